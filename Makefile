@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+# Builds build/gpu-top. The other targets are in tools/make/, one file per job.
+
+VERSION := 0.1.0
+BUILD ?= build
+CLANG ?= clang
+BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
+PKG_CONFIG ?= pkg-config
+BPF_ARCH ?= $(shell uname -m | sed 's/x86_64/x86/; s/aarch64/arm64/; s/armv.*/arm/')
+
+LIBRARIES := libbpf jansson ncursesw libevent libtraceevent libtracefs zlib
+WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Werror
+CFLAGS ?= -O2 -g
+USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSION)"' \
+	-Iuser -Ibpf -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
+USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
+BPF_CFLAGS = -target bpf -mcpu=v2 -D__TARGET_ARCH_$(BPF_ARCH) -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
+	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch)
+
+SOURCES := $(sort $(shell find user -name '*.c'))
+BPF_SOURCES := $(sort $(shell find bpf -name '*.bpf.c'))
+SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/gen/%.skel.h)
+GENERATED := $(SKELETONS)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+
+.PHONY: all clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+all: $(BUILD)/gpu-top
+
+# These may add to LIBRARIES, GENERATED and OBJECTS.
+include $(sort $(wildcard tools/make/*.mk))
+
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
+LDLIBS += $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm
+
+$(BUILD)/gpu-top: $(BUILD)/user/main.o $(BUILD)/libgputop.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LDLIBS)
+
+$(BUILD)/libgputop.a: $(filter-out $(BUILD)/user/main.o,$(OBJECTS))
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MD -MP -c -o $@ $<
+
+# The linker pass drops DWARF and keeps BTF.
+$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_CFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d) -c -o $(@:.o=.full.o) $<
+	$(BPFTOOL) gen object $@ $(@:.o=.full.o)
+
+$(BUILD)/gen/%.skel.h: $(BUILD)/bpf/%.bpf.o
+	@mkdir -p $(@D)
+	$(BPFTOOL) gen skeleton $< name $(notdir $*)_bpf >$@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(BPF_SOURCES:%.c=$(BUILD)/%.d)
