@@ -15,7 +15,7 @@ USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSI
 	-Iuser -Ibpf -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 BPF_CFLAGS = -target bpf -mcpu=v2 -D__TARGET_ARCH_$(BPF_ARCH) -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
-	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch)
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
 SOURCES := $(sort $(shell find user -name '*.c'))
 BPF_SOURCES := $(sort $(shell find bpf -name '*.bpf.c'))
@@ -23,12 +23,12 @@ SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/gen/%.skel.h)
 GENERATED := $(SKELETONS)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all clean
+.PHONY: all programs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/gpu-top
 
-# These may add to LIBRARIES, GENERATED and OBJECTS.
+# These may add to LIBRARIES, BUILD_TOOLS, GENERATED, OBJECTS and GUEST_PROGRAMS.
 include $(sort $(wildcard tools/make/*.mk))
 
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
@@ -41,12 +41,19 @@ $(BUILD)/gpu-top: $(BUILD)/user/main.o $(BUILD)/libgputop.a
 $(BUILD)/libgputop.a: $(filter-out $(BUILD)/user/main.o,$(OBJECTS))
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c | $(GENERATED)
+# Small programs for tests, benchmarks and the demo: NAME is built from NAME.c.
+programs: $(GUEST_PROGRAMS:%=$(BUILD)/%)
+$(GUEST_PROGRAMS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
+
+$(GENERATED): | $(BUILD)/checked
+
+$(BUILD)/%.o: %.c | $(BUILD)/checked $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MD -MP -c -o $@ $<
 
 # The linker pass drops DWARF and keeps BTF.
-$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c
+$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c | $(BUILD)/checked
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d) -c -o $(@:.o=.full.o) $<
 	$(BPFTOOL) gen object $@ $(@:.o=.full.o)
@@ -55,7 +62,8 @@ $(BUILD)/gen/%.skel.h: $(BUILD)/bpf/%.bpf.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen skeleton $< name $(notdir $*)_bpf >$@
 
+# Downloads stay; remove build/cache to fetch today's kernels.
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(filter-out $(BUILD)/cache,$(wildcard $(BUILD)/*))
 
--include $(OBJECTS:.o=.d) $(BPF_SOURCES:%.c=$(BUILD)/%.d)
+-include $(shell find $(addprefix $(BUILD)/,user bpf gen tools tests) -name '*.d' 2>/dev/null)
