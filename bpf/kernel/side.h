@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * The model's side in a BPF program. Every *.bpf.c includes this first. The loader creates these
+ * maps once and gives them to every object. Any other map, and DRIVER_STATE, is shared by name
+ * among the objects of one driver.
+ */
+#pragma once
+
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+
+#include "model/account.h"
+#include "model/event.h"
+#include "model/tables.h"
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
+
+/* What a program passes for the model's `m`. */
+#define MODEL ((struct model *)NULL)
+
+/* Global data is addressed directly, where a map would cost a lookup in every event. */
+#define DRIVER_STATE(type, name) type name SEC(".data.driver")
+
+/* The only variable in .bss, which the loader replaces whole: declare no other there. */
+struct store store;
+const volatile struct probe_config config SEC(".rodata.config");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, MAX_HISTOGRAMS);
+	__uint(key_size, sizeof(u32));
+	__uint(value_size, sizeof(struct histogram_cell));
+} histograms SEC(".maps");
+
+/* From a key to the number of its entry. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 1);
+	__uint(key_size, sizeof(u64));
+	__uint(value_size, sizeof(u32));
+} numbers SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 4096);
+} records SEC(".maps");
+
+/* A queue of free numbers for each table. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, TABLE_COUNT);
+	__uint(key_size, sizeof(u32));
+	__array(
+		values, struct {
+			__uint(type, BPF_MAP_TYPE_QUEUE);
+			__uint(max_entries, 1);
+			__uint(value_size, sizeof(u32));
+		});
+} free_numbers SEC(".maps");
+
+SIDE_FN struct store *side_store(struct model *m)
+{
+	return &store;
+}
+
+SIDE_FN u64 side_now(struct model *m)
+{
+	return bpf_ktime_get_ns();
+}
+
+SIDE_FN struct histogram_cell *side_histogram(struct model *m, u32 number)
+{
+	return bpf_map_lookup_elem(&histograms, &number);
+}
+
+SIDE_FN u32 side_find(struct model *m, u64 key)
+{
+	const u32 *number = bpf_map_lookup_elem(&numbers, &key);
+
+	return number ? *number : 0;
+}
+
+SIDE_FN void side_unpublish(struct model *m, u64 key)
+{
+	bpf_map_delete_elem(&numbers, &key);
+}
+
+/* A global function is verified once, not at every call. On Linux 5.10 it takes scalars only. */
+__noinline int claim_entry(u32 table, u64 key)
+{
+	u32 number = side_find(MODEL, key);
+	void *queue;
+	u64 *owner;
+
+	if (number)
+		return (int)number;
+	queue = bpf_map_lookup_elem(&free_numbers, &table);
+	if (!queue || bpf_map_pop_elem(queue, &number)) {
+		atomic_add(&store.refused, 1);
+		return 0;
+	}
+	owner = table_key_at(MODEL, table, number);
+	if (!owner)
+		return 0;
+	if (bpf_map_update_elem(&numbers, &key, &number, BPF_NOEXIST)) {
+		/* Another CPU was first. */
+		bpf_map_push_elem(queue, &number, 0);
+		return (int)side_find(MODEL, key);
+	}
+	*owner = key;
+	return (int)number;
+}
+
+SIDE_FN u32 side_claim(struct model *m, enum table table, u64 key)
+{
+	return (u32)claim_entry(table, key);
+}
+
+__noinline int open_process(u32 pid)
+{
+	return (int)process_open(MODEL, pid);
+}
+
+SIDE_FN u32 side_open_process(struct model *m, u32 pid)
+{
+	return (u32)open_process(pid);
+}
+
+__noinline int open_lane(u32 engine, u32 process)
+{
+	lane_open(MODEL, engine, process);
+	return (int)engine;
+}
+
+SIDE_FN void side_open_lane(struct model *m, u32 engine, u32 process)
+{
+	open_lane(engine, process);
+}
+
+SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE])
+{
+	if (bpf_get_current_pid_tgid() == ((u64)pid << 32 | pid))
+		bpf_get_current_comm(comm, COMM_SIZE);
+}
+
+/* Spans wait for the loader's next look, unless the ring is filling: a wake-up costs an IPI. */
+SIDE_FN void side_emit(struct model *m, const void *record, u32 size)
+{
+	bool urgent = !KEY_METRIC(*(const u64 *)record) ||
+		      bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) >
+			      bpf_ringbuf_query(&records, BPF_RB_RING_SIZE) / 4;
+
+	if (bpf_ringbuf_output(&records, (void *)record, size,
+			       urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+		atomic_add(&store.dropped_records, 1);
+}

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * Shared accounting. A driver pairs its own events, and hands runs, waits and states to this.
+ *
+ * A process's busy time on an engine is the sum of its run histogram plus the engine's job in
+ * flight, which the ledger adds. Where runs are not known, use the ENGINE_BUSY clock instead.
+ * Process and GPU busy time are clocks on a GPU with ENGINE_ONE_LOCK; on any other, the ledger
+ * takes the busiest engine.
+ */
+#pragma once
+
+#include "model/places.h"
+#include "model/process.h"
+#include "model/series.h"
+#include "model/spans.h"
+
+MODEL_FN struct lane *lane_at(struct model *m, u32 engine, u32 process)
+{
+	return &process_at(m, process)->lanes[bounded(engine, MAX_ENGINES)];
+}
+
+MODEL_FN u64 run_key(const struct engine *engine, u32 number, u32 process)
+{
+	u32 estimate = engine->flags & ENGINE_ESTIMATE ? METRIC_ESTIMATE : 0;
+
+	return series_key(METRIC_JOB_RUN | estimate, number, process, 0);
+}
+
+/* The slow half of lane_of(). */
+MODEL_FN void lane_open(struct model *m, u32 number, u32 process)
+{
+	struct engine *engine = engine_at(m, number);
+	struct lane *lane = lane_at(m, number, process);
+	u32 gpu = ENGINE_GPU(engine);
+
+	if (engine->flags & ENGINE_ONE_LOCK) {
+		lane->process_busy =
+			cell_number(m, series_key(METRIC_PROCESS_BUSY, gpu, process, 0));
+		engine->gpu_busy =
+			cell_number(m, series_key(METRIC_GPU_BUSY, gpu, PROCESS_NONE, 0));
+	}
+	lane->run = histogram_number(m, run_key(engine, number, process));
+	engine->timed = true;
+}
+
+MODEL_FN struct lane *lane_of(struct model *m, u32 engine, u32 process)
+{
+	struct lane *lane = lane_at(m, engine, process);
+
+	if (unlikely(!lane->run))
+		side_open_lane(m, engine, process);
+	return lane;
+}
+
+/*
+ * Says which job is in flight on an engine, so that it counts as busy now. It touches no clock:
+ * alone, it serves a driver without one lock, which ends the run with run_record().
+ */
+MODEL_FN void run_show(struct model *m, u32 number, u32 owner, u64 start_ns)
+{
+	struct engine *engine = engine_at(m, number);
+	u32 process = owner_process(m, owner);
+	struct lane *lane = lane_of(m, number, process);
+
+	engine->run = lane->run;
+	engine->process_busy = lane->process_busy;
+	engine->process = process;
+	compiler_barrier();
+	engine->since_ns = start_ns;
+}
+
+/* Before recording the run, or a reader would count it twice. */
+MODEL_FN void run_hide(struct model *m, u32 engine)
+{
+	engine_at(m, engine)->since_ns = 0;
+	compiler_barrier();
+}
+
+/* A whole run, told afterwards. `how` is 0 or SPAN_PREEMPTED. Needs no lock. */
+MODEL_FN void run_record(struct model *m, u32 engine, u32 owner, u64 start_ns, u64 end_ns, u64 how)
+{
+	u32 process = owner_process(m, owner);
+
+	histogram_count(m, lane_of(m, engine, process)->run, end_ns - start_ns, false);
+	if (spans_wanted(m))
+		span_of_engine(m, run_key(engine_at(m, engine), engine, process), start_ns, end_ns,
+			       how);
+}
+
+/* With ENGINE_ONE_LOCK: a job begins on an idle engine. */
+MODEL_FN void run_begin(struct model *m, u32 number, u32 owner, u64 now_ns)
+{
+	struct engine *engine = engine_at(m, number);
+
+	run_show(m, number, owner, now_ns);
+	clock_enter(cell_at(m, engine->process_busy), now_ns);
+	clock_enter(cell_at(m, engine->gpu_busy), now_ns);
+}
+
+/* The same for a job that began earlier. No clock counts again what it has counted. */
+MODEL_FN void run_begin_earlier(struct model *m, u32 number, u32 owner, u64 start_ns)
+{
+	struct engine *engine = engine_at(m, number);
+	struct cell *process, *gpu;
+
+	run_show(m, number, owner, start_ns);
+	process = cell_at(m, engine->process_busy);
+	gpu = cell_at(m, engine->gpu_busy);
+	clock_enter(process, later_of(start_ns, process->stamp_ns));
+	clock_enter(gpu, later_of(start_ns, gpu->stamp_ns));
+}
+
+/* Ends what run_begin() began. `how` is 0 or SPAN_PREEMPTED. */
+MODEL_FN void run_end(struct model *m, u32 number, u64 now_ns, u64 how)
+{
+	struct engine *engine = engine_at(m, number);
+	u64 start_ns = engine->since_ns;
+
+	engine->since_ns = 0;
+	compiler_barrier();
+	clock_leave(cell_at(m, engine->process_busy), now_ns);
+	clock_leave(cell_at(m, engine->gpu_busy), now_ns);
+	histogram_count(m, engine->run, now_ns - start_ns, true);
+	if (spans_wanted(m))
+		span_of_engine(m, run_key(engine, number, engine->process), start_ns, now_ns, how);
+}
+
+/*
+ * Takes back what run_begin() began: the job did not run after all. The clocks give up the time
+ * since the last real job left them, which is all that they can tell apart.
+ */
+MODEL_FN void run_retract(struct model *m, u32 number)
+{
+	struct engine *engine = engine_at(m, number);
+	struct cell *process = cell_at(m, engine->process_busy),
+		    *gpu = cell_at(m, engine->gpu_busy);
+	u64 start_ns = engine->since_ns;
+
+	engine->since_ns = 0;
+	clock_leave(process, later_of(start_ns, process->stamp_ns));
+	clock_leave(gpu, later_of(start_ns, gpu->stamp_ns));
+}
+
+/* The rest needs no lock. */
+MODEL_FN void job_count(struct model *m, u32 metric, u32 engine, u32 owner, u64 amount)
+{
+	counter_add(m, series_key(metric, engine, owner_process(m, owner), 0), amount);
+}
+
+MODEL_FN void job_waited(struct model *m, u32 engine, u32 owner, u64 submit_ns, u64 start_ns)
+{
+	u32 process = owner_process(m, owner);
+	u64 key = series_key(METRIC_JOB_WAIT, engine, process, 0);
+	struct lane *lane = lane_at(m, engine, process);
+
+	if (unlikely(!lane->wait))
+		lane->wait = histogram_number(m, key);
+	histogram_count(m, lane->wait, start_ns - submit_ns, false);
+	span_stream(m, key, submit_ns, start_ns, 0);
+}
+
+MODEL_FN void job_completed(struct model *m, u32 engine, u32 owner, u64 submit_ns, u64 end_ns)
+{
+	u32 process = owner_process(m, owner);
+	struct lane *lane = lane_at(m, engine, process);
+
+	if (unlikely(!lane->latency))
+		lane->latency =
+			histogram_number(m, series_key(METRIC_JOB_LATENCY, engine, process, 0));
+	histogram_count(m, lane->latency, end_ns - submit_ns, false);
+}
+
+/* Which of several exclusive states something is in: a power domain's, or a GPU's clocks. */
+struct state {
+	u32 clock; /* the cell that runs; 0 while the state is not known */
+};
+
+MODEL_FN void state_forget(struct model *m, struct state *state, u64 now_ns)
+{
+	struct cell *clock = cell_at(m, state->clock);
+
+	if (!state->clock)
+		return;
+	span_stream(m, clock->key, clock->stamp_ns, now_ns, 0);
+	clock_leave(clock, now_ns);
+	state->clock = 0;
+}
+
+/* `key` is of POWER_STATE or FREQUENCY_TIME. One lock of the driver covers a state. */
+MODEL_FN void state_change(struct model *m, struct state *state, u64 key, u64 now_ns)
+{
+	u32 number = cell_number(m, key);
+
+	if (number == state->clock)
+		return;
+	state_forget(m, state, now_ns);
+	if (!number)
+		return;
+	state->clock = number;
+	clock_enter(cell_at(m, number), now_ns);
+	cell_at(m, number)->stamp_ns = now_ns;
+}
+
+/* A GPU's clock changed. 0 is a stopped clock. */
+MODEL_FN void frequency_change(struct model *m, struct state *state, u32 gpu, u32 kilohertz,
+			       u64 now_ns)
+{
+	u64 key = series_key(METRIC_FREQUENCY, gpu, PROCESS_NONE, 0);
+
+	gauge_set(m, key, kilohertz * 1000ULL);
+	state_change(m, state, series_key(METRIC_FREQUENCY_TIME, gpu, PROCESS_NONE, kilohertz),
+		     now_ns);
+	span_of_gpu(m, HISTORY_CLOCK, key, now_ns, now_ns, kilohertz * 1000ULL);
+}

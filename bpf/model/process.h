@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Who owns a piece of work: from a pid to an entry of the process table, across exit and reuse. */
+#pragma once
+
+#include "model/side.h"
+
+/*
+ * An owner is a process's number with the generation of its entry. Keep an owner in whatever
+ * outlives the event, and turn it into a number with owner_process() only to use it.
+ */
+#define OWNER_UNKNOWN ((u32)PROCESS_UNKNOWN)
+
+MODEL_FN struct process *process_at(struct model *m, u32 process)
+{
+	return &side_store(m)->processes[bounded(process, MAX_PROCESSES)];
+}
+
+MODEL_FN u64 process_key(u32 pid)
+{
+	return entry_key(TABLE_PROCESSES, pid);
+}
+
+MODEL_FN struct recent_exit *recent_exit_of(struct model *m, u32 pid)
+{
+	return &side_store(m)->exits[bounded(pid, RECENT_EXITS)];
+}
+
+/* The slow half of owner_of(). Two CPUs may both get here: they write the same values. */
+MODEL_FN u32 process_open(struct model *m, u32 pid)
+{
+	struct recent_exit *gone = recent_exit_of(m, pid);
+	struct process *process;
+	u32 number;
+
+	if (!pid || pid == PID_NONE)
+		return OWNER_UNKNOWN;
+	number = side_claim(m, TABLE_PROCESSES, process_key(pid));
+	if (!number)
+		return PROCESS_OTHER;
+	process = process_at(m, number);
+	if (process->live_pid != pid) {
+		if (gone->pid == pid) {
+			__builtin_memcpy(process->comm, gone->comm, COMM_SIZE);
+			process->exited = true;
+		}
+		side_leader_name(m, pid, process->comm);
+		process->live_pid = pid;
+	}
+	side_store(m)->pid_cache[bounded(pid, PID_CACHE_SIZE)] = number;
+	return number | (u32)process->generation << 16;
+}
+
+/* `pid` is a thread group's id in the initial namespace. 0 is the unknown owner. */
+MODEL_FN u32 owner_of(struct model *m, u32 pid)
+{
+	u32 number = side_store(m)->pid_cache[bounded(pid, PID_CACHE_SIZE)];
+	struct process *process = process_at(m, number);
+
+	if (likely(process->live_pid == pid))
+		return number | (u32)process->generation << 16;
+	return side_open_process(m, pid);
+}
+
+/* An owner whose entry was recycled meanwhile has become "other". */
+MODEL_FN u32 owner_process(struct model *m, u32 owner)
+{
+	u32 number = owner & 0xffff;
+
+	return likely(process_at(m, number)->generation == owner >> 16) ? number : PROCESS_OTHER;
+}
+
+/* For an event that accounts for a pid at once. */
+MODEL_FN u32 process_of(struct model *m, u32 pid)
+{
+	return owner_of(m, pid) & 0xffff;
+}
+
+/* The entry stays findable: the GPU can finish, and restart, a job after its process is gone. */
+MODEL_FN void process_exited(struct model *m, u32 pid, const char comm[COMM_SIZE])
+{
+	struct recent_exit *gone = recent_exit_of(m, pid);
+	u32 number = side_find(m, process_key(pid));
+
+	gone->pid = pid;
+	__builtin_memcpy(gone->comm, comm, COMM_SIZE);
+	if (number) {
+		struct process *process = process_at(m, number);
+
+		__builtin_memcpy(process->comm, comm, COMM_SIZE);
+		process->exited = true;
+	}
+}
+
+/* A new task took this pid, so whoever had it before is over. */
+MODEL_FN void process_pid_taken(struct model *m, u32 pid)
+{
+	struct recent_exit *gone = recent_exit_of(m, pid);
+	u32 number = side_find(m, process_key(pid));
+
+	if (gone->pid == pid)
+		gone->pid = 0;
+	if (number) {
+		struct process *process = process_at(m, number);
+
+		side_unpublish(m, process_key(pid));
+		process->live_pid = PID_NONE;
+		process->exited = true;
+	}
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * Counters, gauges, clocks and histograms, by key. A lookup is a hash search, so a hot path keeps
+ * the number that it got. It may keep one of a real process only while that process cannot be
+ * recycled, which is while one of its clocks or runs is going.
+ */
+#pragma once
+
+#include "model/side.h"
+
+MODEL_FN u64 key_as_other(u64 key)
+{
+	return (key & ~0xffff0000ULL) | (u64)PROCESS_OTHER << 16;
+}
+
+/* Looks in `table`, and then in its `reserve` under the process "other". */
+MODEL_FN u32 series_claim(struct model *m, enum table table, enum table reserve, u64 key)
+{
+	u32 number;
+
+	if (KEY_PROCESS(key) >= PROCESS_FIRST) {
+		number = side_claim(m, table, key);
+		if (number)
+			return number;
+		key = key_as_other(key);
+	}
+	return side_claim(m, reserve, key);
+}
+
+MODEL_FN u32 cell_number(struct model *m, u64 key)
+{
+	return series_claim(m, TABLE_CELLS, TABLE_RESERVED_CELLS, key);
+}
+
+MODEL_FN u32 histogram_number(struct model *m, u64 key)
+{
+	return series_claim(m, TABLE_HISTOGRAMS, TABLE_RESERVED_HISTOGRAMS, key);
+}
+
+MODEL_FN struct cell *cell_at(struct model *m, u32 number)
+{
+	return &side_store(m)->cells[bounded(number, MAX_CELLS)];
+}
+
+/* Needs no lock. Adding 0 makes the series known. */
+MODEL_FN void counter_add(struct model *m, u64 key, u64 amount)
+{
+	atomic_add(&cell_at(m, cell_number(m, key))->value, amount);
+}
+
+/* For an AGE metric the value is a timestamp. */
+MODEL_FN void gauge_set(struct model *m, u64 key, u64 value)
+{
+	cell_at(m, cell_number(m, key))->value = value;
+}
+
+/*
+ * A clock runs while at least one thing is inside it. It is one word, so that a reader needs no
+ * lock: the low bits count what is inside, and the rest is the total, less the start while it
+ * runs. The time wraps after two years, which differences survive.
+ */
+#define CLOCK_SHIFT 8
+#define CLOCK_INSIDE ((1 << CLOCK_SHIFT) - 1)
+
+/* Enter and leave come in pairs, under one lock of the driver. */
+MODEL_FN void clock_enter(struct cell *clock, u64 now_ns)
+{
+	u64 word = clock->value;
+
+	if (!(word & CLOCK_INSIDE))
+		word -= now_ns << CLOCK_SHIFT;
+	clock->value = word + 1;
+}
+
+MODEL_FN void clock_leave(struct cell *clock, u64 now_ns)
+{
+	u64 word = clock->value - 1;
+
+	if (!(word & CLOCK_INSIDE))
+		word += now_ns << CLOCK_SHIFT;
+	clock->value = word;
+	clock->stamp_ns = now_ns;
+}
+
+/* For time that is known only afterwards, on a clock that nobody enters. Needs no lock. */
+MODEL_FN void clock_add(struct model *m, u64 key, u64 elapsed_ns)
+{
+	counter_add(m, key, elapsed_ns << CLOCK_SHIFT);
+}
+
+MODEL_FN u64 bucket_of(const struct bucket_table *table, u64 ns)
+{
+	u64 bucket;
+
+#define BUCKET_LIMIT(range) ((u64)BUCKET_STEPS << BUCKET_SHIFT(range))
+#define BUCKET_GUESS(range) table->first[range][bounded(ns >> BUCKET_SHIFT(range), BUCKET_STEPS)]
+	if (ns < BUCKET_LIMIT(1))
+		bucket = ns < BUCKET_LIMIT(0) ? BUCKET_GUESS(0) : BUCKET_GUESS(1);
+	else if (ns < BUCKET_LIMIT(2))
+		bucket = BUCKET_GUESS(2);
+	else
+		bucket = ns < BUCKET_LIMIT(3) ? BUCKET_GUESS(3) : BUCKET_COUNT - 1;
+	if (ns > table->bound_ns[bounded(bucket, ARRAY_SIZE(table->bound_ns))])
+		bucket++;
+	return bounded(bucket, BUCKET_COUNT);
+}
+
+/* `locked` says that one lock of the driver covers every writer, which saves the atomics. */
+MODEL_FN void histogram_count(struct model *m, u32 number, u64 ns, bool locked)
+{
+	struct histogram_cell *histogram = side_histogram(m, number);
+	u32 *bucket;
+
+	if (!histogram)
+		return;
+	bucket = &histogram->buckets[bucket_of(&side_store(m)->buckets, ns)];
+	if (ns > histogram->max_ns)
+		histogram->max_ns = ns;
+	if (locked) {
+		*bucket += 1;
+		histogram->sum_ns += ns;
+	} else {
+		atomic_add(bucket, 1);
+		atomic_add(&histogram->sum_ns, ns);
+	}
+}
+
+/* Needs no lock. */
+MODEL_FN void histogram_observe(struct model *m, u64 key, u64 ns)
+{
+	histogram_count(m, histogram_number(m, key), ns, false);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * All that differs between the model in a BPF program (kernel/side.h) and in the loader
+ * (ledger/side.c): the time, row lookup, and output.
+ */
+#pragma once
+
+#include "model/store.h"
+
+/* The side's own context. The model only hands it on. */
+struct model;
+
+#ifdef __bpf__
+#define SIDE_FN MODEL_FN
+#else
+#define SIDE_FN
+#endif
+
+SIDE_FN struct store *side_store(struct model *m);
+
+/* The event's time, never 0. In the kernel this costs half a job event: ask once, and late. */
+SIDE_FN u64 side_now(struct model *m);
+
+/* NULL only for a number out of range. */
+SIDE_FN struct histogram_cell *side_histogram(struct model *m, u32 number);
+
+/* The number of the entry with this key, or 0. */
+SIDE_FN u32 side_find(struct model *m, u64 key);
+
+/* The same, taking a free entry for a new key. 0 when the table is full. */
+SIDE_FN u32 side_claim(struct model *m, enum table table, u64 key);
+
+/* Makes a key unfindable. Its entry stays until the ledger recycles it. */
+SIDE_FN void side_unpublish(struct model *m, u64 key);
+
+/* Out-of-line forms of process_open() and lane_open(): they are rare, and large to inline. */
+SIDE_FN u32 side_open_process(struct model *m, u32 pid);
+SIDE_FN void side_open_lane(struct model *m, u32 engine, u32 process);
+
+/* Writes the running task's name if it is the leader of `pid`. */
+SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE]);
+
+/*
+ * Sends user space a record of a constant size: a span, or a struct that starts with the u64
+ * DRIVER_RECORD(tag), for the driver with that `record_tag`. A drop is counted.
+ */
+SIDE_FN void side_emit(struct model *m, const void *record, u32 size);
+
+#define DRIVER_RECORD(tag) ((u64)(tag) << 8)

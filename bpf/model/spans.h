@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * Single happenings, for the causes of late frames and for a timeline. A span's metric says what
+ * it is, and what its value means:
+ *
+ *   JOB_RUN         a run; SPAN_PREEMPTED, SPAN_UNFINISHED
+ *   JOB_WAIT        the wait before a first run
+ *   JOB_LATENCY     submission to completion, where runs are not known
+ *   ENGINE_BUSY     a busy stretch, where runs are not known
+ *   GROUP_RESIDENT  a stay in a firmware slot; the slot
+ *   UID_BUSY        a period that the driver reported; the busy nanoseconds in it
+ *   POWER_STATE     a stay in a state; FREQUENCY_TIME likewise
+ *   POWER_UPS       a power-up, from request to settled
+ *   PAGE_FAULTS     the service of a fault, or an instant; the pages added
+ *   FREQUENCY, GPU_MEMORY, PROCESS_MEMORY, HARDWARE_COUNTER    an instant; the value
+ *   REFRESH_PERIOD  a vblank, an instant; its sequence number
+ *   FLIPS           a screen update, an instant
+ *   FLIP_STAGE      a framebuffer's stay in a stage; the framebuffer's id
+ *   LATE_FRAMES     from the flip before a late one to the late one
+ */
+#pragma once
+
+#include "model/side.h"
+
+#define SPAN_PREEMPTED 1
+#define SPAN_UNFINISHED 2
+
+MODEL_FN bool spans_wanted(struct model *m)
+{
+	return unlikely(side_store(m)->span_outputs);
+}
+
+/* To a timeline only. */
+MODEL_FN void span_stream(struct model *m, u64 key, u64 start_ns, u64 end_ns, u64 value)
+{
+	if (unlikely(side_store(m)->span_outputs & SPANS_TO_STREAM)) {
+		struct span span = { key, start_ns, end_ns, value };
+
+		side_emit(m, &span, sizeof(span));
+	}
+}
+
+MODEL_FN void span_keep(struct model *m, struct history *history, u64 key, u64 start_ns, u64 end_ns,
+			u64 value)
+{
+	if (side_store(m)->span_outputs & SPANS_TO_HISTORY) {
+		u64 written = history->written;
+
+		history->spans[bounded(written, HISTORY_LENGTH)] =
+			(struct span){ key, start_ns, end_ns, value };
+		compiler_barrier();
+		history->written = written + 1;
+	}
+	span_stream(m, key, start_ns, end_ns, value);
+}
+
+/* To a timeline and to the history of the engine that is the key's place. */
+MODEL_FN void span_of_engine(struct model *m, u64 key, u64 start_ns, u64 end_ns, u64 value)
+{
+	span_keep(m, &side_store(m)->engine_history[bounded(KEY_PLACE(key), MAX_ENGINES)], key,
+		  start_ns, end_ns, value);
+}
+
+/* To a timeline and to one history of the GPU that is the key's place. */
+MODEL_FN void span_of_gpu(struct model *m, enum gpu_history kind, u64 key, u64 start_ns, u64 end_ns,
+			  u64 value)
+{
+	span_keep(m, &side_store(m)->gpu_history[bounded(KEY_PLACE(key), MAX_GPUS)][kind], key,
+		  start_ns, end_ns, value);
+}

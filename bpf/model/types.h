@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Integer types and compiler helpers that mean the same in a BPF program and in the loader. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef int s32;
+typedef long long s64;
+
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+/* The model passes pointers freely, which only inlined code may do on older verifiers. */
+#define MODEL_FN static inline __attribute__((always_inline, unused))
+
+/* The result must stay unused: a fetching add needs Linux 5.12, and clang emits one silently. */
+#define atomic_add(pointer, amount) ((void)__sync_fetch_and_add(pointer, amount))
+
+/* Hides what the compiler knows of a value, so that it keeps the check that the verifier needs. */
+#ifdef __bpf__
+#define opaque(variable) asm volatile("" : "+r"(variable))
+#else
+#define opaque(variable) ((void)0)
+#endif
+
+#define compiler_barrier() asm volatile("" ::: "memory")
+
+/*
+ * An index that the verifier accepts for an array of `size`. It is for indexes that we stored
+ * ourselves, and no range check: one out of range lands on some other element.
+ */
+MODEL_FN u64 bounded(u64 index, u64 size)
+{
+	opaque(index);
+	if (!(size & (size - 1)))
+		return index & (size - 1);
+	if (index >= size)
+		index = 0;
+	return index;
+}
+
+MODEL_FN u64 later_of(u64 a_ns, u64 b_ns)
+{
+	return a_ns > b_ns ? a_ns : b_ns;
+}

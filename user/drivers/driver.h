@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* What gpu-top knows of one GPU or display driver: tables, and a few optional functions. */
+#pragma once
+
+#include "model/event.h"
+#include "model/side.h"
+#include "snapshots/snapshot.h"
+
+struct kernel;
+struct ledger;
+
+enum field_type {
+	FIELD_NUMBER, /* in text: decimal, perhaps negative, or hexadecimal behind 0x */
+	FIELD_HEX,    /* in text: hexadecimal, as %p and %x print; absent if (____ptrval____) */
+	FIELD_STRING, /* in text: up to a comma or a space */
+};
+
+struct event_field {
+	const char
+		*name; /* in the format file; "new|old" where it was renamed; NULL if text only */
+	/*
+	 * What precedes the value in a line of text; NULL if it is not printed. Each is looked for
+	 * from the end of the field before, so list fields in their printed order.
+	 */
+	const char *text;
+	enum field_type type;
+};
+
+struct event_def {
+	const char *system;
+	const char *name;    /* a final * takes any ending, and passes it as the last string */
+	unsigned int source; /* its place among the driver's sources */
+	bool optional;	     /* the source works without it */
+	bool spans_only;     /* needed only while a timeline is written */
+	u32 tag;
+	struct event_field fields[EVENT_FIELDS];
+
+	/* The running task's name is taken care of. `state` is the driver's. */
+	void (*handle)(struct model *m, void *state, const struct event *event);
+
+	/*
+	 * Optional, for text that the markers cannot describe. It runs after them, on the text
+	 * behind "NAME: ", which is not NUL-terminated. false marks the line as unreadable.
+	 */
+	bool (*parse_text)(const char *text, size_t length, struct event *event);
+};
+
+enum probe_kind {
+	PROBE_RAW,    /* raw_tp: the cheapest, never skipped, and it needs no tracefs */
+	PROBE_RECORD, /* classic tracepoint: see kernel/record.h */
+	PROBE_KPROBE,
+	PROBE_KRETPROBE,
+};
+
+/*
+ * Several probes on one target are alternatives: the first that attaches serves. The kernel
+ * refuses a raw_tp that reads more arguments than the event has, which tells layouts apart.
+ */
+struct probe {
+	const char *program;
+	enum probe_kind kind;
+	const char *target; /* the name of one of the driver's events, or of a kernel function */
+	unsigned int source;
+	/*
+	 * A source is missing when no probe attached to one of its required targets, or to any at
+	 * all. Of an optional probe that fails it says that it `lacks` this, unless that is NULL.
+	 */
+	bool optional;
+	const char *lacks;
+};
+
+struct probe_object {
+	const void *(*bytes)(size_t *size); /* the skeleton's NAME_bpf__elf_bytes */
+	/*
+	 * For a CO-RE object, every kernel struct that it reads through a pointer, up to a NULL.
+	 * "old|new" is one that was renamed. Without them all, the object's probes fail.
+	 */
+	const char *const *types;
+	const struct probe *probes;
+	size_t probe_count;
+};
+
+struct source_def {
+	const char *name;   /* DRIVER.TOPIC, with a topic from model/metrics.h */
+	const char *option; /* the kernel option that compiles its events in, or NULL */
+	bool auxiliary;	    /* its events alone do not make a GPU worth observing */
+	bool bpf_only;	    /* it has no tracepoints to read */
+};
+
+/* A driver at work. */
+struct driver_run {
+	const struct driver *driver;
+	struct model *model; /* with any feed: in the kernel's tables, a lookup is a system call */
+	void *state;	     /* what the model's handlers get; shared with BPF programs */
+	void *private;	     /* `private_size` zeroed bytes that only user space sees */
+	struct source *sources; /* a driver with no events sets their state itself */
+	struct ledger *ledger;
+	const struct kernel *kernel; /* NULL for a trace */
+	const char *feed;
+};
+
+struct driver {
+	const char *name;
+	const struct source_def *sources;
+	size_t source_count;
+	const struct event_def *events;
+	size_t event_count;
+	const struct probe_object *objects; /* in order of preference */
+	size_t object_count;
+	size_t state_size; /* the state starts zeroed, with a struct tally for each source */
+	size_t private_size;
+	u8 record_tag; /* a letter, for DRIVER_RECORD() */
+
+	/*
+	 * Whether this kernel has the driver, asked again every few seconds until it does. By
+	 * default: whether any of its events exists.
+	 */
+	bool (*present)(const struct kernel *kernel);
+
+	/* Before its first event, and for a trace before any. Numbers its constant names. */
+	void (*setup)(struct driver_run *run);
+
+	/* Events were lost, or time restarted: drop what is half paired. Pending entries go too. */
+	void (*forget)(struct driver_run *run, u64 now_ns);
+
+	/* Before each snapshot, and about once a second when live: for sysfs and the like. */
+	void (*poll)(struct driver_run *run, u64 now_ns);
+
+	void (*on_record)(struct driver_run *run, const void *record, size_t size);
+
+	/* Improves the explanation in a copy of a source, for each snapshot, present or not. */
+	void (*explain)(const struct driver_run *run, unsigned int number, struct source *source);
+
+	void (*close)(struct driver_run *run);
+};
+
+/* Fills a pointer and the count behind it. */
+#define LIST(array) (array), ARRAY_SIZE(array)
+
+extern const struct driver *const drivers[];
+extern const size_t driver_count;
+
+/* name_number() for a C string. */
+u32 driver_name(struct model *m, const char *text);

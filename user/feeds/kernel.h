@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* What the running kernel offers, found by reading only: tracefs, events, GPUs and BTF. */
+#pragma once
+
+#include <limits.h>
+
+#include "drivers/driver.h"
+
+struct kernel_gpu {
+	char name[NAME_SIZE];	/* its `gpu` label: mali0, kgsl-3d0, or a DRM card such as card0 */
+	char driver[NAME_SIZE]; /* kbase, utgard, kgsl, or the DRM driver's own name */
+	char device[128];	/* its device's folder under /sys */
+	char device_name[64];	/* as dev_name() gives it, such as fb000000.gpu */
+	char devfreq[64];	/* its name under /sys/class/devfreq, or empty */
+	char model[96];		/* or empty */
+	bool csf;		/* a kbase GPU without job slots */
+};
+
+struct kernel {
+	char release[72];
+	char machine[72];
+	char tracefs[PATH_MAX / 4]; /* its mount point; empty if it cannot be read */
+	struct source no_tracefs;   /* why not */
+	struct kernel_gpu gpus[MAX_GPUS];
+	unsigned int gpu_count;
+	bool has_display;
+	bool has_btf;
+	bool has_kprobes;
+	bool initial_pid_namespace; /* pids in events mean the same in /proc */
+	bool simulated;		    /* the simulator's module is loaded */
+	/* Set by a feed that can tell without tracefs. */
+	bool (*tracepoint_exists)(void *context, const char *name);
+	void *tracepoint_context;
+};
+
+/* Fills, or refreshes, all but the feed's part. */
+void kernel_survey(struct kernel *kernel);
+
+/* `name` may end in *. */
+bool kernel_has_event(const struct kernel *kernel, const char *system, const char *name);
+
+/* The first GPU with this driver, or NULL. */
+const struct kernel_gpu *kernel_find_gpu(const struct kernel *kernel, const char *driver);
+
+/* kernel, machine, host, driver, gpu, governor, frequency_hertz and simulated, where known. */
+json_t *kernel_context(const struct kernel *kernel);
+
+/*
+ * Finds a driver's fields in EVENTS/SYSTEM/NAME/format. `name` is the event's own, or one that
+ * its pattern takes. -ENOENT if the event is not there; an absent field is STORED_NOWHERE.
+ */
+int kernel_event_layout(const char *events_folder, const struct event_def *def, const char *name,
+			struct event_layout *layout);
+
+enum kernel_access {
+	ACCESS_BPF,
+	ACCESS_PERF_EVENT, /* classic tracepoints and kprobes */
+	ACCESS_TRACEFS_READ,
+	ACCESS_TRACEFS_WRITE,
+};
+
+/* Explains EPERM or EACCES: names the capability, sysctl, lockdown or SELinux denial. */
+void kernel_explain_denial(const struct kernel *kernel, enum kernel_access access,
+			   struct source *source);

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * What a command holds to observe anything: a kernel, a trace, a dump or another gpu-top. Errors
+ * are reported where they happen. -ENODEV means nothing to observe, or no permission.
+ */
+#pragma once
+
+#include "snapshots/snapshot.h"
+
+/* A span of model/spans.h, with its key spelled out. It is valid during the call only. */
+struct watch_span {
+	const struct metric *metric;
+	struct labels labels;
+	bool estimate;
+	u64 start_ns; /* from the start of the watch */
+	u64 end_ns;
+	u64 value;
+};
+
+struct watch_options {
+	const char *from; /* a file, "-" or a URL; NULL for this kernel */
+	const char *feed; /* "bpf" or "tracefs"; NULL to choose */
+	const char *btf_path;
+	bool global_trace_buffer; /* the tracefs feed may use a kernel that has no instances */
+	bool wait_for_driver;	  /* nothing to observe is no error */
+	bool with_cgroup;	  /* processes get a `cgroup` label */
+	/* How many exited processes keep their own series in watch_total(); 0 for 4,096. */
+	unsigned int keep_exited;
+	/* For a timeline. Spans come roughly in the order of their ends. */
+	void (*on_span)(void *context, const struct watch_span *span);
+	void *span_context;
+};
+
+enum watch_progress {
+	WATCH_REACHED,
+	WATCH_WOKEN, /* by a signal or by `wake_fd` */
+	WATCH_ENDED, /* the input is over */
+};
+
+#define WATCH_FOREVER (~0ULL)
+
+struct watch;
+
+struct watch_ops {
+	int (*run)(struct watch *watch, u64 until_ns, int wake_fd);
+	u64 (*elapsed_ns)(struct watch *watch);
+	int (*take)(struct watch *watch, struct snapshot *interval);
+	int (*total)(struct watch *watch, struct snapshot *total);
+	int (*reset)(struct watch *watch);
+	void (*stop)(struct watch *watch);
+	void (*close)(struct watch *watch);
+};
+
+struct watch {
+	const struct watch_ops *ops;
+	bool recorded; /* it runs as fast as it is read: to replay it, the caller keeps the pace */
+};
+
+/* On return the probes are attached. */
+int watch_open(const struct watch_options *options, struct watch **watch);
+
+/*
+ * Observes until the watch's own time, counted from its start, reaches `until_ns`. Returns an
+ * enum watch_progress, or an error. It returns early when a signal is caught or `wake_fd`, which
+ * may be -1, is readable. A trace that ends without one GPU event gives -ENODEV.
+ */
+static inline int watch_run(struct watch *watch, u64 until_ns, int wake_fd)
+{
+	return watch->ops->run(watch, until_ns, wake_fd);
+}
+
+static inline u64 watch_elapsed_ns(struct watch *watch)
+{
+	return watch->ops->elapsed_ns(watch);
+}
+
+/* Replaces `interval` with what happened since the last take. No counter in it is negative. */
+static inline int watch_take(struct watch *watch, struct snapshot *interval)
+{
+	return watch->ops->take(watch, interval);
+}
+
+/* Replaces `total` with what happened since the start, or since the last reset. */
+static inline int watch_total(struct watch *watch, struct snapshot *total)
+{
+	return watch->ops->total(watch, total);
+}
+
+/* Discards what has been gathered, as after a warm-up. Pairing and the watch's time go on. */
+static inline int watch_reset(struct watch *watch)
+{
+	return watch->ops->reset(watch);
+}
+
+/* Detaches, so that the next take or total is exact, and sends the spans that are still open. */
+static inline void watch_stop(struct watch *watch)
+{
+	watch->ops->stop(watch);
+}
+
+/* Takes NULL too. */
+static inline void watch_close(struct watch *watch)
+{
+	if (watch)
+		watch->ops->close(watch);
+}
+
+/* The kinds of watch that watch_open() chooses among. Each takes over `input`, on failure too. */
+struct input;
+
+int watch_open_dump(struct input *input, const struct watch_options *options, struct watch **watch);
+int watch_open_remote(const struct watch_options *options, struct watch **watch);

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Reads the model's tables into 64-bit totals, names their processes, and recycles their rows. */
+#pragma once
+
+#include "model/side.h"
+#include "snapshots/snapshot.h"
+
+struct ledger;
+struct tables;
+struct task_names;
+
+struct ledger_options {
+	struct task_names *names;
+	unsigned int keep_exited;
+};
+
+/* `model` is the ledger's own handle on the tables. */
+struct ledger *ledger_create(struct model *model, const struct ledger_options *options,
+			     u64 start_ns);
+void ledger_destroy(struct ledger *ledger);
+
+/* Upkeep. Returns how soon it wants to be called again. */
+u64 ledger_tick(struct ledger *ledger, u64 now_ns);
+
+/* Each adds series and late frames to an empty snapshot. `final`: nothing writes any more. */
+int ledger_take(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *interval);
+int ledger_total(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *total);
+int ledger_reset(struct ledger *ledger, u64 now_ns);
+
+/* The start of the watch, on the events' clock. */
+u64 ledger_start_ns(const struct ledger *ledger);
+
+/*
+ * For series and late frames that are made in user space. What is added here shows in the next
+ * interval and in the total. Whoever adds keeps the number of label sets bounded.
+ */
+struct snapshot *ledger_notes(struct ledger *ledger);
+
+/* Room for the text of a key's labels. */
+struct label_text {
+	char number[4][24];
+	char name[4][3 * NAME_SIZE + 1];
+};
+
+/* The labels of a series key, or of a span's. They last until the next call on the ledger. */
+void ledger_labels(struct ledger *ledger, u64 key, struct labels *labels, struct label_text *text);
+
+/* Visits each run in flight and each state that holds, as spans that end now. */
+void ledger_open_spans(struct ledger *ledger, u64 now_ns,
+		       void (*visit)(void *context, const struct span *span), void *context);
+
+/*
+ * Visits the spans of every engine and GPU that touch [from_ns, to_ns], unfinished ones too.
+ * Returns false if some may have been overwritten. Set SPANS_TO_HISTORY in the store first.
+ */
+bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns,
+		    void (*visit)(void *context, const struct span *span), void *context);
+
+/* The clock of the first GPU that has one, at a recent moment. 0 if unknown or stopped. */
+u64 ledger_frequency_at(struct ledger *ledger, u64 at_ns);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The table in model/metrics.h, as the views see it. */
+#pragma once
+
+#include "model/metrics.h"
+#include "model/types.h"
+
+enum metric_kind {
+	KIND_COUNTER,
+	KIND_GAUGE,
+	KIND_HISTOGRAM,
+};
+
+/* How the model stores it. Only the ledger cares. */
+enum metric_storage {
+	STORAGE_COUNTER,
+	STORAGE_GAUGE,
+	STORAGE_HISTOGRAM,
+	STORAGE_CLOCK,
+	STORAGE_AGE,
+};
+
+/* Values are integers. Seconds are held as nanoseconds. */
+enum metric_unit {
+	UNIT_COUNT,
+	UNIT_SECONDS,
+	UNIT_BYTES,
+	UNIT_HERTZ,
+};
+
+enum metric_place {
+	PLACE_NOWHERE,
+	PLACE_GPU,
+	PLACE_ENGINE,
+	PLACE_DISPLAY,
+};
+
+struct metric {
+	const char *name;
+	enum metric_id id;
+	enum metric_kind kind;
+	enum metric_storage storage;
+	enum metric_unit unit;
+	enum metric_place place;
+	bool per_process;
+	const char *detail; /* its further labels, as model/metrics.h spells them */
+	const char *topic;
+	const char *help;
+};
+
+/* By enum metric_id. The first entry is empty. */
+extern const struct metric metrics[METRIC_COUNT];
+
+const struct metric *metric_find(const char *name);
+const char *metric_kind_name(enum metric_kind kind);

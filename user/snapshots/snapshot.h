@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* What was observed over one stretch of time. Views know this, and nothing of drivers or BPF. */
+#pragma once
+
+#include <jansson.h>
+
+#include "snapshots/histogram.h"
+#include "snapshots/labels.h"
+#include "snapshots/metrics.h"
+#include "snapshots/source.h"
+
+struct series {
+	const struct metric *metric;
+	bool estimate;
+	u64 value;	 /* of a counter or a gauge */
+	u64 gauge_at_ns; /* when a merged gauge was read; 0 for the snapshot's own end */
+	struct histogram histogram;
+	u64 hash;
+	unsigned int label_count;
+	struct label labels[]; /* sorted by key */
+};
+
+/* How many of the worst late frames, and of the latest, a snapshot keeps. */
+#define LATE_FRAMES_KEPT 16
+
+/* All zeros is a valid empty snapshot. */
+struct snapshot {
+	u64 start_unix_ns; /* 0 for a trace */
+	u64 offset_ns;	   /* of its start, from the start of the watch */
+	u64 duration_ns;
+	json_t *context; /* an object, or NULL */
+	/*
+	 * An array of objects, worst first, or NULL. Each has `at_seconds` (from the start of the
+	 * watch), `late_seconds`, and the other fields of docs/frames.md.
+	 */
+	json_t *late_frames;
+	struct source *sources;
+	size_t source_count;
+	struct series **series;
+	size_t series_count;
+
+	size_t parts;	       /* how many snapshots were merged into it */
+	struct series **slots; /* a hash table over `series` */
+	size_t slot_count;
+};
+
+#define snapshot_for_each(item, snapshot)                                              \
+	for (struct series **item##_at = (snapshot)->series, *item;                    \
+	     item##_at && item##_at < (snapshot)->series + (snapshot)->series_count && \
+	     (item = *item##_at);                                                      \
+	     item##_at++)
+
+#define snapshot_for_metric(item, snapshot, wanted) \
+	snapshot_for_each(item, snapshot)           \
+		if (item->metric->id != (wanted)) { \
+		} else
+
+/* Frees all that it holds and leaves it empty. */
+void snapshot_clear(struct snapshot *snapshot);
+
+struct series *snapshot_find(const struct snapshot *snapshot, enum metric_id metric,
+			     const struct labels *labels);
+
+/* Finds a series or adds an empty one, copying the labels. NULL when memory runs out. */
+struct series *snapshot_series(struct snapshot *snapshot, enum metric_id metric,
+			       const struct labels *labels);
+
+/* Adds to a counter, or to a gauge: gauges of several owners under one set of labels add up. */
+int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct labels *labels,
+		 u64 value);
+
+/* Adds a series of the same stretch of time under new labels, as grouping does. */
+int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
+			const struct labels *labels);
+
+/* Keeps only the series that `keep` accepts. */
+void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series *, const void *),
+		     const void *context);
+
+/* By the metric table's order, then by labels with numbers in their order. */
+void snapshot_sort(struct snapshot *snapshot);
+
+/* Takes the reference. Keeps the worst and the latest LATE_FRAMES_KEPT. */
+int snapshot_add_late_frame(struct snapshot *snapshot, json_t *frame);
+
+/* Takes the reference. */
+int snapshot_set_context(struct snapshot *snapshot, const char *key, json_t *value);
+
+/* The context's value for `key` if it is a string, or NULL. */
+const char *snapshot_context(const struct snapshot *snapshot, const char *key);
+
+/*
+ * Adds another stretch of time, or another device: counters, buckets and durations add up, the
+ * latest gauge stays, and so does the context that all parts share. The order does not matter.
+ */
+int snapshot_merge(struct snapshot *into, const struct snapshot *from);
+
+/* The same for series and late frames alone. */
+int snapshot_merge_series(struct snapshot *into, const struct snapshot *from);
+
+/* Copies all but the series and the late frames into an empty snapshot. */
+int snapshot_copy_header(struct snapshot *into, const struct snapshot *from);
+
+/* Finds a source or adds a missing one. The pointer holds until the next is added. */
+struct source *snapshot_source(struct snapshot *snapshot, const char *name);
+
+/* The source that says most about a metric: to tell why it has no data. May be NULL. */
+const struct source *snapshot_source_of(const struct snapshot *snapshot, enum metric_id metric);
+
+/* What a rate of this metric divides by. */
+u64 snapshot_observed_ns(const struct snapshot *snapshot, enum metric_id metric);
+
+/* The flips_total series of the display with most flips, which "per frame" is against, or NULL. */
+const struct series *snapshot_main_display(const struct snapshot *snapshot);
+
+/* NULL when it has no such label. */
+const char *series_label(const struct series *series, const char *key);
+struct labels series_labels(const struct series *series);

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Hostile text: process names may hold any bytes, and may be cut inside a character. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Copies at most `size` - 1 bytes, and always ends the copy. */
+void text_copy(char *out, size_t size, const char *text);
+
+/* Makes valid UTF-8 of `length` bytes or fewer, with U+FFFD for each byte that is not. */
+void text_to_utf8(char *out, size_t size, const char *bytes, size_t length);
+
+/*
+ * Makes text safe for a terminal: controls, and characters that reorder or hide text, become
+ * escapes such as \x1b. With `ascii`, all that is not ASCII does. Returns `out`.
+ */
+char *text_printable(char *out, size_t size, const char *text, bool ascii);
+
+/* Whether the locale's character set is UTF-8, by the environment alone. */
+bool text_locale_is_utf8(void);
+
+/* The columns that printable text takes, and text cut or padded to exactly `columns`. */
+int text_width(const char *printable);
+char *text_fit(char *out, size_t size, const char *printable, int columns);

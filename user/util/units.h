@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Numbers as people read and type them. */
+#pragma once
+
+#include "model/types.h"
+
+/* Returned by value, so that a call can be a printf argument: units_time(ns).text. */
+struct quantity {
+	char text[24];
+};
+
+/* Three significant digits and a unit, in ASCII: "850 us", "16.7 ms", "12.0 MiB", "800 MHz". */
+struct quantity units_time(u64 ns);
+struct quantity units_bytes(u64 bytes);
+struct quantity units_hertz(u64 hertz);
+
+/* Reads "10", "1.5s", "200ms", "2m", and ns, us, h and d likewise. -EINVAL or -ERANGE, silently. */
+int units_parse_duration(const char *text, u64 *ns);
