@@ -7,6 +7,7 @@ CLANG ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
 BPF_ARCH ?= $(shell uname -m | sed 's/x86_64/x86/; s/aarch64/arm64/; s/armv.*/arm/')
+PYTHON := /usr/bin/python3 -B
 
 LIBRARIES := libbpf jansson ncursesw libevent libtraceevent libtracefs zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Werror
@@ -16,6 +17,7 @@ USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSI
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 BPF_CFLAGS = -target bpf -mcpu=v2 -D__TARGET_ARCH_$(BPF_ARCH) -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 
 SOURCES := $(sort $(shell find user -name '*.c'))
 BPF_SOURCES := $(sort $(shell find bpf -name '*.bpf.c'))
@@ -23,7 +25,7 @@ SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/gen/%.skel.h)
 GENERATED := $(SKELETONS)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all programs clean
+.PHONY: all programs generated clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/gpu-top
@@ -36,7 +38,7 @@ LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 LDLIBS += $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm
 
 $(BUILD)/gpu-top: $(BUILD)/user/main.o $(BUILD)/libgputop.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LDLIBS)
+	$(LINK)
 
 $(BUILD)/libgputop.a: $(filter-out $(BUILD)/user/main.o,$(OBJECTS))
 	rm -f $@ && $(AR) rcs $@ $^
@@ -44,8 +46,9 @@ $(BUILD)/libgputop.a: $(filter-out $(BUILD)/user/main.o,$(OBJECTS))
 # Small programs for tests, benchmarks and the demo: NAME is built from NAME.c.
 programs: $(GUEST_PROGRAMS:%=$(BUILD)/%)
 $(GUEST_PROGRAMS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
+	$(LINK)
 
+generated: $(GENERATED)
 $(GENERATED): | $(BUILD)/checked
 
 $(BUILD)/%.o: %.c | $(BUILD)/checked $(GENERATED)

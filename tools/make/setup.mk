@@ -14,5 +14,5 @@ setup-%:
 	@$(INSTALL_FOR) $*
 
 $(BUILD)/checked: $(wildcard tools/make/*.mk)
-	@tools/setup/check $(PKG_CONFIG) "$(BUILD_TOOLS)" "$(LIBRARIES)"
+	@tools/setup/check "$(PKG_CONFIG)" "$(BUILD_TOOLS)" "$(LIBRARIES)"
 	@mkdir -p $(@D) && touch $@

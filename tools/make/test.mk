@@ -1,15 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 # The tests and the programs that they need. See docs/testing.md.
 
-PYTHON := /usr/bin/python3 -B
 PYTEST := $(PYTHON) -m pytest
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: test test-unit
+.PHONY: test test-unit unit-tests
 
+unit-tests: $(UNIT_TESTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/%.o $(BUILD)/libgputop.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) \
-		$(LDLIBS) -lcmocka
+	$(LINK) -lcmocka
 
 test-unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do \

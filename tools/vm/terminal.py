@@ -25,7 +25,7 @@ def _show(job: Job) -> None:
 
 
 def attach(guest: Guest, command: str, terminal: bool) -> int:
-    """Runs `command` to its end and gives its status. With `terminal`, it gets our keys and size."""
+    """Runs `command` and gives its status. With `terminal`, it gets our keys and size."""
     keyboard = [0] if terminal and os.isatty(0) else []
     if terminal:
         guest.env.update({name: os.environ[name] for name in ("TERM", "COLORTERM", "NO_COLOR")
@@ -55,4 +55,4 @@ def attach(guest: Guest, command: str, terminal: bool) -> int:
             guest.poll(0)
             _show(job)
     _show(job)
-    return job.returncode
+    return job.returncode or 0

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+# Runs the benchmarks in tools/bench/, or ONLY="NAME...".
+
+.PHONY: bench
+bench: setup-bench
+	@$(THEN_MAKE) all programs
+	@PYTHONPATH=tools $(PYTHON) -m bench $(ONLY)
