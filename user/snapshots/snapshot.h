@@ -73,7 +73,7 @@ int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct 
 int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
 			const struct labels *labels);
 
-/* Keeps only the series that `keep` accepts. */
+/* Keeps only the series that `keep` accepts; none if it is NULL. */
 void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series *, const void *),
 		     const void *context);
 

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include "snapshots/filter.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static bool name_fits(const char *pattern, const char *name)
+{
+	return name && (strcasestr(name, pattern) || !fnmatch(pattern, name, 0));
+}
+
+bool filter_accepts(const struct filter *filter, const struct series *series)
+{
+	const char *gpu = series_label(series, "gpu"), *pid = series_label(series, "pid");
+
+	if (filter->gpu && gpu && strcmp(gpu, filter->gpu) != 0)
+		return false;
+	if (!series->metric->per_process)
+		return true;
+	if (filter->pid && (!pid || strcmp(pid, filter->pid) != 0))
+		return false;
+	return !filter->name || name_fits(filter->name, series_label(series, "comm")) ||
+	       name_fits(filter->name, series_label(series, "app"));
+}
+
+static bool accepts(const struct series *series, const void *filter)
+{
+	return filter_accepts(filter, series);
+}
+
+void filter_apply(const struct filter *filter, struct snapshot *snapshot)
+{
+	if (filter->pid || filter->name || filter->gpu)
+		snapshot_retain(snapshot, accepts, filter);
+}

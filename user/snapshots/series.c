@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* A snapshot's set of series: lookup by metric and labels, and order. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshots/snapshot.h"
+
+const char *series_label(const struct series *series, const char *key)
+{
+	for (unsigned int i = 0; i < series->label_count; i++)
+		if (!strcmp(series->labels[i].key, key))
+			return series->labels[i].value;
+	return NULL;
+}
+
+struct labels series_labels(const struct series *series)
+{
+	struct labels labels = { .count = series->label_count };
+
+	memcpy(labels.items, series->labels, series->label_count * sizeof(struct label));
+	return labels;
+}
+
+static u64 hash_text(u64 hash, const char *text)
+{
+	do
+		hash = (hash ^ (u8)*text) * 0x100000001b3ULL;
+	while (*text++);
+	return hash;
+}
+
+static u64 hash_series(enum metric_id metric, const struct labels *labels)
+{
+	u64 hash = 0xcbf29ce484222325ULL + metric;
+
+	for (unsigned int i = 0; i < labels->count; i++)
+		hash = hash_text(hash_text(hash, labels->items[i].key), labels->items[i].value);
+	return hash ^ hash >> 32;
+}
+
+static bool series_is(const struct series *series, enum metric_id metric,
+		      const struct labels *labels)
+{
+	if (series->metric->id != metric || series->label_count != labels->count)
+		return false;
+	for (unsigned int i = 0; i < labels->count; i++)
+		if (strcmp(series->labels[i].value, labels->items[i].value) != 0 ||
+		    strcmp(series->labels[i].key, labels->items[i].key) != 0)
+			return false;
+	return true;
+}
+
+static struct series *find(const struct snapshot *snapshot, enum metric_id metric,
+			   const struct labels *labels, u64 hash)
+{
+	size_t mask = snapshot->slot_count - 1;
+
+	if (!snapshot->slot_count)
+		return NULL;
+	for (size_t at = hash & mask; snapshot->slots[at]; at = (at + 1) & mask)
+		if (snapshot->slots[at]->hash == hash &&
+		    series_is(snapshot->slots[at], metric, labels))
+			return snapshot->slots[at];
+	return NULL;
+}
+
+struct series *snapshot_find(const struct snapshot *snapshot, enum metric_id metric,
+			     const struct labels *labels)
+{
+	return find(snapshot, metric, labels, hash_series(metric, labels));
+}
+
+static void index_one(struct snapshot *snapshot, struct series *series)
+{
+	size_t mask = snapshot->slot_count - 1, at = series->hash & mask;
+
+	while (snapshot->slots[at])
+		at = (at + 1) & mask;
+	snapshot->slots[at] = series;
+}
+
+static void index_all(struct snapshot *snapshot)
+{
+	memset(snapshot->slots, 0, snapshot->slot_count * sizeof(struct series *));
+	snapshot_for_each(series, snapshot)
+		index_one(snapshot, series);
+}
+
+/* The list holds half as many series as the hash table has slots. */
+static int make_room(struct snapshot *snapshot)
+{
+	size_t count = snapshot->slot_count ? 2 * snapshot->slot_count : 64;
+	struct series **grown;
+
+	if (2 * snapshot->series_count < snapshot->slot_count)
+		return 0;
+	grown = reallocarray(snapshot->series, count / 2, sizeof(struct series *));
+	if (!grown)
+		return -ENOMEM;
+	snapshot->series = grown;
+	grown = reallocarray(snapshot->slots, count, sizeof(struct series *));
+	if (!grown)
+		return -ENOMEM;
+	snapshot->slots = grown;
+	snapshot->slot_count = count;
+	index_all(snapshot);
+	return 0;
+}
+
+/* One allocation holds the series, its labels and their text. */
+static struct series *series_create(enum metric_id metric, const struct labels *labels, u64 hash)
+{
+	size_t head = sizeof(struct series) + labels->count * sizeof(struct label), size = head;
+	struct series *series;
+	char *text;
+
+	for (unsigned int i = 0; i < labels->count; i++)
+		size += strlen(labels->items[i].key) + strlen(labels->items[i].value) + 2;
+	series = malloc(size);
+	if (!series)
+		return NULL;
+	*series = (struct series){ &metrics[metric], .hash = hash, .label_count = labels->count };
+	text = (char *)series + head;
+	for (unsigned int i = 0; i < labels->count; i++) {
+		series->labels[i].key = text;
+		text = stpcpy(text, labels->items[i].key) + 1;
+		series->labels[i].value = text;
+		text = stpcpy(text, labels->items[i].value) + 1;
+	}
+	return series;
+}
+
+struct series *snapshot_series(struct snapshot *snapshot, enum metric_id metric,
+			       const struct labels *labels)
+{
+	u64 hash = hash_series(metric, labels);
+	struct series *series = find(snapshot, metric, labels, hash);
+
+	if (series || make_room(snapshot))
+		return series;
+	series = series_create(metric, labels, hash);
+	if (series) {
+		snapshot->series[snapshot->series_count++] = series;
+		index_one(snapshot, series);
+	}
+	return series;
+}
+
+int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct labels *labels,
+		 u64 value)
+{
+	struct series *series = snapshot_series(snapshot, metric, labels);
+
+	if (!series)
+		return -ENOMEM;
+	series->value += value;
+	return 0;
+}
+
+int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
+			const struct labels *labels)
+{
+	struct series *series = snapshot_series(snapshot, from->metric->id, labels);
+
+	if (!series)
+		return -ENOMEM;
+	series->estimate |= from->estimate;
+	series->value += from->value;
+	return histogram_merge(&series->histogram, &from->histogram);
+}
+
+void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series *, const void *),
+		     const void *context)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < snapshot->series_count; i++) {
+		struct series *series = snapshot->series[i];
+
+		if (keep && keep(series, context)) {
+			snapshot->series[kept++] = series;
+		} else {
+			histogram_free(&series->histogram);
+			free(series);
+		}
+	}
+	snapshot->series_count = kept;
+	if (snapshot->slot_count)
+		index_all(snapshot);
+}
+
+/* Where it happened, then who, then the rest. */
+static int compare_series(const void *left, const void *right)
+{
+	static const char *const leading[] = { "gpu", "card", "crtc", "engine", "pid" };
+	const struct series *a = *(struct series *const *)left, *b = *(struct series *const *)right;
+	int order = (int)a->metric->id - (int)b->metric->id;
+
+	for (size_t i = 0; !order && i < ARRAY_SIZE(leading); i++) {
+		const char *in_a = series_label(a, leading[i]), *in_b = series_label(b, leading[i]);
+
+		order = in_a && in_b ? strverscmp(in_a, in_b) : !!in_a - !!in_b;
+	}
+	for (unsigned int i = 0; !order && i < a->label_count && i < b->label_count; i++) {
+		order = strcmp(a->labels[i].key, b->labels[i].key);
+		if (!order)
+			order = strverscmp(a->labels[i].value, b->labels[i].value);
+	}
+	return order ? order : (int)a->label_count - (int)b->label_count;
+}
+
+void snapshot_sort(struct snapshot *snapshot)
+{
+	if (snapshot->series_count)
+		qsort(snapshot->series, snapshot->series_count, sizeof(struct series *),
+		      compare_series);
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include "util/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/log.h"
+
+static int output_failed(const struct output *output, int error)
+{
+	const char *remedy = "check the path and its permissions";
+
+	if (error == EPIPE)
+		return -EPIPE;
+	if (error == ENOSPC || error == EDQUOT || error == EFBIG)
+		remedy = "free some space, or write elsewhere";
+	else if (error == ENOENT)
+		remedy = "create its folder first";
+	/* -ENODEV would read as "nothing to observe". */
+	return log_error(error == ENODEV ? -EIO : -error, "cannot write %s: %s; %s",
+			 output->path ? output->path : "to standard output", strerror(error),
+			 remedy);
+}
+
+int output_open_stream(struct output *output, const char *path)
+{
+	*output = (struct output){ .file = stdout };
+	if (!path || !strcmp(path, "-"))
+		return 0;
+	output->path = path;
+	output->file = fopen(path, "we");
+	return output->file ? 0 : output_failed(output, errno);
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+int output_open(struct output *output, const char *path)
+{
+	struct stat before;
+	bool exists = path && !stat(path, &before);
+	int fd, error;
+
+	/* A device or a pipe cannot be replaced by renaming. */
+	if (!path || !strcmp(path, "-") || (exists && !S_ISREG(before.st_mode)))
+		return output_open_stream(output, path);
+	*output = (struct output){ .path = path };
+	output->target = exists ? realpath(path, NULL) : strdup(path);
+	if (!output->target || asprintf(&output->temporary, "%s.XXXXXX", output->target) < 0) {
+		output->temporary = NULL;
+		goto failed;
+	}
+	fd = mkostemp(output->temporary, O_CLOEXEC);
+	if (fd < 0) {
+		output->temporary[0] = '\0';
+		goto failed;
+	}
+	fchmod(fd, exists ? before.st_mode & 0777 : default_mode());
+	output->file = fdopen(fd, "w");
+	if (output->file)
+		return 0;
+	close(fd);
+failed:
+	error = output_failed(output, errno);
+	output_abandon(output);
+	return error;
+}
+
+int output_flush(struct output *output)
+{
+	if (!fflush(output->file) && !ferror(output->file))
+		return 0;
+	return output_failed(output, errno ? errno : EIO);
+}
+
+int output_finish(struct output *output)
+{
+	int error = output_flush(output);
+
+	if (!error && output->temporary) {
+		if (fsync(fileno(output->file)) || rename(output->temporary, output->target))
+			error = output_failed(output, errno);
+		else
+			output->temporary[0] = '\0';
+	}
+	output_abandon(output);
+	return error;
+}
+
+void output_abandon(struct output *output)
+{
+	if (output->file && output->file != stdout)
+		fclose(output->file);
+	if (output->temporary && output->temporary[0])
+		unlink(output->temporary);
+	free(output->temporary);
+	free(output->target);
+	*output = (struct output){ 0 };
+}
