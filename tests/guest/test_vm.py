@@ -44,12 +44,13 @@ def test_a_terminal_has_a_size_and_keys(guest):
 
 def test_cleaning_undoes_what_a_test_left(guest):
     guest.load("vkms")
+    guest.load("virtio-gpu")
     guest.hide_btf()
     job = guest.start("exec sleep 999 </dev/dri/card0")
     guest.run("mkdir /sys/kernel/tracing/instances/left /tmp/left $SCRATCH/left")
     guest.clean()
     guest.run("test -e /sys/kernel/btf/vmlinux")
-    for gone in (f"/proc/{job.pid}", "/sys/module/vkms", "/sys/kernel/tracing/instances/left",
+    for gone in (f"/proc/{job.pid}", "/sys/module/drm", "/sys/kernel/tracing/instances/left",
                  "/tmp/left", "$SCRATCH/left"):
         guest.run(f"test ! -e {gone}")
 

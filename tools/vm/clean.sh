@@ -2,6 +2,7 @@
 # shellcheck shell=dash
 # Puts a guest back as it booted, or fails. The first run only notes how that was.
 if [ ! -e /run/boot-settings ]; then
+	cut -d' ' -f1 /proc/modules >/run/boot-modules
 	for setting in perf_event_paranoid unprivileged_bpf_disabled bpf_stats_enabled \
 		kptr_restrict pid_max; do
 		read -r value <"/proc/sys/kernel/$setting"
@@ -28,12 +29,10 @@ while :; do
 	for instance in "$tracing"/instances/*; do
 		[ ! -d "$instance" ] || rmdir "$instance" || left="$left $instance"
 	done
-	# Debian's own modules stay; ours carry the out-of-tree flag.
-	while read -r module rest; do
-		case $rest in *"("*O*")"*) rmmod "$module" || left="$left $module" ;; esac
-	done <<MODULES
-$(cat /proc/modules)
-MODULES
+	# The newest comes first, so each goes before those that it uses.
+	modules=$(cut -d' ' -f1 /proc/modules | grep -vxFf /run/boot-modules)
+	# shellcheck disable=SC2086
+	[ -z "$modules" ] || /run/busybox rmmod $modules || left="$left $modules"
 	[ -z "$left" ] && break
 	tries=$((tries + 1))
 	[ $tries -lt 30 ] || { echo "still in use:$left" >&2; exit 1; }

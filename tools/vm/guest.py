@@ -19,6 +19,13 @@ from .paths import BUILD, CACHE, HERE, ROOT, VmError, tool
 
 TIMEOUT_SECONDS = 300.0  # by the host's clock, which may be busy with other things
 ADDRESS = "10.0.2.15"
+# Runs in the initramfs, on the guest's own layer over the host's files.
+WITHOUT_HOST_SERVICES = """set -e; cd /root
+rm -rf etc/systemd/system lib/systemd/system-generators lib/systemd/system/multi-user.target.wants
+rm -f lib/systemd/system/sysinit.target.wants/*tmpfiles* lib/systemd/system/*.wants/*udev*
+mkdir -p etc/systemd/system
+touch etc/.updated var/.updated
+echo 0123456789abcdef0123456789abcdef >etc/machine-id"""
 
 
 def window(rows: int, columns: int) -> bytes:
@@ -125,6 +132,8 @@ class Guest:
                      str(self.kernel.tree / "lib/modules" / self.kernel.release),
                      str(int(time.time())), *pairs]
         self.run(f"set -- {shlex.join(arguments)}\n{(HERE / 'mount.sh').read_text()}")
+        if self.systemd:
+            self.run(WITHOUT_HOST_SERVICES)
         self.send(Kind.ENTER, 0, b"/lib/systemd/systemd" if self.systemd else b"")
         self._folder = ROOT
         if not self.kernel.btf.exists():
@@ -262,7 +271,7 @@ class Guest:
         return int(found[1])
 
     def clean(self) -> None:
-        """Ends all processes, unloads our modules, resets tracing, empties /tmp and `scratch`."""
+        """Ends all processes, unloads modules, resets tracing, empties /tmp and `scratch`."""
         self.run((HERE / "clean.sh").read_text())
         self.btf = True
         self._jobs.clear()

@@ -94,7 +94,7 @@ class Kernel:
         (tree / "vmlinuz").symlink_to(image.relative_to(tree))
         for makefile in tree.glob("usr/src/*/Makefile"):
             makefile.write_text(makefile.read_text().replace(
-                " /usr/src/", f" {CACHE}/kernels/{self.name}/usr/src/"))
+                "/usr/src/linux-", f"{CACHE}/kernels/{self.name}/usr/src/linux-"))
         tool("depmod", "-b", tree, next((tree / "lib/modules").iterdir()).name)
 
 

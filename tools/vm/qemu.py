@@ -33,6 +33,8 @@ def machine(kernel: Kernel, icount: bool) -> list[str]:
             "-device", "virtio-serial-pci,max_ports=2", "-device", "virtserialport,chardev=agent",
             "-device", "virtio-9p-pci,fsdev=host,mount_tag=host",
             "-device", "virtio-9p-pci,fsdev=scratch,mount_tag=scratch",
+            # A DRM card with no vblank, for the tests that load its driver.
+            "-device", "virtio-gpu-pci,max_outputs=2",
             # `restrict` keeps the guest off every network; only forwarded ports come in.
             "-netdev", "user,id=net,restrict=on,ipv6=off",
             "-device", "virtio-net-pci,netdev=net,romfile="]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """Prints the folder that holds one architecture's headers and static libraries, for `make static`.
 
-They are the libraries that the build's package lists name, unpacked with no change to the host.
+They are the libraries that the package lists name, unpacked with no change to the host.
 """
 
 import re
@@ -17,7 +17,7 @@ FROM_THE_COMPILER = re.compile(r"(libc6?|linux-libc|libgcc-\d+|libstdc\+\+-\d+)-
 
 def sysroot(arch: Arch) -> Path:
     lists = [path.read_text() for path in (ROOT / "tools/setup/packages").glob("*.txt")]
-    wanted = sorted({name for text in lists if re.search(r"(?m)^# for:.* build\b", text)
+    wanted = sorted({name for text in lists if re.search(r"(?m)^# for:.* (build|demo|test)\s", text)
                      for name in re.sub("#.*", "", text).split() if name.endswith("-dev")})
 
     def fill(folder: Path) -> None:
