@@ -55,9 +55,10 @@ def build(kernel: Kernel, sources: Path) -> Path:
              if path.suffix in (".c", ".h") or path.name in ("Kbuild", "Makefile")}
 
     def fill(folder: Path) -> None:
-        say(f"Building the modules of {sources.name} for kernel {kernel.name}")
+        place = sources.relative_to(ROOT) if ROOT / "tools" in sources.parents else "vkms"
+        say(f"Building the modules of {place} for kernel {kernel.name}")
         # Kbuild writes beside its sources, so it gets a copy.
-        work = BUILD / "modules" / kernel.name / sources.name
+        work = BUILD / "modules" / kernel.name / place
         with locked(work):
             for old in work.rglob("*.[ch]"):
                 if old.relative_to(work) not in files and ".mod." not in old.name:
