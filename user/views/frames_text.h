@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Displays, cost per frame and late frames, as text. */
+#pragma once
+
+#include <stdio.h>
+
+#include "snapshots/snapshot.h"
+
+/* Each of its parts ends with an empty line. Writes nothing when there is nothing to say. */
+void frames_text_write(FILE *file, const struct snapshot *snapshot);
+
+/*
+ * One line without the frame's time, safe for a terminal, from any JSON value:
+ * "16.7 ms late: the GPU ran hog for 20.0 ms; GPU 72% busy, mostly hog; 800 MHz". Returns `out`.
+ */
+char *late_frame_describe(char *out, size_t size, const json_t *frame);
