@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/*
+ * Writes a dump. jansson spells all text, but its numbers are doubles, which lose nanoseconds
+ * after some weeks of summed time: those are spelled here.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "snapshots/decimal.h"
+#include "snapshots/dump.h"
+#include "util/text.h"
+
+/* ASCII only: a dump is often printed, and a name must not reach the terminal as it is. */
+#define STYLE (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+static int set_text(json_t *object, const char *key, const char *text)
+{
+	char valid[3 * SOURCE_TEXT_SIZE];
+
+	/* A fixed buffer may have cut it inside a character. */
+	text_to_utf8(valid, sizeof(valid), text, strlen(text));
+	return *valid ? json_object_set_new(object, key, json_string(valid)) : 0;
+}
+
+json_t *dump_source_json(const struct source *source)
+{
+	json_t *object = json_object();
+
+	if (set_text(object, "name", source->name) ||
+	    set_text(object, "state", source_state_name(source->state)) ||
+	    (source->absent && json_object_set_new(object, "absent", json_true())) ||
+	    set_text(object, "feed", source->feed) || set_text(object, "code", source->code) ||
+	    set_text(object, "why", source->why) || set_text(object, "remedy", source->remedy) ||
+	    ((source->observed_ns || source->state != SOURCE_MISSING) &&
+	     json_object_set_new(object, "observed_seconds",
+				 json_real((double)source->observed_ns / NS_PER_S)))) {
+		json_decref(object);
+		return NULL;
+	}
+	return object;
+}
+
+static void write_seconds(FILE *file, const char *key, u64 ns)
+{
+	fprintf(file, ", \"%s\": %s", key, decimal_seconds(ns).text);
+}
+
+static int write_source(FILE *file, const struct source *source)
+{
+	json_t *object = dump_source_json(source);
+	bool observed = !json_object_del(object, "observed_seconds");
+
+	if (!object)
+		return -ENOMEM;
+	fputc('{', file);
+	json_dumpf(object, file, STYLE | JSON_EMBED);
+	if (observed)
+		write_seconds(file, "observed_seconds", source->observed_ns);
+	fputc('}', file);
+	json_decref(object);
+	return 0;
+}
+
+static void write_histogram(FILE *file, const struct histogram *histogram)
+{
+	const char *comma = "";
+
+	fprintf(file, ", \"count\": %llu", histogram->count);
+	write_seconds(file, "sum", histogram->sum_ns);
+	if (histogram->count) {
+		write_seconds(file, "max", histogram->max_ns);
+		write_seconds(file, "p50", histogram_quantile_ns(histogram, 0.5));
+		write_seconds(file, "p90", histogram_quantile_ns(histogram, 0.9));
+		write_seconds(file, "p99", histogram_quantile_ns(histogram, 0.99));
+	}
+	fputs(", \"buckets\": [", file);
+	for (int i = 0; i < histogram->length; i++) {
+		if (!histogram->counts[i])
+			continue;
+		fprintf(file, "%s[%d, %llu]", comma, histogram->first + i, histogram->counts[i]);
+		comma = ", ";
+	}
+	fputc(']', file);
+}
+
+static int write_series(FILE *file, const struct series *series)
+{
+	const struct metric *metric = series->metric;
+	json_t *labels = json_object();
+	int failed = !labels;
+
+	for (unsigned int i = 0; i < series->label_count; i++)
+		failed |= json_object_set_new(labels, series->labels[i].key,
+					      json_string(series->labels[i].value));
+	fprintf(file, "{\"name\": \"%s\", \"kind\": \"%s\", \"labels\": ", metric->name,
+		metric_kind_name(metric->kind));
+	json_dumpf(labels, file, STYLE);
+	json_decref(labels);
+	if (series->estimate)
+		fputs(", \"estimate\": true", file);
+	if (metric->kind == KIND_HISTOGRAM)
+		write_histogram(file, &series->histogram);
+	else
+		fprintf(file, ", \"value\": %s", decimal_value(metric->unit, series->value).text);
+	fputc('}', file);
+	return failed ? -ENOMEM : 0;
+}
+
+static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_offset)
+{
+	int error = 0;
+
+	fputs("{\"format\": \"" DUMP_FORMAT "\"", file);
+	if (snapshot->start_unix_ns)
+		fprintf(file, ", \"start_time\": \"%s\"",
+			decimal_time(snapshot->start_unix_ns, with_offset).text);
+	if (with_offset)
+		write_seconds(file, "offset_seconds", snapshot->offset_ns);
+	write_seconds(file, "duration_seconds", snapshot->duration_ns);
+	fputs(", \"context\": {", file);
+	if (snapshot->context)
+		json_dumpf(snapshot->context, file, STYLE | JSON_EMBED | JSON_SORT_KEYS);
+	fputs("}, \"sources\": [", file);
+	for (size_t i = 0; !error && i < snapshot->source_count; i++) {
+		fputs(i ? ", " : "", file);
+		error = write_source(file, &snapshot->sources[i]);
+	}
+	fputs("], \"series\": [", file);
+	for (size_t i = 0; !error && i < snapshot->series_count; i++) {
+		fputs(i ? ", " : "", file);
+		error = write_series(file, snapshot->series[i]);
+	}
+	fputc(']', file);
+	if (json_array_size(snapshot->late_frames)) {
+		fputs(", \"late_frames\": ", file);
+		json_dumpf(snapshot->late_frames, file, STYLE);
+	}
+	fputs("}\n", file);
+	return error;
+}
+
+int dump_write(FILE *file, const struct snapshot *snapshot)
+{
+	return write_dump(file, snapshot, snapshot->offset_ns);
+}
+
+int dump_write_interval(FILE *file, const struct snapshot *snapshot)
+{
+	return write_dump(file, snapshot, true);
+}
