@@ -61,6 +61,21 @@ static int write_source(FILE *file, const struct source *source)
 	return 0;
 }
 
+/* By name, so that the order of a merge does not show. */
+static const struct source *source_after(const struct snapshot *snapshot, const struct source *last)
+{
+	const struct source *next = NULL;
+
+	for (size_t i = 0; i < snapshot->source_count; i++) {
+		const struct source *source = &snapshot->sources[i];
+
+		if ((!last || strcmp(source->name, last->name) > 0) &&
+		    (!next || strcmp(source->name, next->name) < 0))
+			next = source;
+	}
+	return next;
+}
+
 static void write_histogram(FILE *file, const struct histogram *histogram)
 {
 	const char *comma = "";
@@ -121,9 +136,10 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 	if (snapshot->context)
 		json_dumpf(snapshot->context, file, STYLE | JSON_EMBED | JSON_SORT_KEYS);
 	fputs("}, \"sources\": [", file);
-	for (size_t i = 0; !error && i < snapshot->source_count; i++) {
-		fputs(i ? ", " : "", file);
-		error = write_source(file, &snapshot->sources[i]);
+	for (const struct source *source = source_after(snapshot, NULL); !error && source;) {
+		error = write_source(file, source);
+		source = source_after(snapshot, source);
+		fputs(source ? ", " : "", file);
 	}
 	fputs("], \"series\": [", file);
 	for (size_t i = 0; !error && i < snapshot->series_count; i++) {

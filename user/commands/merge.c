@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* gpu-top merge: one dump from many runs, intervals or devices. */
+#include <errno.h>
+
+#include "commands/command.h"
+#include "feeds/dump_file.h"
+#include "snapshots/dump.h"
+#include "util/output.h"
+
+static int merge_files(char **paths, const char *output_path)
+{
+	struct snapshot sum = { 0 };
+	struct output output = { 0 };
+	int error = 0;
+
+	for (; *paths && !error; paths++)
+		error = dump_file_merge(*paths, &sum);
+	snapshot_sort(&sum);
+	error = error ? error : output_open(&output, output_path);
+	error = error ? error : dump_write(output.file, &sum);
+	error = error ? error : output_finish(&output);
+	output_abandon(&output);
+	snapshot_clear(&sum);
+	return error;
+}
+
+static int run_merge(const struct command *command, int argc, char **argv)
+{
+	const char *path = NULL;
+	const struct flag flags[] = {
+		{ 'o', "output", "FILE", "write to this file, which may be one of the dumps",
+		  flag_text, &path },
+		{ 0 },
+	};
+	struct operands operands = { 0 };
+	int error = flags_parse(command, flags, argc, argv, &operands);
+
+	if (!error && !operands.count)
+		error = log_error(-EINVAL, "merge needs dumps to add up; see gpu-top merge --help");
+	return command_status(error ? error : merge_files(operands.items, path));
+}
+
+const struct command command_merge = {
+	.name = "merge",
+	.summary = "One dump from many runs, intervals or devices.",
+	.usage = "[-o FILE] DUMP...",
+	.examples = "  gpu-top merge -o before.json run1.json run2.json run3.json\n"
+		    "  gpu-top merge boards/*.json | gpu-top hist --from - --by name\n",
+	.run = run_merge,
+};

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Finds where each dump ends, which jansson cannot do on a pipe without blocking. */
+#include "snapshots/dump_stream.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshots/dump.h"
+
+/* A double holds any 15 digits. */
+#define EXACT_DIGITS 15
+#define LONG_NUMBER_MARK "\"\\u0000"
+
+static int make_room(struct dump_stream *stream)
+{
+	size_t room = stream->room ? 2 * stream->room : 4096;
+	char *text;
+
+	if (stream->length + 2 * sizeof(LONG_NUMBER_MARK) <= stream->room)
+		return 0;
+	if (room > DUMP_MAX_BYTES)
+		return log_error(-EINVAL,
+				 "%s: a dump of more than %d MiB is too large; record with -i, or "
+				 "with --by name",
+				 stream->name, DUMP_MAX_BYTES >> 20);
+	text = realloc(stream->text, room);
+	if (!text)
+		return -ENOMEM;
+	stream->text = text;
+	stream->room = room;
+	return 0;
+}
+
+/* Hides a long number from jansson, which would round it or refuse it. */
+static void end_number(struct dump_stream *stream)
+{
+	size_t digits = stream->length - stream->token, mark = strlen(LONG_NUMBER_MARK);
+	char *number = stream->text + stream->token;
+
+	stream->in_number = false;
+	if (digits <= EXACT_DIGITS || stream->verbatim)
+		return;
+	memmove(number + mark, number, digits);
+	memcpy(number, LONG_NUMBER_MARK, mark);
+	stream->length += mark;
+	stream->text[stream->length++] = '"';
+}
+
+static bool last_token_is(const struct dump_stream *stream, const char *text)
+{
+	return stream->length - stream->token >= strlen(text) &&
+	       !memcmp(stream->text + stream->token, text, strlen(text));
+}
+
+/* Follows strings, numbers and brackets. Returns whether the dump ends with this byte. */
+static bool follow(struct dump_stream *stream, char byte)
+{
+	bool starts_number = (byte >= '0' && byte <= '9') || byte == '-';
+
+	if (stream->in_string) {
+		stream->in_string = stream->escaped || byte != '"';
+		stream->escaped = !stream->escaped && byte == '\\';
+		return byte == '\n'; /* a cut line: do not read on into the next */
+	}
+	if (stream->in_number) {
+		if (starts_number || byte == '.' || byte == 'e' || byte == 'E' || byte == '+')
+			return false;
+		end_number(stream);
+	}
+	if (byte == '"' || starts_number) {
+		stream->token = stream->length;
+		stream->in_string = !starts_number;
+		stream->in_number = starts_number;
+	} else if (byte == '{' || byte == '[') {
+		if (++stream->depth == 2)
+			stream->verbatim = last_token_is(stream, "\"context\"") ||
+					   last_token_is(stream, "\"late_frames\"");
+	} else if (byte == '}' || byte == ']') {
+		stream->verbatim &= stream->depth > 2;
+		return !--stream->depth;
+	}
+	return false;
+}
+
+static int syntax_fault(const struct dump_stream *stream, const json_error_t *error, bool at_end)
+{
+	size_t line = stream->first_line + (size_t)(error->line > 0 ? error->line : 1);
+
+	if (json_error_code(error) == json_error_out_of_memory)
+		return -ENOMEM;
+	if (!at_end || (size_t)error->position < stream->length)
+		return log_error(-EINVAL,
+				 "%s: line %zu is not valid JSON: %s; mend it, or copy "
+				 "the file again",
+				 stream->name, line, error->text);
+	if (stream->dumps)
+		return log_error(-EINVAL,
+				 "%s is cut short in line %zu; the dumps before it are whole, and "
+				 "head -n %zu keeps them",
+				 stream->name, line, stream->first_line);
+	return log_error(-EINVAL,
+			 "%s is cut short: it ends inside its JSON; copy or record it again",
+			 stream->name);
+}
+
+static int parse_text(struct dump_stream *stream, struct snapshot *snapshot)
+{
+	json_error_t fault;
+	json_t *dump = json_loadb(stream->text, stream->length,
+				  JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+	int error;
+
+	if (!dump)
+		return syntax_fault(stream, &fault, !snapshot);
+	if (snapshot) {
+		snapshot_clear(snapshot);
+		error = dump_read(stream, dump, snapshot);
+	} else {
+		error = log_error(-EINVAL, "%s is cut short; copy it again", stream->name);
+	}
+	json_decref(dump);
+	stream->length = stream->token = 0;
+	stream->dumps += !error;
+	return error;
+}
+
+/* Byte order marks are there when files that have one were joined. */
+static bool may_lie_between_dumps(char byte)
+{
+	return byte && strchr(" \t\r\n\xef\xbb\xbf", byte);
+}
+
+ssize_t dump_stream_push(struct dump_stream *stream, const char *bytes, size_t length,
+			 struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < length; i++) {
+		bool ends;
+		int error;
+
+		stream->lines += bytes[i] == '\n';
+		if (!stream->length) {
+			if (may_lie_between_dumps(bytes[i]))
+				continue;
+			if (bytes[i] != '{')
+				return log_error(-EINVAL,
+						 "%s: line %zu is not a gpu-top dump, which starts "
+						 "with {; gpu-top hist --json writes one",
+						 stream->name, stream->lines + 1);
+			stream->first_line = stream->lines;
+		}
+		error = make_room(stream);
+		if (error)
+			return error;
+		ends = follow(stream, bytes[i]);
+		stream->text[stream->length++] = bytes[i];
+		if (ends) {
+			error = parse_text(stream, snapshot);
+			return error ? error : (ssize_t)i + 1;
+		}
+	}
+	return (ssize_t)length;
+}
+
+int dump_stream_end(struct dump_stream *stream)
+{
+	if (stream->length)
+		return parse_text(stream, NULL);
+	if (!stream->dumps)
+		return log_error(-EINVAL, "%s is empty; gpu-top hist --json writes a dump",
+				 stream->name);
+	return 0;
+}
+
+void dump_stream_free(struct dump_stream *stream)
+{
+	free(stream->text);
+	*stream = (struct dump_stream){ 0 };
+}
+
+static bool sum_overflows(u64 a, u64 b)
+{
+	return a + b < a;
+}
+
+static bool series_overflows(const struct snapshot *into, const struct series *from)
+{
+	struct labels labels = series_labels(from);
+	const struct series *sum = snapshot_find(into, from->metric->id, &labels);
+
+	return sum && from->metric->kind != KIND_GAUGE &&
+	       (sum_overflows(sum->value, from->value) ||
+		sum_overflows(sum->histogram.count, from->histogram.count) ||
+		sum_overflows(sum->histogram.sum_ns, from->histogram.sum_ns));
+}
+
+int dump_stream_merge(const struct dump_stream *stream, struct snapshot *into,
+		      const struct snapshot *from)
+{
+	const char *full = sum_overflows(into->duration_ns, from->duration_ns) ? "the time" : NULL;
+
+	snapshot_for_each(series, from)
+		if (series_overflows(into, series))
+			full = series->metric->name;
+	if (full)
+		return log_error(-EINVAL,
+				 "%s: with this dump %s adds up to more than 2^64, or 584 years; "
+				 "merge fewer",
+				 stream->name, full);
+	return snapshot_merge(into, from);
+}
+
+int dump_parse(const char *text, size_t length, const char *name, struct snapshot *snapshot)
+{
+	struct dump_stream stream = { .name = name };
+	struct snapshot part = { 0 };
+	int error = 0;
+
+	snapshot_clear(snapshot);
+	for (size_t at = 0, merged = 0; at < length && !error; merged = stream.dumps) {
+		ssize_t taken = dump_stream_push(&stream, text + at, length - at, &part);
+
+		if (taken < 0)
+			error = (int)taken;
+		else if (stream.dumps > merged)
+			error = dump_stream_merge(&stream, snapshot, &part);
+		at += (size_t)taken;
+	}
+	error = error ? error : dump_stream_end(&stream);
+	if (error)
+		snapshot_clear(snapshot);
+	snapshot_clear(&part);
+	dump_stream_free(&stream);
+	return error;
+}
