@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Opens an input, tells by its first bytes how it is encoded, and stacks the decoders. */
 #include <ctype.h>
 #include <errno.h>

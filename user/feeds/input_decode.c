@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The stages that decode in this process: gzip and zlib, UTF-16, and a terminal's line ends. */
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Reads trace.dat through `trace-cmd report`: its library cannot be linked statically. */
 #include <errno.h>
 #include <fcntl.h>

@@ -11,3 +11,8 @@ bool subscriber_takes(const struct driver *driver, const struct event_def *def, 
 void subscriber_pass_ending(const struct event_def *def, const char *name, struct event *event);
 
 bool subscriber_is_pattern(const struct event_def *def);
+
+/* Visits each event in a kernel's `events` folder that `def` takes, until one gives an error. */
+int subscriber_each_event(const char *events_folder, const struct driver *driver,
+			  const struct event_def *def,
+			  int (*visit)(void *context, const char *name), void *context);

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The file feed: takes the events of ftrace text to the model, on a clock that never falls. */
 #include <errno.h>
 #include <poll.h>

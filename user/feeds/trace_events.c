@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Looks events up by name. Each name is matched against the drivers once, and then remembered. */
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Parses the columns that every kernel since 3.0, atrace and trace-cmd put before an event. */
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Reads a recording's notes: the time, names of tasks, and context. */
 #include <ctype.h>
 #include <string.h>

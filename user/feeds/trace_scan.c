@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* All that a trace file holds besides events: headers, markers, chatter and systrace's HTML. */
 #include <ctype.h>
 #include <errno.h>
