@@ -66,6 +66,8 @@ MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 	{                                             \
 		struct event event;                   \
                                                       \
+		if (store.stopped)                    \
+			return 1;                     \
 		record_read(context, number, &event); \
 		handler(MODEL, state, &event);        \
 		return 1;                             \

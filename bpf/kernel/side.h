@@ -45,18 +45,24 @@ struct {
 	__uint(max_entries, 4096);
 } records SEC(".maps");
 
-/* A queue of free numbers for each table. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
-	__uint(max_entries, TABLE_COUNT);
-	__uint(key_size, sizeof(u32));
-	__array(
-		values, struct {
-			__uint(type, BPF_MAP_TYPE_QUEUE);
-			__uint(max_entries, 1);
-			__uint(value_size, sizeof(u32));
-		});
-} free_numbers SEC(".maps");
+#define X(table, name)                            \
+	struct {                                  \
+		__uint(type, BPF_MAP_TYPE_QUEUE); \
+		__uint(max_entries, 1);           \
+		__uint(value_size, sizeof(u32));  \
+	} name SEC(".maps");
+FREE_QUEUES(X)
+#undef X
+
+MODEL_FN void *free_queue(enum table wanted)
+{
+#define X(table, name)         \
+	if (wanted == (table)) \
+		return &(name);
+	FREE_QUEUES(X)
+#undef X
+	return NULL;
+}
 
 SIDE_FN struct store *side_store(struct model *m)
 {
@@ -90,24 +96,20 @@ __noinline int claim_entry(u32 table, u64 key)
 {
 	u32 number = side_find(MODEL, key);
 	void *queue;
-	u64 *owner;
 
 	if (number)
 		return (int)number;
-	queue = bpf_map_lookup_elem(&free_numbers, &table);
+	queue = free_queue(table);
 	if (!queue || bpf_map_pop_elem(queue, &number)) {
 		atomic_add(&store.refused, 1);
 		return 0;
 	}
-	owner = table_key_at(MODEL, table, number);
-	if (!owner)
-		return 0;
 	if (bpf_map_update_elem(&numbers, &key, &number, BPF_NOEXIST)) {
 		/* Another CPU was first. */
 		bpf_map_push_elem(queue, &number, 0);
 		return (int)side_find(MODEL, key);
 	}
-	*owner = key;
+	table_entry_opened(MODEL, table, number, key);
 	return (int)number;
 }
 

@@ -110,8 +110,8 @@ MODEL_FN void run_begin_earlier(struct model *m, u32 number, u32 owner, u64 star
 	clock_enter(gpu, later_of(start_ns, gpu->stamp_ns));
 }
 
-/* Ends what run_begin() began. `how` is 0 or SPAN_PREEMPTED. */
-MODEL_FN void run_end(struct model *m, u32 number, u64 now_ns, u64 how)
+/* Ends what run_begin() began. `how` is 0 or SPAN_PREEMPTED. Returns when it began. */
+MODEL_FN u64 run_end(struct model *m, u32 number, u64 now_ns, u64 how)
 {
 	struct engine *engine = engine_at(m, number);
 	u64 start_ns = engine->since_ns;
@@ -123,6 +123,7 @@ MODEL_FN void run_end(struct model *m, u32 number, u64 now_ns, u64 how)
 	histogram_count(m, engine->run, now_ns - start_ns, true);
 	if (spans_wanted(m))
 		span_of_engine(m, run_key(engine, number, engine->process), start_ns, now_ns, how);
+	return start_ns;
 }
 
 /*

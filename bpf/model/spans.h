@@ -40,31 +40,32 @@ MODEL_FN void span_stream(struct model *m, u64 key, u64 start_ns, u64 end_ns, u6
 	}
 }
 
-MODEL_FN void span_keep(struct model *m, struct history *history, u64 key, u64 start_ns, u64 end_ns,
-			u64 value)
+MODEL_FN void history_append(struct history *history, u64 key, u64 start_ns, u64 end_ns, u64 value)
 {
-	if (side_store(m)->span_outputs & SPANS_TO_HISTORY) {
-		u64 written = history->written;
+	u64 written = history->written;
 
-		history->spans[bounded(written, HISTORY_LENGTH)] =
-			(struct span){ key, start_ns, end_ns, value };
-		compiler_barrier();
-		history->written = written + 1;
-	}
-	span_stream(m, key, start_ns, end_ns, value);
+	history->spans[bounded(written, HISTORY_LENGTH)] =
+		(struct span){ key, start_ns, end_ns, value };
+	compiler_barrier();
+	history->written = written + 1;
 }
 
 /* To a timeline and to the history of the engine that is the key's place. */
 MODEL_FN void span_of_engine(struct model *m, u64 key, u64 start_ns, u64 end_ns, u64 value)
 {
-	span_keep(m, &side_store(m)->engine_history[bounded(KEY_PLACE(key), MAX_ENGINES)], key,
-		  start_ns, end_ns, value);
+	if (side_store(m)->span_outputs & SPANS_TO_HISTORY)
+		history_append(&side_store(m)->engine_history[bounded(KEY_PLACE(key), MAX_ENGINES)],
+			       key, start_ns, end_ns, value);
+	span_stream(m, key, start_ns, end_ns, value);
 }
 
 /* To a timeline and to one history of the GPU that is the key's place. */
 MODEL_FN void span_of_gpu(struct model *m, enum gpu_history kind, u64 key, u64 start_ns, u64 end_ns,
 			  u64 value)
 {
-	span_keep(m, &side_store(m)->gpu_history[bounded(KEY_PLACE(key), MAX_GPUS)][kind], key,
-		  start_ns, end_ns, value);
+	/* The clock that holds during a late frame may have been set before frames were followed. */
+	if (kind == HISTORY_CLOCK || side_store(m)->span_outputs & SPANS_TO_HISTORY)
+		history_append(&side_store(m)->gpu_history[bounded(KEY_PLACE(key), MAX_GPUS)][kind],
+			       key, start_ns, end_ns, value);
+	span_stream(m, key, start_ns, end_ns, value);
 }

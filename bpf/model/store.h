@@ -37,6 +37,19 @@ enum table {
 	TABLE_COUNT
 };
 
+// clang-format off
+#define FREE_QUEUES(X) \
+	X(TABLE_NAMES, free_names) \
+	X(TABLE_GPUS, free_gpus) \
+	X(TABLE_ENGINES, free_engines) \
+	X(TABLE_DISPLAYS, free_displays) \
+	X(TABLE_PROCESSES, free_processes) \
+	X(TABLE_CELLS, free_cells) \
+	X(TABLE_HISTOGRAMS, free_hists) \
+	X(TABLE_RESERVED_CELLS, reserved_cells) \
+	X(TABLE_RESERVED_HISTOGRAMS, reserved_hists)
+// clang-format on
+
 #define RESERVED_CELLS 1024
 #define RESERVED_HISTOGRAMS 160
 
@@ -188,7 +201,8 @@ struct recent_exit {
 
 struct store {
 	u32 span_outputs;
-	u32 unused;
+	u32 opened;  /* entries so far: while this stands still, the ledger need not search */
+	u64 stopped; /* classic tracepoints take long to detach, and must not count meanwhile */
 	u64 refused; /* lookups that found a table full */
 	u64 dropped_records;
 	struct engine engines[MAX_ENGINES];

@@ -26,3 +26,13 @@ MODEL_FN u64 *table_key_at(struct model *m, enum table table, u32 number)
 		return (u64 *)side_histogram(m, number);
 	}
 }
+
+/* The last step of a claim. Writing the key is what shows the entry to the ledger. */
+MODEL_FN void table_entry_opened(struct model *m, enum table table, u32 number, u64 key)
+{
+	u64 *stored = table_key_at(m, table, number);
+
+	if (stored)
+		*stored = key;
+	atomic_add(&side_store(m)->opened, 1);
+}

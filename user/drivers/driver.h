@@ -43,6 +43,11 @@ struct event_def {
 	 * behind "NAME: ", which is not NUL-terminated. false marks the line as unreadable.
 	 */
 	bool (*parse_text)(const char *text, size_t length, struct event *event);
+
+	/* Optional. Where it says no, a live feed leaves this optional event alone, silently. */
+	bool (*wanted)(const struct kernel *kernel);
+
+	bool takes_pid; /* a new task has the id in its first field: the old name is void */
 };
 
 enum probe_kind {
@@ -97,6 +102,7 @@ struct driver_run {
 	struct ledger *ledger;
 	const struct kernel *kernel; /* NULL for a trace */
 	const char *feed;
+	bool stopped; /* no more events will come */
 };
 
 struct driver {
@@ -139,6 +145,8 @@ struct driver {
 
 extern const struct driver *const drivers[];
 extern const size_t driver_count;
+
+bool driver_is_present(const struct driver *driver, const struct kernel *kernel);
 
 /* name_number() for a C string. */
 u32 driver_name(struct model *m, const char *text);

@@ -4,19 +4,31 @@
 
 #include <string.h>
 
+#include "feeds/kernel.h"
 #include "model/places.h"
 
 extern const struct driver tasks_driver, kbase_driver;
 extern const struct driver __attribute__((weak)) ktrace_driver, csf_driver, work_period_driver,
 	utgard_driver, samsung_driver, counters_driver, kgsl_driver, msm_driver, sched_driver,
-	fdinfo_driver, clock_driver, memory_driver, drm_driver;
+	fdinfo_driver, clock_driver, memory_driver, rpm_driver, panthor_driver, drm_driver;
 
 const struct driver *const drivers[] = {
-	&tasks_driver,	&kbase_driver,	 &ktrace_driver,   &csf_driver,	   &work_period_driver,
-	&utgard_driver, &samsung_driver, &counters_driver, &kgsl_driver,   &msm_driver,
-	&sched_driver,	&fdinfo_driver,	 &clock_driver,	   &memory_driver, &drm_driver,
+	&tasks_driver,	 &kbase_driver,	  &ktrace_driver,   &csf_driver,    &work_period_driver,
+	&utgard_driver,	 &samsung_driver, &counters_driver, &kgsl_driver,   &msm_driver,
+	&sched_driver,	 &fdinfo_driver,  &clock_driver,    &memory_driver, &rpm_driver,
+	&panthor_driver, &drm_driver,
 };
 const size_t driver_count = ARRAY_SIZE(drivers);
+
+bool driver_is_present(const struct driver *driver, const struct kernel *kernel)
+{
+	if (driver->present)
+		return driver->present(kernel);
+	for (size_t i = 0; i < driver->event_count; i++)
+		if (kernel_has_event(kernel, driver->events[i].system, driver->events[i].name))
+			return true;
+	return false;
+}
 
 u32 driver_name(struct model *m, const char *text)
 {

@@ -27,6 +27,9 @@ struct feed_ops {
 	/* Optional. Brings the last events, after which time stands still. */
 	void (*stop)(struct feed *feed);
 	void (*close)(struct feed *feed);
+
+	/* Optional. Before each snapshot: brings its anomalies and its context up to date. */
+	void (*account)(struct feed *feed);
 };
 
 struct feed {

@@ -20,6 +20,7 @@ struct kernel {
 	char release[72];
 	char machine[72];
 	char tracefs[PATH_MAX / 4]; /* its mount point; empty if it cannot be read */
+	const char *tracefs_place;  /* the same for util/files.h, or NULL */
 	struct source no_tracefs;   /* why not */
 	struct kernel_gpu gpus[MAX_GPUS];
 	unsigned int gpu_count;
@@ -28,6 +29,7 @@ struct kernel {
 	bool has_kprobes;
 	bool initial_pid_namespace; /* pids in events mean the same in /proc */
 	bool simulated;		    /* the simulator's module is loaded */
+	u64 fingerprint;
 	/* Set by a feed that can tell without tracefs. */
 	bool (*tracepoint_exists)(void *context, const char *name);
 	void *tracepoint_context;
@@ -35,6 +37,9 @@ struct kernel {
 
 /* Fills, or refreshes, all but the feed's part. */
 void kernel_survey(struct kernel *kernel);
+
+/* A cheap look at whether a module or a device has come or gone since the survey. */
+bool kernel_changed(const struct kernel *kernel);
 
 /* `name` may end in *. */
 bool kernel_has_event(const struct kernel *kernel, const char *system, const char *name);

@@ -37,6 +37,9 @@ bool observer_driver_appeared(struct observer *observer, struct driver_run *run)
 /* Gives a driver its state, NULL to allocate it, and runs its set-up. */
 int observer_setup(struct observer *observer, struct driver_run *run, void *state);
 
+/* For a feed that owns drivers' state, before it frees that. */
+void observer_close_drivers(struct observer *observer);
+
 /* A source's events are on their way: it is silent until its tally says otherwise. */
 void observer_source_attached(struct observer *observer, struct driver_run *run,
 			      unsigned int source);
@@ -62,6 +65,9 @@ void observer_gap(struct observer *observer, u64 now_ns);
 
 /* Counts in anomalies_total, under the feed's name: "lost", "unreadable-line", ... */
 void observer_anomaly(struct observer *observer, const char *anomaly, u64 count);
+
+/* The same under a source's name. */
+void observer_count(struct observer *observer, const char *source, const char *anomaly, u64 count);
 
 /* Sets a key of every snapshot's context. Takes the reference. */
 void observer_context(struct observer *observer, const char *key, json_t *value);

@@ -23,12 +23,16 @@ struct watch_options {
 	const char *btf_path;
 	bool global_trace_buffer; /* the tracefs feed may use a kernel that has no instances */
 	bool wait_for_driver;	  /* nothing to observe is no error */
+	bool list_programs;	  /* the context gets the BPF programs that were loaded */
 	bool with_cgroup;	  /* processes get a `cgroup` label */
 	/* How many exited processes keep their own series in watch_total(); 0 for 4,096. */
 	unsigned int keep_exited;
 	/* For a timeline. Spans come roughly in the order of their ends. */
 	void (*on_span)(void *context, const struct watch_span *span);
 	void *span_context;
+	/* Takes the reason why a feed cannot be used, in place of a message. */
+	void (*on_obstacle)(void *context, const char *feed, const struct source *obstacle);
+	void *obstacle_context;
 };
 
 enum watch_progress {

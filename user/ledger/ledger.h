@@ -19,6 +19,12 @@ struct ledger *ledger_create(struct model *model, const struct ledger_options *o
 			     u64 start_ns);
 void ledger_destroy(struct ledger *ledger);
 
+/* Moves the start, for a feed that learns it after its drivers are set up. */
+void ledger_begin(struct ledger *ledger, u64 start_ns);
+
+/* Before process_pid_taken() in the loader: the old process keeps its name, the new one has none. */
+void ledger_pid_taken(struct ledger *ledger, u32 pid, u64 now_ns);
+
 /* Upkeep. Returns how soon it wants to be called again. */
 u64 ledger_tick(struct ledger *ledger, u64 now_ns);
 
@@ -38,6 +44,7 @@ struct snapshot *ledger_notes(struct ledger *ledger);
 
 /* Room for the text of a key's labels. */
 struct label_text {
+	char key[2][16];
 	char number[4][24];
 	char name[4][3 * NAME_SIZE + 1];
 };

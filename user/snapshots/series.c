@@ -166,6 +166,7 @@ int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
 	if (!series)
 		return -ENOMEM;
 	series->estimate |= from->estimate;
+	series->exited |= from->exited;
 	series->value += from->value;
 	return histogram_merge(&series->histogram, &from->histogram);
 }

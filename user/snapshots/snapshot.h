@@ -12,6 +12,7 @@
 struct series {
 	const struct metric *metric;
 	bool estimate;
+	bool exited;	 /* its process is over; only a live watch or a trace can tell */
 	u64 value;	 /* of a counter or a gauge */
 	u64 gauge_at_ns; /* when a merged gauge was read; 0 for the snapshot's own end */
 	struct histogram histogram;

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/*
+ * kbase's tracepoints, with no need of BTF. From r17 on their first argument is the device's
+ * index. The kernel refuses to attach a program for that layout to the older one, which has one
+ * argument fewer, so the loader tries the new programs first.
+ */
+#include "kernel/kprobe.h"
+
+#include "kbase/faults.h"
+#include "kbase/power.h"
+#include "kbase/sysgraph.h"
+
+DRIVER_STATE(struct kbase_state, kbase);
+
+SEC("raw_tp")
+int job_slot(u64 *argument)
+{
+	kbase_on_job_slot(MODEL, &kbase, argument[0], argument[1], argument[2], argument[3],
+			  argument[4]);
+	return 0;
+}
+
+SEC("raw_tp")
+int job_slot_old(u64 *argument)
+{
+	kbase_on_job_slot(MODEL, &kbase, 0, argument[0], argument[1], argument[2], argument[3]);
+	return 0;
+}
+
+SEC("raw_tp")
+int sysgraph(u64 *argument)
+{
+	kbase_on_sysgraph(MODEL, &kbase, argument[0], argument[1], argument[2]);
+	return 0;
+}
+
+SEC("raw_tp")
+int sysgraph_gpu(u64 *argument)
+{
+	kbase_on_sysgraph_gpu(MODEL, &kbase, argument[0], argument[1], argument[2], argument[3]);
+	return 0;
+}
+
+/* Out of line, so that a repeated status saves no registers. */
+__noinline int power_report(u32 index, u32 id, u64 cores)
+{
+	kbase_power_report(MODEL, &kbase, index, kbase_domain_number(id), cores);
+	return (int)index;
+}
+
+SEC("raw_tp")
+int pm_status(u64 *argument)
+{
+	if (kbase_power_is_news(&kbase, argument[0], argument[1], argument[2]))
+		power_report(argument[0], argument[1], argument[2]);
+	return 0;
+}
+
+SEC("raw_tp")
+int pm_status_old(u64 *argument)
+{
+	if (kbase_power_is_news(&kbase, 0, argument[0], argument[1]))
+		power_report(0, argument[0], argument[1]);
+	return 0;
+}
+
+SEC("raw_tp")
+int pm_power_on(u64 *argument)
+{
+	kbase_on_power_request(MODEL, &kbase, argument[0], argument[1], true);
+	return 0;
+}
+
+SEC("raw_tp")
+int pm_power_off(u64 *argument)
+{
+	kbase_on_power_request(MODEL, &kbase, argument[0], argument[1], false);
+	return 0;
+}
+
+SEC("raw_tp")
+int fault(u64 *argument)
+{
+	kbase_on_fault_served(MODEL, &kbase, argument[0], (u32)argument[1], argument[2]);
+	return 0;
+}
+
+SEC("raw_tp")
+int fault_old(u64 *argument)
+{
+	kbase_on_fault_served(MODEL, &kbase, 0, (u32)argument[0], argument[1]);
+	return 0;
+}
+
+SEC("raw_tp")
+int memory(u64 *argument)
+{
+	kbase_on_memory(MODEL, &kbase, argument[0], (s64)argument[1]);
+	return 0;
+}
+
+SEC("raw_tp")
+int memory_old(u64 *argument)
+{
+	kbase_on_memory(MODEL, &kbase, 0, (s64)argument[0]);
+	return 0;
+}
+
+/* kbase_mmu_interrupt(device, status): the low bits are the address spaces with a page fault. */
+SEC("kprobe")
+int fault_begin(void *registers)
+{
+	u64 status = kprobe_argument(registers, 1), now_ns = side_now(MODEL);
+
+	for (u32 space = 0; space < KBASE_ADDRESS_SPACES; space++)
+		if (status >> space & 1)
+			kbase.fault_since_ns[space] = now_ns;
+	return 0;
+}

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* What is remembered of Arm's kbase driver between its events. */
+#pragma once
+
+#include "model/account.h"
+
+#define KBASE_GPUS 4
+#define KBASE_SLOTS 3
+#define KBASE_DOMAINS 3
+#define KBASE_ADDRESS_SPACES 16
+#define KBASE_ATOMS 4096
+#define KBASE_PREEMPTED 8
+
+enum kbase_source {
+	KBASE_JOBS,
+	KBASE_POWER,
+	KBASE_FAULTS,
+	KBASE_MEMORY,
+	KBASE_SOURCES
+};
+
+/* An atom in a slot's HEAD or NEXT registers. */
+struct kbase_job {
+	u64 name; /* the thread that made its context, and its number there */
+	u32 owner;
+	u32 atom;	  /* sysgraph's name for it, or 0 */
+	u64 submitted_ns; /* its START */
+};
+
+/* The GPU's hwaccess lock covers its slots and its power domains. */
+struct kbase_slot {
+	u32 engine; /* 0 until its first event */
+	u8 count;   /* of `jobs` */
+	u8 running; /* accounting has the head in flight */
+	u8 idle;    /* the driver has said that nothing runs: what is left here was evicted */
+	u8 any_preempted;
+	struct kbase_job jobs[2];
+	struct kbase_job ended;
+	u64 ended_ns;
+	struct kbase_preempted {
+		u64 name;
+		u64 since_ns; /* 0 while free */
+	} preempted[KBASE_PREEMPTED];
+	u8 doubtful; /* the head was in NEXT at a soft-stop, which may have evicted it */
+	u8 preempted_next;
+	u8 unused[6];
+};
+
+struct kbase_domain {
+	/* The last mask with KBASE_REPORTED, or 0 if the next report matters even if it repeats. */
+	u64 repeat;
+	u64 requested_ns; /* old layout: a request that has not settled */
+	u64 requested_cores;
+	u64 rising_ns; /* a power-up is under way */
+	struct state state;
+	u32 on;
+};
+
+struct kbase_fault {
+	u64 since_ns;
+	u32 owner;
+	u32 unused;
+};
+
+struct kbase_gpu {
+	struct kbase_slot slots[KBASE_SLOTS];
+	struct kbase_domain domains[KBASE_DOMAINS];
+	u32 number; /* the model's; 0 until its first event */
+	u32 memory; /* the cell of its memory gauge */
+	struct kbase_fault faults[KBASE_ADDRESS_SPACES];
+};
+
+/* An atom between its submission and its completion, as sysgraph tells. */
+struct kbase_atom {
+	u64 arrived_ns;
+	u32 atom; /* 0 while free */
+	u32 has_run;
+};
+
+/* Numbers of names, from the driver's set-up. */
+struct kbase_names {
+	u16 gpus[KBASE_GPUS];
+	u16 engines[KBASE_SLOTS];
+	u16 domains[KBASE_DOMAINS];
+	u16 on;
+	u16 off;
+	u16 grow;
+	u16 unused[3];
+};
+
+struct kbase_state {
+	struct tally tallies[KBASE_SOURCES];
+	struct kbase_names names;
+	u32 page_size;
+	u8 several_gpus;     /* sysgraph names no GPU, so then it is of no use */
+	u8 inactive_message; /* sysgraph's number for INACTIVE; 0 until it is known */
+	u8 old_layout;
+	u8 sysgraph_gpu; /* the index of the only GPU */
+	u32 any_slot_open;
+	u32 unnumbered_jobs;
+	struct kbase_gpu gpus[KBASE_GPUS];
+	/* Faults whose GPU is not known, for want of BTF. */
+	u64 fault_since_ns[KBASE_ADDRESS_SPACES];
+	struct kbase_atom atoms[KBASE_ATOMS];
+};
+
+/* NULL, with an anomaly, for a device index that cannot be. */
+MODEL_FN struct kbase_gpu *kbase_gpu_at(struct kbase_state *kbase, enum kbase_source source,
+					u64 index)
+{
+	opaque(index);
+	if (likely(index < KBASE_GPUS))
+		return &kbase->gpus[index];
+	tally_anomaly(&kbase->tallies[source], ANOMALY_OUT_OF_RANGE);
+	return NULL;
+}
+
+MODEL_FN u32 kbase_gpu_number(struct model *m, struct kbase_state *kbase, u32 index)
+{
+	struct kbase_gpu *gpu = &kbase->gpus[bounded(index, KBASE_GPUS)];
+
+	if (unlikely(!gpu->number))
+		gpu->number = gpu_number(m, kbase->names.gpus[bounded(index, KBASE_GPUS)]);
+	return gpu->number;
+}

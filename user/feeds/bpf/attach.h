@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Loads one driver's BPF objects and attaches their probes. One that fails stops no other. */
+#pragma once
+
+#include "feeds/bpf/maps.h"
+#include "feeds/bpf/types.h"
+#include "feeds/kernel.h"
+#include "feeds/observer.h"
+
+#define MAX_OBJECTS 6
+#define MAX_PROBES 64
+
+struct attempt {
+	const struct probe *probe;
+	struct bpf_link *link;	     /* NULL if it failed, or once detached */
+	struct bpf_program *program; /* of one that attached */
+	u64 verified_instructions;
+	u64 noted_misses;
+	const struct event_def *absent; /* the event that this kernel lacks */
+	struct source *failure;		/* any other reason */
+};
+
+struct attachment {
+	const struct driver *driver;
+	int state_fd;
+	void *state;
+	struct loaded_object {
+		struct bpf_object *object;
+		int types_fd; /* 0 before it was looked for; an error if it was not found */
+		struct source no_types;
+	} objects[MAX_OBJECTS];
+	struct attempt attempts[MAX_PROBES];
+	unsigned int attempt_count;
+};
+
+/* Finds the kernel types that the driver's objects need. */
+void attachment_find_types(struct attachment *attachment, struct kernel_types *types);
+
+/* Sets the driver up, attaches what it can, and tells the observer the state of each source. */
+int attachment_open(struct attachment *attachment, struct observer *observer,
+		    struct driver_run *run, const struct shared_maps *maps);
+
+/* Detaches the probes of one kind. */
+void attachment_detach(struct attachment *attachment, enum probe_kind kind);
+void attachment_close(struct attachment *attachment);
+
+/* object.c */
+struct object_load {
+	const struct probe_object *def;
+	struct loaded_object *loaded;
+	const struct probe_config *config;
+	bool wanted[MAX_PROBES]; /* by the object's list of probes */
+	u64 verified_instructions[MAX_PROBES];
+};
+
+int object_load(struct attachment *attachment, const struct shared_maps *maps,
+		const struct kernel *kernel, struct object_load *load, struct source *why);
+void object_configure(const struct driver *driver, const struct kernel *kernel,
+		      struct probe_config *config);

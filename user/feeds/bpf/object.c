@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Opens one BPF object, gives it the shared maps and this kernel's layouts, and loads it. */
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "feeds/bpf/attach.h"
+
+#define LOG_SIZE 4096
+#define LOG_STATISTICS 4
+
+/* Where struct pt_regs keeps a function's arguments and its result. */
+static void configure_registers(const char *machine, struct probe_config *config)
+{
+	static const struct probe_config x86_64 = { { 112, 104, 96, 88 }, 80, 8 };
+	static const struct probe_config arm64 = { { 0, 8, 16, 24 }, 0, 8 };
+	static const struct probe_config arm = { { 0, 4, 8, 12 }, 0, 4 };
+
+	/* armv8l is what a 64-bit kernel tells a 32-bit process. */
+	if (!strcmp(machine, "aarch64") || (!strcmp(machine, "armv8l") && sizeof(long) == 4))
+		*config = arm64;
+	else
+		*config = strncmp(machine, "arm", 3) ? x86_64 : arm;
+}
+
+static bool has_record_probe(const struct driver *driver, const char *event)
+{
+	for (size_t i = 0; i < driver->object_count; i++)
+		for (size_t n = 0; n < driver->objects[i].probe_count; n++)
+			if (driver->objects[i].probes[n].kind == PROBE_RECORD &&
+			    !strcmp(driver->objects[i].probes[n].target, event))
+				return true;
+	return false;
+}
+
+void object_configure(const struct driver *driver, const struct kernel *kernel,
+		      struct probe_config *config)
+{
+	char events[PATH_MAX];
+
+	configure_registers(kernel->machine, config);
+	snprintf(events, sizeof(events), "%s/events", kernel->tracefs);
+	for (size_t i = 0; kernel->tracefs[0] && i < driver->event_count && i < MAX_RECORD_EVENTS;
+	     i++)
+		if (has_record_probe(driver, driver->events[i].name))
+			kernel_event_layout(events, &driver->events[i], driver->events[i].name,
+					    &config->layouts[i]);
+}
+
+/* A map of the driver's own, as an earlier object made it. */
+static int earlier_map_fd(const struct attachment *attachment, const struct bpf_object *current,
+			  const struct bpf_map *map)
+{
+	for (int i = 0; i < MAX_OBJECTS && !bpf_map__is_internal(map); i++) {
+		const struct bpf_object *object = attachment->objects[i].object;
+		const struct bpf_map *earlier =
+			object && object != current ?
+				bpf_object__find_map_by_name(object, bpf_map__name(map)) :
+				NULL;
+
+		if (earlier)
+			return bpf_map__fd(earlier);
+	}
+	return -1;
+}
+
+static int share_maps(const struct attachment *attachment, const struct shared_maps *maps,
+		      const struct object_load *load)
+{
+	struct bpf_object *object = load->loaded->object;
+	struct bpf_map *map;
+	int error = 0;
+
+	bpf_object__for_each_map(map, object) {
+		const char *name = bpf_map__name(map);
+		int fd = strcmp(name, ".data.driver") ? shared_maps_fd(maps, name) :
+							attachment->state_fd;
+
+		if (fd < 0)
+			fd = earlier_map_fd(attachment, object, map);
+		if (fd >= 0)
+			error = bpf_map__reuse_fd(map, fd);
+		else if (!strcmp(name, ".rodata.config"))
+			error = bpf_map__set_initial_value(map, load->config,
+							   sizeof(*load->config));
+		if (error)
+			break;
+	}
+	return error;
+}
+
+static void choose_programs(const struct object_load *load, char *logs)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, load->loaded->object)
+		bpf_program__set_autoload(program, false);
+	for (size_t i = 0; i < load->def->probe_count; i++) {
+		program = bpf_object__find_program_by_name(load->loaded->object,
+							   load->def->probes[i].program);
+		if (!program || !load->wanted[i] || bpf_program__autoload(program))
+			continue;
+		bpf_program__set_autoload(program, true);
+		/* Left alone, libbpf prints the whole log of a program that is refused. */
+		if (getenv("GPU_TOP_DEBUG"))
+			continue;
+		bpf_program__set_log_buf(program, logs + i * LOG_SIZE, LOG_SIZE);
+		bpf_program__set_log_level(program, LOG_STATISTICS);
+	}
+}
+
+static void read_logs(struct object_load *load, const char *logs, const char **last)
+{
+	for (size_t i = 0; i < load->def->probe_count; i++) {
+		const char *log = logs + i * LOG_SIZE, *processed = strstr(log, "processed ");
+
+		if (processed)
+			load->verified_instructions[i] =
+				strtoull(processed + strlen("processed "), NULL, 10);
+		if (*log && strncmp(log, "verification time", 17) != 0 &&
+		    strncmp(log, "func#", 5) != 0)
+			*last = log;
+	}
+}
+
+static void explain_failure(const struct kernel *kernel, int error, const char *log,
+			    struct source *why)
+{
+	if (!log && (error == -EPERM || error == -EACCES))
+		kernel_explain_denial(kernel, ACCESS_BPF, why);
+	else
+		source_explain(
+			why, "refused",
+			"try --feed tracefs, and report what GPU_TOP_DEBUG=1 gpu-top doctor prints",
+			"the kernel refused its BPF program: %.*s",
+			log ? (int)strcspn(log, "\n") : 80, log ? log : strerror(-error));
+}
+
+int object_load(struct attachment *attachment, const struct shared_maps *maps,
+		const struct kernel *kernel, struct object_load *load, struct source *why)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "gputop");
+	char types_path[32], *logs = calloc(load->def->probe_count, LOG_SIZE);
+	const char *log = NULL;
+	size_t size;
+	const void *bytes = load->def->bytes(&size);
+	int error;
+
+	snprintf(types_path, sizeof(types_path), "/proc/self/fd/%d", load->loaded->types_fd);
+	if (load->def->types)
+		options.btf_custom_path = types_path;
+	load->loaded->object = logs ? bpf_object__open_mem(bytes, size, &options) : NULL;
+	error = load->loaded->object ? share_maps(attachment, maps, load) : -errno;
+	if (!error && load->loaded->object) {
+		choose_programs(load, logs);
+		error = bpf_object__load(load->loaded->object);
+		read_logs(load, logs, &log);
+	}
+	if (error) {
+		explain_failure(kernel, error, log, why);
+		bpf_object__close(load->loaded->object);
+		load->loaded->object = NULL;
+	}
+	free(logs);
+	return error;
+}

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Chooses the kind of watch for what the command line names. */
+#include "feeds/watch.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "feeds/input.h"
+#include "feeds/observer.h"
+
+#pragma weak watch_open_dump
+#pragma weak watch_open_remote
+
+int watch_open(const struct watch_options *options, struct watch **watch)
+{
+	struct input *input;
+	int error;
+
+	*watch = NULL;
+	if (!options->from)
+		return observer_open(options, NULL, watch);
+	if (options->feed || options->btf_path)
+		return log_error(-EINVAL,
+				 "--feed and --btf are about this kernel, which --from does "
+				 "not read; leave out one of them");
+	if (!strncmp(options->from, "http://", 7) || !strncmp(options->from, "https://", 8))
+		return watch_open_remote(options, watch);
+	error = input_open(options->from, &input);
+	if (error)
+		return error;
+	if (input_is_dump(input))
+		return watch_open_dump(input, options, watch);
+	return observer_open(options, input, watch);
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Reads the model's cells and histograms, with no lock and no system call. */
+#include <stdlib.h>
+
+#include "ledger/books.h"
+#include "model/series.h"
+
+/* One load, also on a 32-bit CPU, and in the order written. */
+#define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+
+static bool entry_open(struct ledger *ledger, u64 key, u32 number, bool histogram, u64 now_ns)
+{
+	struct client *client;
+	struct entry *entry;
+
+	if (KEY_METRIC(key) >= METRIC_COUNT || KEY_PROCESS(key) >= MAX_PROCESSES)
+		return false;
+	client = client_of(ledger, KEY_PROCESS(key), now_ns);
+	entry = client ? calloc(1, sizeof(*entry) +
+					   (histogram ? MARKS * sizeof(struct histogram) : 0)) :
+			 NULL;
+	if (!entry)
+		return false;
+	*entry = (struct entry){ client->entries, key, number };
+	entry->histograms = histogram ? (struct histogram *)(entry + 1) : NULL;
+	client->entries = entry;
+	ledger->rows_used[histogram]++;
+	return true;
+}
+
+void entries_discover(struct ledger *ledger, u64 now_ns)
+{
+	struct store *store = ledger->store;
+	u32 opened = LOAD(store->opened);
+
+	if (opened == ledger->opened)
+		return;
+	ledger->opened = opened;
+	for (u32 number = PROCESS_FIRST; number < MAX_PROCESSES; number++)
+		if (LOAD(store->processes[number].key))
+			client_of(ledger, number, now_ns);
+	for (u32 number = 1; number < MAX_CELLS; number++) {
+		u64 key = ledger->cell_known[number] ? 0 : LOAD(store->cells[number].key);
+
+		if (key)
+			ledger->cell_known[number] = entry_open(ledger, key, number, false, now_ns);
+	}
+	for (u32 number = 1; number < MAX_HISTOGRAMS; number++) {
+		const struct histogram_cell *cell = &ledger->model->tables->histograms[number];
+		u64 key = ledger->histogram_known[number] ? 0 : LOAD(cell->key);
+
+		if (key)
+			ledger->histogram_known[number] =
+				entry_open(ledger, key, number, true, now_ns);
+	}
+}
+
+static void read_clock(struct entry *entry, u64 word, u64 now_ns)
+{
+	u64 reading =
+		(word & ~(u64)CLOCK_INSIDE) + (word & CLOCK_INSIDE ? now_ns << CLOCK_SHIFT : 0);
+
+	/* It may step back a little: a run was retracted, or began after we read the time. */
+	entry->value[MARK_NOW] += (u64)((s64)(reading - entry->clock_ns) >> CLOCK_SHIFT);
+	entry->clock_ns = reading;
+}
+
+static u64 in_flight_ns(struct ledger *ledger, const struct entry *entry, u64 now_ns)
+{
+	struct engine *engine = &ledger->store->engines[KEY_PLACE(entry->key) % MAX_ENGINES];
+	u64 since_ns = LOAD(engine->since_ns);
+
+	if (!since_ns || since_ns > now_ns || LOAD(engine->run) != entry->number ||
+	    LOAD(engine->since_ns) != since_ns)
+		return 0;
+	return now_ns - since_ns;
+}
+
+static void read_buckets(struct histogram *total, const struct histogram_cell *cell)
+{
+	for (int bucket = 0; bucket < BUCKET_COUNT; bucket++) {
+		int at = BUCKET_FIRST + bucket - total->first;
+		u32 known = at >= 0 && at < total->length ? (u32)total->counts[at] : 0;
+		u32 count = __atomic_load_n(&cell->buckets[bucket], __ATOMIC_RELAXED);
+
+		if (count != known)
+			histogram_add_bucket(total, BUCKET_FIRST + bucket, (u32)(count - known));
+	}
+}
+
+static void read_histogram(struct ledger *ledger, struct entry *entry, u64 now_ns)
+{
+	const struct histogram_cell *cell = &ledger->model->tables->histograms[entry->number];
+	struct histogram *total = &entry->histograms[MARK_NOW];
+
+	/* The sum comes before the job in flight: a run that ends between is missed, not doubled. */
+	total->sum_ns = LOAD(cell->sum_ns);
+	read_buckets(total, cell);
+	total->max_ns = LOAD(cell->max_ns);
+	if (KEY_METRIC(entry->key) == METRIC_JOB_RUN)
+		entry->value[MARK_NOW] = total->sum_ns + in_flight_ns(ledger, entry, now_ns);
+}
+
+void entries_read(struct ledger *ledger, struct client *client, u64 now_ns)
+{
+	for (struct entry *entry = client->entries; entry; entry = entry->next) {
+		u64 word;
+
+		if (!entry->number)
+			continue;
+		if (entry->histograms) {
+			read_histogram(ledger, entry, now_ns);
+			continue;
+		}
+		word = LOAD(ledger->store->cells[entry->number].value);
+		if (metrics[KEY_METRIC(entry->key)].storage == STORAGE_CLOCK)
+			read_clock(entry, word, now_ns);
+		else
+			entry->value[MARK_NOW] = word;
+	}
+}
+
+void entries_free(struct client *client)
+{
+	while (client->entries) {
+		struct entry *entry = client->entries;
+
+		client->entries = entry->next;
+		for (int mark = 0; entry->histograms && mark < MARKS; mark++)
+			histogram_free(&entry->histograms[mark]);
+		free(entry);
+	}
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
+#include "ledger/books.h"
+
+#define DEFAULT_KEEP_EXITED 4096
+#define TICK_NS (250 * NS_PER_MS)
+#define CROWDED_TICK_NS (25 * NS_PER_MS)
+
+/* A 32-bit bucket takes more than an hour to wrap at a million events a second. */
+#define READ_AT_LEAST_EVERY_NS (60 * NS_PER_S)
+
+struct ledger *ledger_create(struct model *model, const struct ledger_options *options,
+			     u64 start_ns)
+{
+	struct ledger *ledger = calloc(1, sizeof(*ledger));
+
+	if (!ledger)
+		return NULL;
+	ledger->model = model;
+	ledger->store = side_store(model);
+	ledger->options = *options;
+	if (!options->keep_exited)
+		ledger->options.keep_exited = DEFAULT_KEEP_EXITED;
+	ledger->clients_end = &ledger->clients;
+	ledger_begin(ledger, start_ns);
+	return ledger;
+}
+
+void ledger_begin(struct ledger *ledger, u64 start_ns)
+{
+	ledger->start_ns = start_ns;
+	for (int mark = 0; mark < MARKS; mark++)
+		ledger->mark_ns[mark] = start_ns;
+}
+
+void ledger_destroy(struct ledger *ledger)
+{
+	if (!ledger)
+		return;
+	clients_free(ledger);
+	snapshot_clear(&ledger->notes);
+	for (int mark = 0; mark < MARKS; mark++)
+		snapshot_clear(&ledger->settled[mark]);
+	free(ledger);
+}
+
+u64 ledger_start_ns(const struct ledger *ledger)
+{
+	return ledger->start_ns;
+}
+
+struct snapshot *ledger_notes(struct ledger *ledger)
+{
+	return &ledger->notes;
+}
+
+static void read_all(struct ledger *ledger, u64 now_ns)
+{
+	for (struct client *client = ledger->clients; client; client = client->next)
+		entries_read(ledger, client, now_ns);
+	ledger->mark_ns[MARK_NOW] = now_ns;
+}
+
+u64 ledger_tick(struct ledger *ledger, u64 now_ns)
+{
+	entries_discover(ledger, now_ns);
+	clients_identify(ledger, now_ns, false);
+	clients_recycle(ledger, now_ns);
+	/* Those that an interval has yet to name stay, up to the same bound as for a total. */
+	clients_trim(ledger, ledger->options.keep_exited > DEFAULT_KEEP_EXITED ?
+				     ledger->options.keep_exited :
+				     DEFAULT_KEEP_EXITED);
+	if (now_ns - ledger->mark_ns[MARK_NOW] > READ_AT_LEAST_EVERY_NS)
+		read_all(ledger, now_ns);
+	return clients_crowded(ledger) ? CROWDED_TICK_NS : TICK_NS;
+}
+
+static int refresh(struct ledger *ledger, u64 now_ns, bool final)
+{
+	int error = 0;
+
+	entries_discover(ledger, now_ns);
+	clients_identify(ledger, now_ns, final || !ledger->options.names->use_proc);
+	read_all(ledger, now_ns);
+	/* A noted gauge is newer than the one that it replaces. */
+	ledger->notes.offset_ns = ++ledger->notes_settled;
+	for (enum mark since = MARK_TAKEN; since < MARKS && !error; since++)
+		error = snapshot_merge_series(&ledger->settled[since], &ledger->notes);
+	snapshot_clear(&ledger->notes);
+	return error;
+}
+
+static int ledger_report(struct ledger *ledger, const struct report *report)
+{
+	struct snapshot *snapshot = report->snapshot;
+	int error = refresh(ledger, report->now_ns, report->final);
+
+	snapshot->offset_ns = ledger->mark_ns[report->since] - ledger->start_ns;
+	snapshot->duration_ns = report->now_ns - ledger->mark_ns[report->since];
+	if (!error)
+		error = snapshot_merge_series(snapshot, &ledger->settled[report->since]);
+	snapshot_for_each(series, snapshot)
+		series->gauge_at_ns = 0;
+	for (struct client *client = ledger->clients; client && !error; client = client->next)
+		error = report_client(ledger, report, client, client);
+	if (!error)
+		error = report_engines(ledger, report);
+	return error ? error : unions_estimate(snapshot);
+}
+
+int ledger_take(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *interval)
+{
+	int error = ledger_report(ledger,
+				  &(struct report){ interval, MARK_TAKEN, now_ns, final, true });
+
+	snapshot_clear(&ledger->settled[MARK_TAKEN]);
+	ledger->mark_ns[MARK_TAKEN] = now_ns;
+	clients_trim(ledger, ledger->options.keep_exited);
+	return error;
+}
+
+int ledger_total(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *total)
+{
+	return ledger_report(ledger, &(struct report){ total, MARK_RESET, now_ns, final });
+}
+
+static int reset_entry(struct entry *entry)
+{
+	entry->published = 0;
+	for (enum mark since = MARK_TAKEN; since < MARKS; since++) {
+		entry->value[since] = entry->value[MARK_NOW];
+		if (!entry->histograms)
+			continue;
+		histogram_free(&entry->histograms[since]);
+		if (histogram_merge(&entry->histograms[since], &entry->histograms[MARK_NOW]))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int ledger_reset(struct ledger *ledger, u64 now_ns)
+{
+	int error = refresh(ledger, now_ns, false);
+
+	clients_trim(ledger, 0);
+	for (struct client *client = ledger->clients; client; client = client->next)
+		for (struct entry *entry = client->entries; entry && !error; entry = entry->next)
+			error = reset_entry(entry);
+	for (enum mark since = MARK_TAKEN; since < MARKS; since++) {
+		snapshot_clear(&ledger->settled[since]);
+		ledger->mark_ns[since] = now_ns;
+	}
+	return error;
+}
+
+void ledger_pid_taken(struct ledger *ledger, u32 pid, u64 now_ns)
+{
+	u32 number = side_find(ledger->model, entry_key(TABLE_PROCESSES, pid));
+	struct client *client = number ? client_of(ledger, number, now_ns) : NULL;
+
+	if (client && !ledger->options.names->use_proc)
+		task_names_identify(ledger->options.names, pid, &client->identity);
+	task_names_forget(ledger->options.names, pid);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* A hash table from a number other than 0 to a value of a fixed size. */
+#pragma once
+
+#include "model/types.h"
+
+/* Start from { .value_size = ... }. */
+struct map {
+	size_t value_size;
+	size_t count;
+	size_t capacity;
+	u64 *keys;
+	char *values;
+};
+
+/* Values move with every put and delete. */
+void *map_find(const struct map *map, u64 key);
+
+/* Finds a value or adds a zeroed one. NULL when memory runs out. */
+void *map_put(struct map *map, u64 key);
+void map_delete(struct map *map, u64 key);
+void map_clear(struct map *map);
