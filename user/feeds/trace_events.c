@@ -33,6 +33,7 @@ struct told_task {
 	char comm[COMM_SIZE];
 	u32 tid;
 	u32 tgid;
+	u32 process; /* the tgid, from earlier lines or notes if this one had none */
 };
 
 struct trace_events {
@@ -130,7 +131,8 @@ static inline struct known_name *look_up(struct trace_events *events, struct sli
 	return learn(events, name, slot);
 }
 
-static inline void tell_task(struct trace_events *events, const struct trace_line *line)
+/* Returns the task's process, or 0. */
+static inline u32 tell_task(struct trace_events *events, const struct trace_line *line)
 {
 	struct told_task *told = &events->tasks[line->tid % TASK_SLOTS];
 	struct slice comm = line->comm;
@@ -144,17 +146,15 @@ static inline void tell_task(struct trace_events *events, const struct trace_lin
 	}
 	if (told->tid == line->tid && told->tgid == line->tgid &&
 	    !memcmp(told->comm, padded, COMM_SIZE))
-		return;
+		return told->process;
 	told->tid = line->tid;
 	told->tgid = line->tgid;
 	memcpy(told->comm, padded, COMM_SIZE);
 	for (; comm.length && *comm.text == ' '; comm.length--)
 		comm.text++;
-	/* The kernel's word for a name that it no longer has. */
-	if (comm.length == 5 && !memcmp(comm.text, "<...>", 5))
-		comm.length = 0;
-	if (line->tid && (comm.length || line->tgid))
-		observer_task(events->observer, line->tid, line->tgid, comm.text, comm.length);
+	observer_task(events->observer, line->tid, line->tgid, comm.text, comm.length);
+	told->process = line->tgid ?: observer_tgid(events->observer, line->tid);
+	return told->process;
 }
 
 /* A trace does not say what was turned on, so one event vouches for all of its driver. */
@@ -183,9 +183,9 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 {
 	static const struct event blank;
 	struct known_name *name = look_up(events, line->name);
+	u32 tgid = tell_task(events, line);
 	bool understood = false;
 
-	tell_task(events, line);
 	if (!name || !name->count)
 		return true;
 	for (u32 i = 0; i < name->count; i++) {
@@ -194,7 +194,7 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 
 		event.tag = subscriber->def->tag;
 		event.tid = line->tid;
-		event.tgid = line->tgid;
+		event.tgid = tgid;
 		if (subscriber->pattern)
 			subscriber_pass_ending(subscriber->def, name->text, &event);
 		if (!trace_line_fields(subscriber->def, line->body, &event))
@@ -202,6 +202,9 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 		if (unlikely(!subscriber->seen))
 			attach(events, subscriber);
 		observer_event(events->observer, subscriber->run, subscriber->def, &event, now_ns);
+		/* The observer forgets the name of a pid that is used again. */
+		if (unlikely(subscriber->def->takes_pid))
+			events->tasks[event.value[0] % TASK_SLOTS].tid = 0;
 		understood = true;
 	}
 	if (understood && line->body.length < name->shortest_body - 1)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* Reads a recording's notes: the time, names of tasks, and context. */
+/* Reads and writes a recording's notes: the time, names of tasks, and context. */
 #include <ctype.h>
 #include <string.h>
 
@@ -84,4 +84,17 @@ enum note_kind trace_note_read(struct observer *observer, struct slice note, u64
 	       (is_process ? read_process(observer, object) : read_context(observer, object));
 	json_decref(object);
 	return read ? NOTE_TAKEN : NOTE_UNREADABLE;
+}
+
+void trace_note_write(FILE *file, const char *kind, const json_t *object)
+{
+	fprintf(file, NOTE_PREFIX "%s ", kind);
+	json_dumpf(object, file, JSON_ENSURE_ASCII);
+	fputc('\n', file);
+}
+
+void trace_note_write_time(FILE *file, u64 time_ns)
+{
+	fprintf(file, NOTE_PREFIX "time %llu.%06llu\n", time_ns / NS_PER_S,
+		time_ns % NS_PER_S / NS_PER_US);
 }

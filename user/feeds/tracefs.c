@@ -150,6 +150,9 @@ static void deliver(struct tracefs_feed *tracefs, const struct page_record *reco
 			observer_anomaly(tracefs->observer, "short-record", 1);
 			continue;
 		}
+		/* That takes a look into /proc, which every task that starts or ends is not worth. */
+		if (!at->run->driver->sources[at->def->source].auxiliary)
+			event.tgid = observer_tgid(tracefs->observer, event.tid);
 		if (at->pattern_match[0])
 			subscriber_pass_ending(at->def, at->pattern_match, &event);
 		observer_event(tracefs->observer, at->run, at->def, &event, tracefs->now_ns);
@@ -270,11 +273,9 @@ static int start(struct tracefs_feed *tracefs)
 		return tracefs_buffer_explain(kernel, error, observer_obstacle(observer));
 	snprintf(tracefs->events_folder, sizeof(tracefs->events_folder), "%s/events",
 		 kernel->tracefs);
-	/* All events start at one moment, so that none is seen without its partner. */
-	tracefs_buffer_set(tracefs->buffer, "tracing_on", "0");
 	error = observer_start(observer, tracefs->feed.name, NULL) ?: take_up_drivers(tracefs);
 	tracefs->now_ns = read_clock_ns(tracefs);
-	return error ?: tracefs_buffer_set(tracefs->buffer, "tracing_on", "1");
+	return error ?: tracefs_buffer_start(tracefs->buffer);
 }
 
 int tracefs_feed_open(struct observer *observer, struct feed **feed)

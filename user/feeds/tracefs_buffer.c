@@ -73,6 +73,11 @@ int tracefs_buffer_enable(struct tracefs_buffer *buffer, const char *system, con
 	return set_event(buffer, system, name, true);
 }
 
+int tracefs_buffer_start(struct tracefs_buffer *buffer)
+{
+	return tracefs_buffer_set(buffer, "tracing_on", "1");
+}
+
 /* What follows `key` in a CPU's statistics, in `value`. */
 static bool read_statistic(struct tracefs_buffer *buffer, unsigned int cpu, const char *key,
 			   char value[32])
@@ -258,7 +263,7 @@ static int configure(struct tracefs_buffer *buffer)
 	tracefs_buffer_set(buffer, "options/overwrite", "1");
 	tracefs_buffer_set(buffer, "options/stacktrace", "0");
 	tracefs_buffer_set(buffer, "options/userstacktrace", "0");
-	error = tracefs_buffer_set(buffer, "tracing_on", "1");
+	error = tracefs_buffer_set(buffer, "tracing_on", "0");
 	return error ?: tracefs_buffer_now_ns(buffer) ? 0 : -ENOTSUP;
 }
 

@@ -9,7 +9,7 @@
 
 struct tracefs_buffer;
 
-/* It is recording on return, with no event turned on. Says why not in `obstacle`, silently. */
+/* It has no event turned on. Says why not in `obstacle`, silently. */
 int tracefs_buffer_open(const struct kernel *kernel, bool may_use_global, struct source *obstacle,
 			struct tracefs_buffer **buffer);
 
@@ -22,6 +22,9 @@ void tracefs_buffer_reap(const struct kernel *kernel);
 /* Writes one of its files. The global buffer gets the old value back at the end. */
 int tracefs_buffer_set(struct tracefs_buffer *buffer, const char *file, const char *value);
 int tracefs_buffer_enable(struct tracefs_buffer *buffer, const char *system, const char *name);
+
+/* Starts all events at one moment, so that none is seen without its partner. */
+int tracefs_buffer_start(struct tracefs_buffer *buffer);
 
 /* A descriptor that never blocks, or a negative errno. */
 int tracefs_buffer_open_file(struct tracefs_buffer *buffer, const char *file);

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* gpu-top record: the GPU events as ftrace text, for --from and for bug reports. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands/command.h"
+#include "commands/session.h"
+#include "feeds/recorder.h"
+#include "util/signals.h"
+
+struct record {
+	struct watch_options watch;
+	struct session_options timing;
+	const char *path;
+	struct session session;
+	struct output output;
+};
+
+static int finish(struct record *record, struct watch *watch)
+{
+	struct snapshot described = { 0 };
+	int error = session_describe(&record->session, &described);
+	u64 count = recorder_event_count(watch);
+
+	recorder_note_context(watch, described.context);
+	snapshot_clear(&described);
+	error = error ?: output_finish(&record->output);
+	if (error)
+		return error;
+	if (!count)
+		log_note(
+			"no GPU event came: was the GPU at work? `gpu-top doctor` shows what can be seen");
+	else if (record->timing.command_keeps_stdout)
+		log_note("recorded %llu events; read them with `gpu-top hist --from %s`", count,
+			 record->path);
+	return 0;
+}
+
+static int observe(struct record *record)
+{
+	const struct session_options *timing = &record->timing;
+	struct watch *watch = NULL;
+	int error, status;
+
+	/* Before there is an instance to leave behind. */
+	error = signals_catch();
+	error = error ?: recorder_open(&record->watch, &record->output, &watch);
+	error = error ?: output_open_stream(&record->output, record->path);
+	/* After a delay, the session starts the recording. */
+	if (!error && !timing->delay_ns)
+		error = watch_reset(watch);
+	if (!error && !timing->duration_ns && !timing->command[0] && isatty(STDERR_FILENO))
+		log_note("recording; Ctrl-C ends it");
+	error = error ?: session_begin(&record->session, timing, watch);
+	error = error ?: session_step(&record->session);
+	error = error ?: finish(record, watch);
+	watch_close(watch);
+	status = session_end(&record->session, error);
+	output_abandon(&record->output);
+	return status;
+}
+
+static int run_record(const struct command *command, int argc, char **argv)
+{
+	struct record record = { 0 };
+	const struct flag flags[] = {
+		{ 'o', "output", "FILE", "write here as the events come (default: stdout)",
+		  flag_text, &record.path },
+		FLAGS_SESSION(&record.timing),
+		FLAGS_KERNEL(&record.watch),
+		{ 0 },
+	};
+	struct operands operands = { 0 };
+	int error = flags_parse(command, flags, argc, argv, &operands);
+
+	record.timing.command = operands.items;
+	record.timing.command_keeps_stdout = record.path && strcmp(record.path, "-") != 0;
+	if (!error && record.watch.feed && !strcmp(record.watch.feed, "bpf"))
+		log_note("record reads tracefs whatever --feed says: BPF keeps no single events");
+	error = error ?: session_check(&record.timing, &record.watch);
+	return error ? command_status(error) : observe(&record);
+}
+
+const struct command command_record = {
+	.name = "record",
+	.summary = "The GPU events as ftrace text, for --from and for bug reports.",
+	.usage = "[FLAGS] [-- COMMAND...]",
+	.examples = "  sudo gpu-top record -d 10 -o trace.txt\n"
+		    "  sudo gpu-top record -o trace.txt -- ./game\n"
+		    "  sudo gpu-top record -d 1m | gzip >trace.txt.gz\n"
+		    "  ssh board sudo gpu-top record | gpu-top --from -\n",
+	.run = run_record,
+};
