@@ -166,7 +166,7 @@ static char *mend_line(char *start, const char *limit)
 	}
 	/* The events about tasks print a name too, and always more behind it. */
 	while (end && (name = memmem(start, end - start, " comm=", 6)) &&
-	       end < name + 5 + COMM_SIZE) {
+	       end < name + 6 + COMM_SIZE && !memmem(name, end - name, " prio=", 6)) {
 		*end = '?';
 		end = memchr(end, '\n', limit - end);
 	}
