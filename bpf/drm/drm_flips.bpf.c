@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* drm.flips: the DRM core's tracepoints, which need no BTF. */
+#include "kernel/side.h"
+#include "kernel/pending.h"
+
+#include "drm/flips.h"
+
+DRIVER_STATE(struct drm_state, drm);
+
+/* (crtc, seq, time, high_prec) */
+SEC("raw_tp")
+int on_vblank(struct bpf_raw_tracepoint_args *event)
+{
+	u32 index = event->args[0];
+
+	if (crtc_in_range(&drm, index))
+		flips_vblank(MODEL, &drm, index, event->args[1], event->args[2], side_now(MODEL));
+	return 0;
+}
+
+/* (file, crtc, seq) */
+SEC("raw_tp")
+int on_queued(struct bpf_raw_tracepoint_args *event)
+{
+	u32 index = event->args[1];
+
+	if (crtc_in_range(&drm, index))
+		flips_queued(&drm, index, event->args[2]);
+	return 0;
+}
+
+SEC("raw_tp")
+int on_delivered(struct bpf_raw_tracepoint_args *event)
+{
+	u32 index = event->args[1];
+
+	if (crtc_in_range(&drm, index))
+		flips_delivered(MODEL, &drm, index, event->args[2], side_now(MODEL));
+	return 0;
+}
+
+SEC("raw_tp")
+int on_wait_start(void *event)
+{
+	fence_wait_started(MODEL, &drm, bpf_get_current_pid_tgid());
+	return 0;
+}
+
+SEC("raw_tp")
+int on_wait_end(void *event)
+{
+	fence_wait_ended(MODEL, &drm, bpf_get_current_pid_tgid());
+	return 0;
+}

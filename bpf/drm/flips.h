@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* drm.flips: tells screen updates from vblank waits, counts them, and finds the late ones. */
+#pragma once
+
+#include "drm/state.h"
+
+/* The kprobe behind a delivery runs within microseconds, unless the kernel skipped it. */
+#define OWED_GRACE_NS NS_PER_MS
+#define SHORTEST_FENCE_WAIT_NS NS_PER_MS
+#define NO_MATCH (~0ULL)
+
+MODEL_FN struct crtc *crtc_at(struct drm_state *drm, u32 index)
+{
+	return &drm->crtcs[bounded(index, MAX_CRTCS)];
+}
+
+MODEL_FN struct head *head_at(struct drm_state *drm, u32 index, u32 number)
+{
+	return &crtc_at(drm, index)->heads[bounded(number, MAX_HEADS)];
+}
+
+MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
+{
+	if (unlikely(index >= MAX_CRTCS))
+		tally_anomaly(&drm->tallies[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
+	return index < MAX_CRTCS;
+}
+
+/* How badly an event fits a head. Cards count their vblanks apart, which tells them apart. */
+MODEL_FN u64 head_misfit(const struct head *head, u32 card, u32 sequence, u64 now_ns)
+{
+	u64 elapsed_ns = later_of(now_ns, head->seen_ns) - head->seen_ns;
+	u64 ahead = sequence - head->sequence + 2; /* an owed delivery is behind */
+
+	if (card && head->card)
+		return card == head->card ? 0 : NO_MATCH;
+	if (!sequence != !head->sequence || ahead > elapsed_ns / SHORTEST_PERIOD_NS + 6)
+		return NO_MATCH;
+	if (sequence && head->refresh.period_ns)
+		ahead = distance(ahead, elapsed_ns / head->refresh.period_ns + 2);
+	return 2 * ahead + 1 + !head->card;
+}
+
+/* The number of the head that an event is about. A stranger takes that of the stalest. */
+MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence, u64 now_ns)
+{
+	u64 best_misfit = NO_MATCH;
+	u32 best = 0, stalest = 0;
+	struct head *head;
+
+	for (u32 i = 0; i < MAX_HEADS; i++) {
+		u64 misfit;
+
+		head = head_at(drm, index, i);
+		if (head->seen_ns < head_at(drm, index, stalest)->seen_ns)
+			stalest = i;
+		if (!head->seen_ns)
+			break;
+		misfit = head_misfit(head, card, sequence, now_ns);
+		if (misfit < best_misfit) {
+			best_misfit = misfit;
+			best = i;
+		}
+	}
+	if (best_misfit == NO_MATCH) {
+		best = stalest;
+		__builtin_memset(head_at(drm, index, best), 0, sizeof(*head));
+	}
+	head = head_at(drm, index, best);
+	if (card && !head->card) {
+		head->card = card;
+		head->display = head->flips_cell = head->period_cell = 0;
+	}
+	head->crtc = index;
+	head->sequence = sequence;
+	head->seen_ns = now_ns;
+	return best;
+}
+
+MODEL_FN u64 head_key(const struct head *head, u32 metric)
+{
+	return series_key(metric, head->display, PROCESS_NONE, 0);
+}
+
+/* False when the table of displays is full. */
+MODEL_FN bool head_open(struct model *m, struct head *head)
+{
+	if (unlikely(!head->display))
+		head->display = display_number(m, head->card, head->crtc);
+	return head->display;
+}
+
+MODEL_FN void head_show_period(struct model *m, struct head *head)
+{
+	if (!head->refresh.period_ns)
+		return;
+	if (unlikely(!head->period_cell))
+		head->period_cell = cell_number(m, head_key(head, METRIC_REFRESH_PERIOD));
+	cell_at(m, head->period_cell)->value = head->refresh.period_ns;
+}
+
+/*
+ * Without a commit to go by: a thread that waited for a fence from before the frame was due until
+ * its last refresh period was probably waiting for this frame.
+ */
+MODEL_FN void late_infer_fence(const struct drm_state *drm, struct late_frame *late)
+{
+	u64 due_ns = late->previous_ns + late->cadence_ns;
+	u64 period_ns = late->period_ns ? late->period_ns : late->cadence_ns;
+	u64 earliest_end_ns = late->screen_ns - period_ns - period_ns / 8;
+
+	for (u32 i = 0; i < RECENT_FENCE_WAITS; i++) {
+		const struct fence_wait *wait = &drm->fence_waits[i];
+
+		if (wait->end_ns > earliest_end_ns &&
+		    wait->start_ns + late->cadence_ns / 2 < due_ns) {
+			late->frame.request_ns = later_of(wait->start_ns, late->previous_ns);
+			late->frame.fence_ns = wait->end_ns;
+			late->frame.flags = FRAME_INFERRED;
+			return;
+		}
+	}
+}
+
+MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct head *head,
+			const struct frame *frame, u64 now_ns)
+{
+	struct late_frame late = {
+		.tag = DRIVER_RECORD(DRM_RECORD_TAG),
+		.previous_ns = head->flip_ns,
+		.screen_ns = now_ns,
+		.cadence_ns = head->cadence.interval_ns,
+		.period_ns = head->refresh.period_ns,
+		.usual_commit_ns = head->usual_commit_ns,
+		.usual_fence_ns = head->usual_fence_ns,
+		.display = head->display,
+	};
+
+	if (frame)
+		late.frame = *frame;
+	else
+		late_infer_fence(drm, &late);
+	side_emit(m, &late, sizeof(late));
+}
+
+/* Whether a flip starts afresh, so that the time since the one before says nothing of its pace. */
+MODEL_FN bool flip_is_fresh(const struct head *head, const struct frame *frame, u32 vblanks,
+			    u64 now_ns)
+{
+	u64 interval_ns = now_ns - head->flip_ns, period_ns = head->refresh.period_ns;
+
+	/* Two flips in one refresh: one tore, or was flushed by a CRTC going off. */
+	if (!vblanks || (frame && frame->flags & (FRAME_MODESET | FRAME_OFF)))
+		return true;
+	if (frame && frame->request_ns)
+		return frame->request_ns > head->flip_ns + IDLE_NS;
+	if (interval_ns > IDLE_NS)
+		return true;
+	/* An unseen mode set: vblanks went by unreported, and those counted do not fill the time. */
+	return vblanks != VBLANKS_UNKNOWN && vblanks > 1 && vblanks > head->vblanks_seen &&
+	       period_ns && distance(interval_ns, vblanks * period_ns) > period_ns / 4;
+}
+
+/* `vblanks` is the count since the last flip. `frame` is NULL where no commit was followed. */
+MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *head,
+			const struct frame *frame, u32 vblanks, u64 now_ns)
+{
+	u64 last_ns = head->flip_ns;
+
+	drm->tallies[DRM_FLIPS].last_ns = now_ns;
+	if (!head_open(m, head)) {
+		tally_anomaly(&drm->tallies[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
+		return;
+	}
+	if (unlikely(!head->flips_cell)) {
+		head->flips_cell = cell_number(m, head_key(head, METRIC_FLIPS));
+		head->age_cell = cell_number(m, head_key(head, METRIC_LAST_FLIP_AGE));
+		head->interval_histogram =
+			histogram_number(m, head_key(head, METRIC_FLIP_INTERVAL));
+		side_store(m)->span_outputs |= SPANS_TO_HISTORY;
+	}
+	/* Cards that cannot be named share their series, and no lock. */
+	atomic_add(&cell_at(m, head->flips_cell)->value, 1);
+	cell_at(m, head->age_cell)->value = now_ns;
+	span_stream(m, head_key(head, METRIC_FLIPS), now_ns, now_ns, 0);
+
+	if (last_ns && last_ns <= now_ns) {
+		histogram_count(m, head->interval_histogram, now_ns - last_ns, false);
+		if (flip_is_fresh(head, frame, vblanks, now_ns)) {
+			cadence_reset(&head->cadence);
+		} else if (cadence_flip(&head->cadence, now_ns - last_ns, vblanks,
+					head->refresh.period_ns)) {
+			late_send(m, drm, head, frame, now_ns);
+		} else if (frame && frame->request_ns) {
+			u64 request_ns = later_of(frame->request_ns, last_ns);
+
+			head->usual_commit_ns =
+				smoothed(head->usual_commit_ns, request_ns - last_ns);
+			head->usual_fence_ns =
+				smoothed(head->usual_fence_ns,
+					 later_of(frame->fence_ns, request_ns) - request_ns);
+		}
+	}
+	head->flip_ns = now_ns;
+	head->flips++;
+	head->vblanks_seen = 0;
+}
+
+/* A flip of the DRM core, at the sequence number that head_find() was given. */
+MODEL_FN void head_deliver(struct model *m, struct drm_state *drm, struct head *head,
+			   const struct frame *frame, u64 now_ns)
+{
+	u32 vblanks = head->sequence ? head->sequence - head->flip_sequence : VBLANKS_UNKNOWN;
+
+	head_flip(m, drm, head, frame, vblanks, now_ns);
+	head->flip_sequence = head->sequence;
+	/* A trace may hold the deliveries alone. */
+	if (!head->has_vblanks && head->display)
+		refresh_sample(&head->refresh, head->sequence, now_ns);
+	head_show_period(m, head);
+}
+
+/* drm_vblank_event. `vblank_ns` is 0 before Linux 5.5, and need not be on the events' clock. */
+MODEL_FN void flips_vblank(struct model *m, struct drm_state *drm, u32 index, u32 sequence,
+			   u64 vblank_ns, u64 now_ns)
+{
+	struct head *head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
+
+	drm->tallies[DRM_FLIPS].last_ns = now_ns;
+	crtc_at(drm, index)->fresh_wait = 0;
+	head->has_vblanks = true;
+	head->vblanks_seen++;
+	refresh_sample(&head->refresh, sequence, vblank_ns ? vblank_ns : now_ns);
+	/* Its first flip will name its card. */
+	if ((drm->follows_commits && !head->card) || !head_open(m, head))
+		return;
+	head_show_period(m, head);
+	span_stream(m, head_key(head, METRIC_REFRESH_PERIOD), now_ns, now_ns, sequence);
+}
+
+/* drm_vblank_event_queued: the delivery that answers this is no flip. */
+MODEL_FN void flips_queued(struct drm_state *drm, u32 index, u32 target)
+{
+	struct crtc *crtc = crtc_at(drm, index);
+	u64 slot = bounded(crtc->next_wait++, MAX_VBLANK_WAITS);
+
+	/* Passes over a wait for a distant vblank. */
+	for (u32 i = 0; i < MAX_VBLANK_WAITS && crtc->waits >> slot & 1; i++)
+		slot = bounded(crtc->next_wait++, MAX_VBLANK_WAITS);
+	crtc->wait_targets[slot] = target;
+	crtc->fresh_wait = 1 << slot;
+	crtc->waits |= crtc->fresh_wait;
+}
+
+/*
+ * Whether a delivery answers a wait. The files are not compared: they can be hidden in a trace, a
+ * closed one's wait is delivered with none, and a flip and a wait at one vblank count alike
+ * whichever is which. A wait for a vblank that is past is answered at once.
+ */
+MODEL_FN bool crtc_take_wait(struct crtc *crtc, u32 sequence)
+{
+	u32 fresh = crtc->fresh_wait;
+
+	crtc->fresh_wait = 0;
+	for (u32 i = 0; i < MAX_VBLANK_WAITS && crtc->waits; i++) {
+		s32 past = (s32)(sequence - crtc->wait_targets[i]);
+
+		if (crtc->waits >> i & 1 && past >= 0 && (past <= 2 || fresh >> i & 1)) {
+			crtc->waits &= ~(1U << i);
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * drm_vblank_event_delivered. While commits are followed, the kprobe behind it counts the flip,
+ * since it knows the card. But the kernel skips a kprobe that interrupts another BPF program, and
+ * a lost flip would make the next look late. So a delivery stays owed until the kprobe takes it
+ * up, and otherwise the next one counts it.
+ */
+MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index, u32 sequence,
+			      u64 now_ns)
+{
+	struct crtc *crtc = crtc_at(drm, index);
+	bool is_flip = !crtc_take_wait(crtc, sequence);
+
+	if (drm->follows_commits) {
+		u32 owed_sequence = crtc->owed_sequence;
+		u64 owed_ns = crtc->owed_ns;
+
+		crtc->owed_sequence = sequence;
+		crtc->owed_ns = is_flip ? now_ns : 0;
+		if (likely(!owed_ns || now_ns < owed_ns + OWED_GRACE_NS))
+			return;
+		tally_anomaly(&drm->tallies[DRM_FRAMES], ANOMALY_UNPAIRED);
+		sequence = owed_sequence;
+		now_ns = owed_ns;
+	} else if (!is_flip) {
+		return;
+	}
+	head_deliver(m, drm, head_at(drm, index, head_find(drm, index, 0, sequence, now_ns)), NULL,
+		     now_ns);
+}
+
+/* dma_fence_wait_start and _end stand in for the fence of a commit that is not followed. */
+MODEL_FN void fence_wait_started(struct model *m, struct drm_state *drm, u32 tid)
+{
+	u64 *start_ns;
+
+	if (drm->follows_commits)
+		return;
+	start_ns = pending_put(m, tid, PENDING_FENCE_WAIT);
+	if (start_ns)
+		*start_ns = side_now(m);
+}
+
+MODEL_FN void fence_wait_ended(struct model *m, struct drm_state *drm, u32 tid)
+{
+	const u64 *start_ns =
+		drm->follows_commits ? NULL : pending_find(m, tid, PENDING_FENCE_WAIT);
+	struct fence_wait wait;
+
+	if (!start_ns)
+		return;
+	wait = (struct fence_wait){ *start_ns, side_now(m) };
+	pending_delete(m, tid, PENDING_FENCE_WAIT);
+	if (wait.end_ns >= wait.start_ns + SHORTEST_FENCE_WAIT_NS)
+		drm->fence_waits[bounded(drm->next_fence_wait++, RECENT_FENCE_WAITS)] = wait;
+}

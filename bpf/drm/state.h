@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* What the display driver remembers, and the record that it sends of a late frame. */
+#pragma once
+
+#include "drm/pace.h"
+#include "model/account.h"
+#include "model/pending.h"
+
+#define DRM_RECORD_TAG 'd'
+
+#define MAX_CRTCS 8
+#define MAX_HEADS 4 /* cards that share a CRTC index */
+#define MAX_PLANES 64
+#define MAX_VBLANK_WAITS 8
+#define RECENT_FENCE_WAITS 8
+
+enum drm_source {
+	DRM_FLIPS,
+	DRM_FRAMES,
+	DRM_SOURCES
+};
+
+enum flip_stage {
+	STAGE_WAIT_FENCE,
+	STAGE_WAIT_APPLY,
+	STAGE_WAIT_FLIP,
+	STAGE_ON_SCREEN,
+	FLIP_STAGES
+};
+
+/* The second half of a pending key. One address can be a commit, and a moment later an event. */
+enum drm_pending {
+	PENDING_COMMIT = 0x64726d00,
+	PENDING_EVENT,
+	PENDING_FENCE_WAIT,
+	PENDING_LEGACY_FLIP,
+};
+
+#define FRAME_MODESET 1
+#define FRAME_OFF 2	 /* it turns its CRTC off */
+#define FRAME_UNFENCED 4 /* the DRM core had no fence to wait for */
+#define FRAME_INFERRED 8 /* no commit was seen: the times are those of some thread's fence wait */
+
+/* One commit on one CRTC. What is not known is 0. */
+struct frame {
+	u64 request_ns;
+	u64 fence_ns;
+	u64 applied_ns;
+	u32 owner;
+	u32 framebuffer;
+	u32 flags;
+	u32 unused;
+};
+
+/* A plane's framebuffer. */
+struct shown {
+	u64 since_ns;
+	u64 framebuffer;
+};
+
+/* One CRTC of one card. The card's event_lock serialises it. */
+struct head {
+	u64 seen_ns; /* 0 while it is free */
+	u64 flip_ns;
+	u64 flips;
+	u32 card; /* its name's number; 0 where it is not known */
+	u32 crtc;
+	u32 sequence; /* the last one seen; always 0 on a display with no vblank */
+	u32 flip_sequence;
+	u32 vblanks_seen; /* since the last flip */
+	u32 has_vblanks;  /* drm_vblank_event has fired for it */
+	u32 display;	  /* 0 until its series, below, are opened */
+	u32 flips_cell;
+	u32 age_cell;
+	u32 interval_histogram;
+	u32 period_cell;
+	u32 unused;
+	u64 usual_commit_ns; /* in frames that were on time: from the flip before to the request */
+	u64 usual_fence_ns;  /* and from there to the fence */
+	struct refresh refresh;
+	struct cadence cadence;
+};
+
+/* All cards' CRTCs of one index: the tracepoints name no card. */
+struct crtc {
+	struct head heads[MAX_HEADS];
+	u32 wait_targets[MAX_VBLANK_WAITS]; /* sequence numbers that someone waits for */
+	u32 waits;			    /* a bit for each that is in use */
+	u32 next_wait;
+	u32 fresh_wait; /* the bit of one that was queued by the very last event */
+	u32 owed_sequence;
+	u64 owed_ns; /* a delivery that the kprobe behind it has not taken up yet */
+	u32 teller;  /* the best kind of event that tells its flips: see legacy.c */
+	u32 unused;
+	struct shown shown[MAX_HEADS][MAX_PLANES];
+};
+
+struct fence_wait {
+	u64 start_ns;
+	u64 end_ns;
+};
+
+struct drm_state {
+	struct tally tallies[DRM_SOURCES];
+	u32 follows_commits; /* the kprobes are attached, and count the flips by card */
+	u32 next_fence_wait;
+	u32 stage_names[FLIP_STAGES];
+	u64 recheck_ns; /* when late frames that wait for a driver's report are due; user space's */
+	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
+	struct crtc crtcs[MAX_CRTCS];
+};
+
+struct late_frame {
+	u64 tag;
+	u64 previous_ns; /* the flip before */
+	u64 screen_ns;
+	u64 cadence_ns;
+	u64 period_ns;
+	u64 usual_commit_ns;
+	u64 usual_fence_ns;
+	u64 display;
+	struct frame frame;
+};
