@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "feeds/input_stage.h"
+#include "feeds/trace_line.h"
 #include "util/log.h"
 #include "util/signals.h"
 
@@ -208,6 +209,17 @@ static int add_decoder(struct input *input)
 	return refuse_foreign(input) ?: find_atrace_stream(input);
 }
 
+/* A task's name may start with a brace too. */
+static bool starts_with_event(const struct stage *stage, size_t at)
+{
+	const char *text = (const char *)stage->held + stage->start + at;
+	const char *end = memchr(text, '\n', stage_held(stage) - at);
+	struct trace_line line;
+
+	return end && trace_line_parse(text, end, &line) == LINE_EVENT &&
+	       line.comm.length < COMM_SIZE;
+}
+
 static int look_for_json(struct input *input)
 {
 	struct stage *top = input->top;
@@ -220,7 +232,7 @@ static int look_for_json(struct input *input)
 			return error;
 		byte = top->held[top->start + at];
 		if (!isspace(byte) && byte != '[') {
-			input->is_dump = byte == '{';
+			input->is_dump = byte == '{' && !starts_with_event(top, at);
 			break;
 		}
 	}

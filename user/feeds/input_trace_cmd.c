@@ -18,6 +18,7 @@ struct converter {
 	struct stage stage;
 	pid_t child;
 	int complaints_fd;
+	bool printed; /* it exits with 0 on some files that it cannot read */
 };
 
 static const char *temporary_folder(void)
@@ -123,7 +124,8 @@ static ssize_t converter_produce(struct stage *stage, u8 *out, size_t size)
 	char complaint[160] = "";
 	char *first;
 
-	if (got || !converter->child || !reap(converter))
+	converter->printed |= got > 0;
+	if (got || !converter->child || (!reap(converter) && converter->printed))
 		return got;
 	got = pread(converter->complaints_fd, complaint, sizeof(complaint) - 1, 0);
 	first = complaint + strspn(complaint, " \n");

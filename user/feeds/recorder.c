@@ -67,7 +67,9 @@ static void take_up_drivers(struct recorder *recorder)
 		for (size_t j = 0; j < driver->event_count; j++) {
 			struct enabling request = { recorder, driver, &driver->events[j] };
 
-			subscriber_each_event(folder, driver, request.def, enable, &request);
+			if (!request.def->wanted || request.def->wanted(&recorder->kernel))
+				subscriber_each_event(folder, driver, request.def, enable,
+						      &request);
 		}
 	}
 }

@@ -30,7 +30,6 @@ struct trace_feed {
 	u64 all_cpus_ns; /* when the last CPU's buffer began, if the trace marks it */
 	u64 restarts;
 	u64 first_restart_line;
-	bool cut;
 	bool finished;
 	int outcome;
 	u64 cpu_latest_ns[CPU_SLOTS];
@@ -104,7 +103,7 @@ static void report_faults(struct trace_feed *trace)
 	else if (scan->unreadable_lines)
 		log_note("%s: %llu lines could not be read; the first is line %llu", name,
 			 scan->unreadable_lines, scan->first_unreadable_line);
-	if (trace->cut)
+	if (scan->cut)
 		log_note("%s: the last line, %llu, is cut short and was left out", name,
 			 scan->reader.line_number);
 	if (scan->lost_events)
@@ -207,10 +206,9 @@ static inline int hold_next(struct trace_feed *trace)
 
 	if (found != SCAN_EVENT)
 		return found;
-	if (unlikely(scan->reader.unfinished) &&
+	if (unlikely(scan->reader.unfinished) && scan->line.cpu != CPU_NONE &&
 	    !trace_events_look_whole(trace->events, &scan->line)) {
-		trace->cut = true;
-		observer_anomaly(trace->observer, "cut-line", 1);
+		trace_scan_reject(scan);
 		return SCAN_ENDED;
 	}
 	return schedule(trace, &scan->line) ?: SCAN_EVENT;

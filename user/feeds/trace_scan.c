@@ -40,6 +40,11 @@ static struct slice trim(struct slice line)
 
 void trace_scan_reject(struct trace_scan *scan)
 {
+	if (scan->reader.unfinished) {
+		scan->cut = true;
+		observer_anomaly(scan->observer, "cut-line", 1);
+		return;
+	}
 	if (!scan->unreadable_lines++)
 		scan->first_unreadable_line = scan->reader.line_number;
 	observer_anomaly(scan->observer, "unreadable-line", 1);

@@ -31,6 +31,7 @@ struct trace_scan {
 	bool keeps_time;      /* it has notes of the time */
 	bool gap;	      /* events were lost before `line`; the feed clears this */
 	bool late_cpu;	      /* a CPU's buffer begins with `line`; likewise */
+	bool cut;	      /* the last line */
 	u64 understood_bytes; /* how much had been read at the last line that made sense */
 	u64 lost_events;
 	u64 unreadable_lines;
@@ -44,7 +45,7 @@ int trace_scan_next(struct trace_scan *scan);
 /* As trace_reader_fill(), but refuses an input that has made no sense for too long. */
 int trace_scan_fill(struct trace_scan *scan, bool wait);
 
-/* Counts the current line as unreadable. */
+/* Counts the current line as unreadable, or as cut if the input ends inside it. */
 void trace_scan_reject(struct trace_scan *scan);
 
 /* Says that this is no trace. */

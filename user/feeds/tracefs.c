@@ -70,6 +70,7 @@ static bool is_wanted(struct tracefs_feed *tracefs, const struct event_def *def,
 		      unsigned int source)
 {
 	return def->source == source &&
+	       (!def->wanted || def->wanted(observer_kernel(tracefs->observer))) &&
 	       (!def->spans_only || observer_options(tracefs->observer)->on_span);
 }
 
