@@ -46,6 +46,8 @@ int complain(int error, const char *format, ...) __attribute__((format(printf, 2
 uint64_t now_ns(void);
 void sleep_until(uint64_t time_ns);
 uint64_t random_in(uint64_t *state, struct range range);
+/* Sets the name, and for root the command line too, from which gpu-top takes `app`. */
+void name_process(const char *name);
 /* Forks a process of that name, which dies with its parent. Returns as fork() does. */
 int fork_named(const char *name);
 /* Waits for one child, or for all with -1. Fails if one did. */

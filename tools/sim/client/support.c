@@ -123,6 +123,21 @@ uint64_t random_in(uint64_t *state, struct range range)
 	return range.least + (*state >> 24) % (range.most - range.least + 1);
 }
 
+void name_process(const char *name)
+{
+	/* The kernel reads a command line only from anonymous memory. */
+	static char *line;
+	size_t size = 256;
+
+	prctl(PR_SET_NAME, name);
+	line = line ? line : malloc(size);
+	if (!line)
+		return;
+	snprintf(line, size, "%s", name);
+	prctl(PR_SET_MM, PR_SET_MM_ARG_START, line, 0UL, 0UL);
+	prctl(PR_SET_MM, PR_SET_MM_ARG_END, line + strlen(line) + 1, 0UL, 0UL);
+}
+
 int fork_named(const char *name)
 {
 	int pid;
@@ -132,7 +147,7 @@ int fork_named(const char *name)
 	if (pid < 0)
 		return complain(-errno, "fork");
 	if (!pid) {
-		prctl(PR_SET_NAME, name);
+		name_process(name);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		prctl(PR_SET_TIMERSLACK, 1UL);
 	}

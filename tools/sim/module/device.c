@@ -14,18 +14,19 @@
 #include "sim.h"
 
 #define CONTEXT_PAGES 256
-#define MAX_WORK_NS (3600 * NSEC_PER_SEC)
+#define MAX_WORK_NS (3600ULL * NSEC_PER_SEC)
 
 static unsigned int gpus = 1;
 module_param(gpus, uint, 0444);
 
 /* Kbuild links some of these into each module. Where two hear one note, this is their order. */
-extern const struct family ktrace_family __weak, csf_family __weak, gator_family __weak,
-	gator_old_family __weak, sysgraph_family __weak, android_family __weak, mmu_family __weak,
-	utgard_family __weak, kgsl_family __weak, vendor_family __weak;
+extern const struct family ktrace_family __weak, csf_names_family __weak, csf_family __weak,
+	gator_family __weak, gator_old_family __weak, sysgraph_family __weak, android_family __weak,
+	mmu_family __weak, utgard_family __weak, kgsl_family __weak, exynos_family __weak;
 static const struct family *families[] = {
-	&ktrace_family,	 &csf_family, &gator_family,  &gator_old_family, &sysgraph_family,
-	&android_family, &mmu_family, &utgard_family, &kgsl_family,	 &vendor_family,
+	&ktrace_family,	   &csf_names_family, &csf_family,     &gator_family,
+	&gator_old_family, &sysgraph_family,  &android_family, &mmu_family,
+	&utgard_family,	   &kgsl_family,      &exynos_family,
 };
 static unsigned int family_count;
 
@@ -356,7 +357,6 @@ static void sim_exit(void)
 
 	for (i = 0; i < MAX_GPUS && devices[i]; i++) {
 		misc_deregister(&devices[i]->mdev);
-		platform_device_unregister(devices[i]->parent);
 		scheduler_stop(devices[i]);
 		hrtimer_cancel(&devices[i]->power_timer);
 	}
@@ -364,7 +364,8 @@ static void sim_exit(void)
 		if (families[i]->unload)
 			families[i]->unload();
 	kernel_param_lock(THIS_MODULE);
-	for (i = 0; i < MAX_GPUS; i++) {
+	for (i = 0; i < MAX_GPUS && devices[i]; i++) {
+		platform_device_unregister(devices[i]->parent);
 		vfree(devices[i]);
 		devices[i] = NULL;
 	}
@@ -393,6 +394,8 @@ static int __init sim_init(void)
 		return error;
 	for (i = 0; i < gpus && !error; i++)
 		error = gpu_add(i);
+	for (i = 0; i < family_count && !error; i++)
+		error = families[i]->load ? families[i]->load(devices[0]) : 0;
 	if (error)
 		sim_exit();
 	return error;

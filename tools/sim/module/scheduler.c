@@ -179,6 +179,11 @@ static void evict_next(struct slot *slot)
 	slot->next = NULL;
 	job->kctx->on_hardware--;
 	sim_note_job(job, NOTE_EVICTED);
+	/* The interrupt of a job fault empties NEXT without a word. */
+	if (slot->head->ending != END_FAULT) {
+		sim_note_job(job, NOTE_MARKED_FOR_RETURN);
+		sim_note(slot->kbdev, NOTE_SLOTS_CHANGED);
+	}
 	give_back(job);
 }
 
@@ -197,8 +202,6 @@ static void ask_stop(struct slot *slot, enum ending stop)
 	if (stop <= slot->stop)
 		return;
 	slot->stop = stop;
-	sim_note_job(slot->head, NOTE_STOP_ASKED);
-	sim_note(slot->kbdev, NOTE_SLOTS_CHANGED);
 	if (soft && slot->head->asked.flags & GPUSIM_STUBBORN)
 		return;
 	slot->stop_ns = ktime_get_ns() + (soft ? soft_stop_us * NSEC_PER_USEC : HARD_STOP_NS);
@@ -211,10 +214,10 @@ static void end_run(struct slot *slot, enum ending ending, u64 now_ns)
 	struct job *job = slot->head;
 	bool by_worker;
 
+	job->ending = ending;
 	if (ending == END_FAULT && next_is_kin(slot) && !(sim_traits & TRAIT_OLD_SCHEDULER))
 		evict_next(slot);
 	by_worker = slot->blocked && ending != END_FAULT;
-	job->ending = ending;
 	job->kctx->on_hardware--;
 	truth_run(job, now_ns);
 	sim_note_job(job, NOTE_RUN_ENDED);
@@ -386,6 +389,7 @@ static void reset_worker(struct work_struct *work)
 	int number;
 
 	spin_lock_irq(&kbdev->hwaccess_lock);
+	sim_note(kbdev, NOTE_RESET);
 	for (number = 0; number < ADDRESS_SPACES; number++)
 		kbdev->as[number].stalled = NULL;
 	for_each_slot(slot, kbdev)

@@ -135,7 +135,7 @@ enum note_kind {
 	NOTE_QUEUED,
 	NOTE_SUBMITTED, /* written to NEXT */
 	NOTE_EVICTED,	/* taken out of NEXT */
-	NOTE_STOP_ASKED,
+	NOTE_MARKED_FOR_RETURN,
 	NOTE_RUN_BEGAN,
 	NOTE_RUN_ENDED,
 	NOTE_SLOTS_CHANGED,
@@ -143,6 +143,7 @@ enum note_kind {
 	NOTE_COMPLETED,
 	NOTE_POSTED,
 	NOTE_TICK,
+	NOTE_RESET,
 	NOTE_POWER_UP_ASKED,
 	NOTE_POWER_UP,
 	NOTE_POWER_UP_IRQ, /* after the waiting jobs were submitted */
@@ -189,8 +190,9 @@ enum trait {
 
 struct family {
 	void (*note)(const struct note *note);
-	void (*unload)(void);
-	const struct playable *playables; /* ends with an empty one */
+	int (*load)(struct kbase_device *first); /* once the GPUs are there */
+	void (*unload)(void);			 /* whether or not load() ran */
+	const struct playable *playables;	 /* ends with an empty one */
 	const char *gpuinfo;
 	unsigned int traits;
 };
@@ -229,6 +231,12 @@ void truth_power(const struct kbase_device *kbdev);
 void truth_clock(const struct kbase_device *kbdev);
 void truth_fault(const struct job *job, u64 since_ns);
 void truth_group(const struct kbase_context *kctx, bool resident);
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
+#define sim_assign_str(field, text) __assign_str(field)
+#else
+#define sim_assign_str(field, text) __assign_str(field, text)
+#endif
 
 static inline void sim_timer_init(struct hrtimer *timer,
 				  enum hrtimer_restart (*expired)(struct hrtimer *))

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The ktrace events of kbase r51 on CSF that tell of groups and power. */
+#undef TRACE_SYSTEM
+#define TRACE_SYSTEM mali
+
+#if !defined(GPUSIM_CSF_R51_EVENTS_H) || defined(TRACE_HEADER_MULTI_READ)
+#define GPUSIM_CSF_R51_EVENTS_H
+
+#include <linux/tracepoint.h>
+
+/* clang-format off */
+GROUP_CLASS;
+GROUP_EVENT(mali_GROUP_SCHEDULE);
+GROUP_EVENT(mali_GROUP_DESCHEDULE);
+GROUP_EVENT(mali_GROUP_RUNNABLE_INSERT);
+GROUP_EVENT(mali_CSF_GROUP_RUNNABLE);
+GROUP_EVENT(mali_CSF_GROUP_SUSPENDED);
+GROUP_EVENT(mali_CSG_SLOT_START_REQ);
+GROUP_EVENT(mali_CSG_SLOT_RUNNING);
+GROUP_EVENT(mali_CSG_SLOT_STOP_REQ);
+GROUP_EVENT(mali_CSG_SLOT_STOPPED);
+GROUP_EVENT(mali_CSG_SLOT_CLEANED);
+
+PLAIN_CLASS;
+PLAIN_EVENT(mali_PM_GPU_ON);
+PLAIN_EVENT(mali_PM_GPU_OFF);
+PLAIN_EVENT(mali_PM_MCU_PEND_ON_RELOAD);
+PLAIN_EVENT(mali_PM_MCU_ON_HWCNT_ENABLE);
+PLAIN_EVENT(mali_PM_MCU_ON);
+PLAIN_EVENT(mali_PM_MCU_ON_HALT);
+PLAIN_EVENT(mali_PM_MCU_OFF);
+PLAIN_EVENT(mali_PM_MCU_ON_SLEEP_INITIATE);
+PLAIN_EVENT(mali_PM_MCU_IN_SLEEP);
+/* clang-format on */
+
+#endif
+
+#undef TRACE_INCLUDE_PATH
+#undef TRACE_INCLUDE_FILE
+#define TRACE_INCLUDE_PATH .
+#define TRACE_INCLUDE_FILE csf_r51_events
+#include <trace/define_trace.h>
