@@ -10,6 +10,8 @@
 #include "snapshots/filter.h"
 #include "snapshots/group.h"
 #include "util/output.h"
+#include "views/hist_csv.h"
+#include "views/hist_text.h"
 
 struct hist {
 	struct watch_options watch;
@@ -22,7 +24,19 @@ struct hist {
 	struct session session;
 	struct output output;
 	unsigned int written; /* snapshots so far */
+	bool filter_matched;
 };
+
+static bool filter_matches(const struct filter *filter, const struct snapshot *snapshot)
+{
+	bool by_process = filter->pid || filter->name;
+
+	snapshot_for_each(series, snapshot)
+		if ((!by_process || series->metric->per_process) &&
+		    (!filter->gpu || series_label(series, "gpu")) && filter_accepts(filter, series))
+			return true;
+	return !by_process && !filter->gpu;
+}
 
 static int add_labels(struct snapshot *snapshot, json_t *labels)
 {
@@ -35,25 +49,56 @@ static int add_labels(struct snapshot *snapshot, json_t *labels)
 	return snapshot_set_context(snapshot, "labels", json_deep_copy(labels));
 }
 
-/* Turns what was observed into what was asked for. */
-static int shape(struct hist *hist, struct snapshot *snapshot)
+/* Filters what was observed, and makes of it what was asked for. */
+static int shape(struct hist *hist, struct snapshot *observed, struct snapshot *shaped)
 {
-	int error = session_describe(&hist->session, snapshot);
+	int error = session_describe(&hist->session, observed);
 
-	error = error ? error : add_labels(snapshot, hist->labels);
-	filter_apply(&hist->filter, snapshot);
-	error = error ? error : group_by(snapshot, hist->result.by);
-	result_select(&hist->result, snapshot);
-	snapshot_sort(snapshot);
+	error = error ? error : add_labels(observed, hist->labels);
+	hist->filter_matched |= filter_matches(&hist->filter, observed);
+	filter_apply(&hist->filter, observed);
+	error = error ? error : snapshot_merge(shaped, observed);
+	error = error ? error : group_by(shaped, hist->result.by);
+	result_select(&hist->result, shaped);
+	snapshot_sort(shaped);
 	return error;
 }
 
-static int write_snapshot(struct hist *hist, const struct snapshot *snapshot)
+static int write_text(struct hist *hist, const struct snapshot *observed,
+		      const struct snapshot *shaped)
+{
+	const struct metric_choice *choice = &hist->result.metrics;
+	const struct hist_view view = {
+		.snapshot = shaped,
+		.frames =
+			result_wants(&hist->result, &metrics[METRIC_LATE_FRAMES]) ? observed : NULL,
+		.chosen = choice->any ? choice->wanted : NULL,
+		.is_interval = hist->timing.interval_ns,
+		.continues = hist->written,
+	};
+
+	return hist_text_write(hist->output.file, &view);
+}
+
+static int write_result(struct hist *hist, struct snapshot *observed)
 {
 	FILE *file = hist->output.file;
+	struct snapshot shaped = { 0 };
+	int error = shape(hist, observed, &shaped);
 
-	return hist->timing.interval_ns ? dump_write_interval(file, snapshot) :
-					  dump_write(file, snapshot);
+	if (!error && hist->format == FORMAT_JSON) {
+		error = (hist->timing.interval_ns ? dump_write_interval : dump_write)(file,
+										      &shaped);
+	} else if (!error && hist->format == FORMAT_CSV) {
+		if (!hist->written)
+			hist_csv_write_heading(file);
+		hist_csv_write(file, &shaped);
+	} else if (!error) {
+		error = write_text(hist, observed, &shaped);
+	}
+	hist->written++;
+	snapshot_clear(&shaped);
+	return error ? error : output_flush(&hist->output);
 }
 
 static int gather(struct hist *hist, struct watch *watch)
@@ -63,15 +108,19 @@ static int gather(struct hist *hist, struct watch *watch)
 
 	do {
 		more = session_step(&hist->session);
-		error = more < 0		 ? more :
-			hist->timing.interval_ns ? watch_take(watch, &snapshot) :
-						   watch_total(watch, &snapshot);
-		error = error ? error : shape(hist, &snapshot);
-		error = error ? error : write_snapshot(hist, &snapshot);
-		error = error ? error : output_flush(&hist->output);
-		hist->written++;
+		if (more < 0)
+			error = more;
+		else
+			error = (hist->timing.interval_ns ? watch_take : watch_total)(watch,
+										      &snapshot);
+		/* A pipe can end right behind an interval. */
+		if (!error && (!hist->written || snapshot.duration_ns || snapshot.series_count))
+			error = write_result(hist, &snapshot);
 	} while (more && !error);
 	snapshot_clear(&snapshot);
+	if (!error && !hist->filter_matched)
+		log_note(
+			"nothing that was seen fits -p, --name or --gpu; leave them out to see all");
 	return error ? error : output_finish(&hist->output);
 }
 
