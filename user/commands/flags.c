@@ -10,6 +10,7 @@
 
 #include "commands/command.h"
 #include "util/log.h"
+#include "util/text.h"
 #include "util/units.h"
 
 #define MAX_FLAGS 48
@@ -104,20 +105,6 @@ const char *flag_list(const char *text, void *target)
 	return flag_text(text, &list->items[list->count++]);
 }
 
-static void print_wrapped(const char *text, int column, int indent)
-{
-	while (*text) {
-		int length = (int)strcspn(text, " ");
-
-		if (column > indent && column + length >= 80)
-			column = printf("\n") - 1;
-		column +=
-			printf("%*s%.*s", column < indent ? indent - column : 1, "", length, text);
-		text += length + (int)strspn(text + length, " ");
-	}
-	putchar('\n');
-}
-
 static void print_help(const struct command *command, const struct flag *flags)
 {
 	enum {
@@ -132,7 +119,7 @@ static void print_help(const struct command *command, const struct flag *flags)
 				 flag->argument ? flag->argument : "");
 		if (column >= HELP_COLUMN - 1)
 			column = printf("\n") - 1;
-		print_wrapped(flag->help, column, HELP_COLUMN);
+		text_write_wrapped(stdout, flag->help, column, HELP_COLUMN);
 	}
 	printf("%-*sshow this help\n", HELP_COLUMN, "  -h, --help");
 	if (command->examples)

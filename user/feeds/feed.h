@@ -6,6 +6,7 @@
 
 struct feed;
 struct input;
+struct kernel;
 struct observer;
 
 struct feed_ops {
@@ -45,6 +46,9 @@ struct feed {
  */
 int bpf_feed_open(struct observer *observer, struct feed **feed);
 int tracefs_feed_open(struct observer *observer, struct feed **feed);
+
+/* Undoes what the tracefs feed of a killed gpu-top left behind. Silent. */
+void tracefs_buffer_reap(const struct kernel *kernel);
 
 /* Takes over `input`, on failure too. Reports its own errors. */
 int trace_feed_open(struct observer *observer, struct input *input, struct feed **feed);

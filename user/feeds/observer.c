@@ -92,6 +92,7 @@ static void host_driver(struct observer *observer, const struct driver *driver)
 		text_copy(host->sources[i].name, sizeof(host->sources[i].name),
 			  driver->sources[i].name);
 		host->sources[i].absent = true;
+		host->sources[i].auxiliary = driver->sources[i].auxiliary;
 	}
 }
 

@@ -59,6 +59,6 @@ void observer_send_span(void *context, const struct span *span);
 void sources_note_anomalies(struct observer *observer);
 int sources_report(struct observer *observer, struct snapshot *snapshot);
 
-/* Whether a source that is worth observing has reached this state. */
-bool sources_reached(const struct observer *observer, enum source_state state);
+/* Whether a source that is worth observing is attached. */
+bool sources_any_attached(const struct observer *observer);
 int sources_explain_nothing(struct observer *observer);

@@ -7,9 +7,6 @@
 #include "feeds/observer_state.h"
 #include "util/clock.h"
 
-#pragma weak tracefs_feed_open
-#pragma weak trace_feed_open
-
 #define RESCAN_NS (2 * NS_PER_S)
 
 static struct observer *observer_of(struct watch *watch)
@@ -71,15 +68,8 @@ static int observer_run(struct watch *watch, u64 until_ns, int wake_fd)
 
 	if (observer->stopped)
 		return WATCH_ENDED;
-	if (!observer->live) {
-		progress = feed->ops->run(feed, end_ns, wake_fd);
-		if (progress != WATCH_ENDED || sources_reached(observer, SOURCE_SILENT))
-			return progress;
-		return log_error(-ENODEV,
-				 "%s holds no GPU events; gpu-top record turns on the right "
-				 "ones, and gpu-top doctor --recipe shows how to do without it",
-				 observer->options.from);
-	}
+	if (!observer->live)
+		return feed->ops->run(feed, end_ns, wake_fd);
 	do {
 		progress = feed->ops->run(
 			feed, end_ns < observer->next_tick_ns ? end_ns : observer->next_tick_ns,
@@ -175,7 +165,7 @@ static int try_feed(struct observer *observer, int (*open)(struct observer *, st
 	int error;
 
 	observer->obstacle = (struct source){ 0 };
-	error = open ? open(observer, &feed) : -ENOSYS;
+	error = open(observer, &feed);
 	*obstacle = observer->obstacle;
 	if (!error) {
 		observer->feed = feed;
@@ -203,6 +193,7 @@ static int open_live_feed(struct observer *observer)
 	struct source obstacle;
 	int error;
 
+	tracefs_buffer_reap(&observer->kernel);
 	if (!wanted || !strcmp(wanted, "bpf")) {
 		error = try_feed(observer, bpf_feed_open, &obstacle);
 		if (!error)
@@ -245,7 +236,7 @@ int observer_open(const struct watch_options *options, struct input *input, stru
 			open_live_feed(observer);
 	if (error)
 		observer->feed = NULL;
-	else if (!input && !options->wait_for_driver && !sources_reached(observer, SOURCE_SILENT))
+	else if (!input && !options->wait_for_driver && !sources_any_attached(observer))
 		error = sources_explain_nothing(observer);
 	if (error) {
 		observer_close(&observer->watch);

@@ -53,9 +53,11 @@ static void explain_by_default(const struct observer *observer, const struct hos
 	bool needs_bpf =
 		driver->sources[number].bpf_only && strcmp(observer->feed_name, "bpf") != 0;
 
-	if (source->state == SOURCE_SILENT)
-		source_explain_more(source, "silent", observer->live ? "start some GPU work" : "",
-				    "its events exist, but none has fired");
+	if (source->state == SOURCE_SILENT && observer->live)
+		source_explain_more(source, "silent", "",
+				    "its events exist, but none has fired yet");
+	else if (source->state == SOURCE_SILENT)
+		source_explain_more(source, "silent", "", "the trace holds none of its events");
 	else if (source->state == SOURCE_ACTIVE || source->why[0])
 		return;
 	else if (source->absent && !observer->live)
@@ -120,14 +122,14 @@ int sources_report(struct observer *observer, struct snapshot *snapshot)
 	return error;
 }
 
-bool sources_reached(const struct observer *observer, enum source_state state)
+bool sources_any_attached(const struct observer *observer)
 {
 	for (unsigned int i = 0; i < observer->driver_count; i++) {
 		const struct hosted_driver *host = &observer->drivers[i];
 
 		for (size_t n = 0; n < host->run.driver->source_count; n++)
 			if (!host->run.driver->sources[n].auxiliary &&
-			    current_source(observer, host, n).state >= state)
+			    current_source(observer, host, n).state != SOURCE_MISSING)
 				return true;
 	}
 	return false;

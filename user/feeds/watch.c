@@ -8,7 +8,6 @@
 #include "feeds/input.h"
 #include "feeds/observer.h"
 
-#pragma weak watch_open_dump
 #pragma weak watch_open_remote
 
 int watch_open(const struct watch_options *options, struct watch **watch)

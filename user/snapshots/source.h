@@ -18,8 +18,9 @@ enum source_state {
 struct source {
 	char name[32]; /* DRIVER.TOPIC */
 	enum source_state state;
-	bool absent;   /* missing only because its driver is not here: views fold these away */
-	char feed[16]; /* bpf, tracefs, file, sysfs, ... */
+	bool absent;	/* missing only because its driver is not here: views fold these away */
+	bool auxiliary; /* its events alone do not make a GPU worth observing; not dumped */
+	char feed[16];	/* bpf, tracefs, file, sysfs, ... */
 	u64 observed_ns;
 	char code[24];		    /* of `why`, for scripts: see docs/manual.md */
 	char why[SOURCE_TEXT_SIZE]; /* it is missing or silent; if active, what it still lacks */

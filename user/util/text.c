@@ -176,3 +176,17 @@ char *text_fit(char *out, size_t size, const char *printable, int columns)
 	out[used] = '\0';
 	return out;
 }
+
+void text_write_wrapped(FILE *file, const char *printable, int column, int indent)
+{
+	while (*printable) {
+		int length = (int)strcspn(printable, " ");
+
+		if (column > indent && column + length >= 80)
+			column = fprintf(file, "\n") - 1;
+		column += fprintf(file, "%*s%.*s", column < indent ? indent - column : !!column, "",
+				  length, printable);
+		printable += length + (int)strspn(printable + length, " ");
+	}
+	fputc('\n', file);
+}

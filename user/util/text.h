@@ -3,7 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 /* Copies at most `size` - 1 bytes, and always ends the copy. */
 void text_copy(char *out, size_t size, const char *text);
@@ -23,3 +23,6 @@ bool text_locale_is_utf8(void);
 /* The columns that printable text takes, and text cut or padded to exactly `columns`. */
 int text_width(const char *printable);
 char *text_fit(char *out, size_t size, const char *printable, int columns);
+
+/* Writes words from `column` on, in lines of 80 columns that start at `indent`, and ends the line. */
+void text_write_wrapped(FILE *file, const char *printable, int column, int indent);

@@ -194,7 +194,8 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 			"its events exist but never fire: this is a CSF GPU, which has no job slots");
 	else if (number == KBASE_JOBS)
 		explain_jobs(run, source);
-	else if (number == KBASE_FAULTS && strcmp(run->feed, "bpf") != 0)
+	else if (number == KBASE_FAULTS && source->state == SOURCE_ACTIVE &&
+		 strcmp(run->feed, "bpf") != 0)
 		source_explain_more(source, "needs-bpf", "use the BPF feed",
 				    "no owners or service times: no tracepoint tells them");
 }

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Decides where on a timeline each kind of span goes, and what it is called. */
+#include "views/timeline/mark.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/spans.h"
+#include "util/text.h"
+#include "util/units.h"
+
+#define SET(field, ...) set_text(field, sizeof(field), __VA_ARGS__)
+
+PRINTF_LIKE(3) static void set_text(char *out, size_t size, const char *format, ...)
+{
+	char whole[256];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(whole, sizeof(whole), format, arguments);
+	va_end(arguments);
+	/* This cuts between characters. */
+	text_to_utf8(out, size, whole, sizeof(whole));
+}
+
+static const char *label(const struct labels *labels, const char *key)
+{
+	const char *value = labels_get(labels, key);
+
+	return value ? value : "";
+}
+
+/* The group, and the process as the name. */
+static void begin_mark(const struct labels *labels, struct mark *mark)
+{
+	const char *card = label(labels, "card"), *pid = label(labels, "pid");
+
+	if (labels_get(labels, "crtc"))
+		SET(mark->group, "Display %s%scrtc %s", card, *card ? " " : "",
+		    label(labels, "crtc"));
+	else
+		SET(mark->group, "GPU %s", label(labels, "gpu"));
+	SET(mark->pid, "%s", pid);
+	if (labels_get(labels, "comm"))
+		SET(mark->name, "%s", label(labels, "comm"));
+	else
+		SET(mark->name, "%s%s", *pid >= '0' && *pid <= '9' ? "pid " : "", pid);
+}
+
+static void place(struct mark *mark, const char *category, const char *track, const char *ending)
+{
+	mark->category = category;
+	SET(mark->track, "%s%s", track, ending);
+}
+
+static bool mark_job(const struct watch_span *span, struct mark *mark)
+{
+	const char *engine = label(&span->labels, "engine");
+
+	switch (span->metric->id) {
+	case METRIC_JOB_RUN:
+		place(mark, "run", engine, "");
+		mark->preempted = span->value & SPAN_PREEMPTED;
+		mark->unfinished = span->value & SPAN_UNFINISHED;
+		return true;
+	case METRIC_ENGINE_BUSY:
+		place(mark, "busy", engine, " busy");
+		return true;
+	case METRIC_JOB_WAIT:
+		place(mark, "wait", engine, " waits");
+		return true;
+	case METRIC_JOB_LATENCY:
+		place(mark, "latency", engine, " submitted to done");
+		return true;
+	case METRIC_GROUP_WAIT:
+		place(mark, "wait", "firmware slot", " waits");
+		return true;
+	case METRIC_GROUP_RESIDENT:
+		mark->category = "resident";
+		SET(mark->track, "firmware slot %llu (held, not busy)", span->value);
+		return true;
+	case METRIC_UID_BUSY:
+		place(mark, "work-period", "work of uid ", label(&span->labels, "uid"));
+		SET(mark->name, "%s busy", units_time(span->value).text);
+		mark->value_name = "busy_ns";
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool mark_device(const struct watch_span *span, struct mark *mark)
+{
+	const struct labels *labels = &span->labels;
+
+	switch (span->metric->id) {
+	case METRIC_POWER_STATE:
+		place(mark, "power", "power: ", label(labels, "domain"));
+		SET(mark->name, "%s", label(labels, "state"));
+		return true;
+	case METRIC_POWER_UPS:
+		place(mark, "power-up", "power-ups: ", label(labels, "domain"));
+		SET(mark->name, "power-up");
+		return true;
+	case METRIC_FREQUENCY_TIME:
+		place(mark, "clock", "clock", "");
+		SET(mark->name, "%s", units_hertz(strtoull(label(labels, "hertz"), NULL, 10)).text);
+		return true;
+	case METRIC_PAGE_FAULTS:
+		place(mark, "fault", "page faults: ", label(labels, "fault"));
+		mark->value_name = "pages";
+		return true;
+	case METRIC_FREQUENCY:
+	case METRIC_GPU_MEMORY:
+	case METRIC_PROCESS_MEMORY:
+	case METRIC_HARDWARE_COUNTER:
+		mark->shape = MARK_COUNTER;
+		SET(mark->track, "%s%s%s%s%s",
+		    labels_get(labels, "counter") ? label(labels, "counter") : span->metric->name,
+		    *mark->pid ? " " : "", mark->name, *mark->pid ? " " : "", mark->pid);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool mark_display(const struct watch_span *span, struct mark *mark)
+{
+	switch (span->metric->id) {
+	case METRIC_REFRESH_PERIOD:
+		place(mark, "vblank", "vblanks", "");
+		mark->value_name = "sequence";
+		break;
+	case METRIC_FLIPS:
+		place(mark, "flip", "flips", "");
+		break;
+	case METRIC_LATE_FRAMES:
+		place(mark, "late-frame", "late frames", "");
+		SET(mark->name, "late frame%s%s", labels_get(&span->labels, "cause") ? ": " : "",
+		    label(&span->labels, "cause"));
+		return true;
+	case METRIC_FLIP_STAGE:
+		mark->category = "stage";
+		SET(mark->track, "framebuffer %llu", span->value);
+		SET(mark->name, "%s", label(&span->labels, "stage"));
+		return true;
+	default:
+		return false;
+	}
+	SET(mark->name, "%s", mark->category);
+	return true;
+}
+
+bool mark_from_span(const struct watch_span *span, struct mark *mark)
+{
+	*mark = (struct mark){ .estimate = span->estimate,
+			       .start_ns = span->start_ns,
+			       .end_ns = span->end_ns,
+			       .value = (double)span->value };
+	begin_mark(&span->labels, mark);
+	if (mark_job(span, mark))
+		return true;
+	/* A stage that took no time is a slice all the same, so that every flip has all four. */
+	if (span->start_ns == span->end_ns && span->metric->id != METRIC_FLIP_STAGE)
+		mark->shape = MARK_INSTANT;
+	return mark_device(span, mark) || mark_display(span, mark);
+}
+
+bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns, struct mark *mark)
+{
+	const struct metric *metric = series->metric;
+	struct labels labels = series_labels(series);
+	double value =
+		(double)series->value / (metric->unit == UNIT_SECONDS ? (double)NS_PER_S : 1);
+	bool rate = metric->kind == KIND_COUNTER;
+	char details[128] = "";
+
+	if (metric->kind == KIND_HISTOGRAM || metric->place == PLACE_NOWHERE || !duration_ns)
+		return false;
+	*mark = (struct mark){ MARK_COUNTER, .start_ns = start_ns, .end_ns = start_ns,
+			       .value = rate ? value * (double)NS_PER_S / (double)duration_ns :
+					       value };
+	begin_mark(&labels, mark);
+	for (const struct label *item = labels.items; item < labels.items + labels.count; item++)
+		if (!strcmp(item->key, "engine") || strstr(metric->detail, item->key))
+			snprintf(details + strlen(details), sizeof(details) - strlen(details),
+				 " %s", item->value);
+	SET(mark->track, "%s%s%s %s %s", metric->name, rate ? "/s" : "", details, mark->name,
+	    mark->pid);
+	return true;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* One thing to draw on a timeline, with all its text, so that it can wait in memory. */
+#pragma once
+
+#include "feeds/watch.h"
+
+enum mark_shape {
+	MARK_SLICE,
+	MARK_INSTANT,
+	MARK_COUNTER,
+};
+
+struct mark {
+	enum mark_shape shape;
+	bool estimate;
+	bool preempted;
+	bool unfinished;
+	const char *category;
+	const char *value_name; /* what `value` is, or NULL */
+	char group[48];		/* a GPU or a display */
+	char track[64];
+	char name[64];
+	char pid[12];
+	u64 start_ns;
+	u64 end_ns;
+	double value;
+};
+
+/* false for a span that a timeline does not show. */
+bool mark_from_span(const struct watch_span *span, struct mark *mark);
+
+/* A dump holds no single events. What it can show is a step for each counter and gauge. */
+bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns,
+		      struct mark *mark);
