@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* gpu-top top: the live view on a terminal, and its table per interval anywhere else. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/command.h"
+#include "commands/live.h"
+#include "commands/session.h"
+#include "util/output.h"
+#include "util/text.h"
+#include "views/top/batch.h"
+#include "views/top/columns.h"
+#include "views/top/terminal.h"
+
+#define TEXT_WIDTH 200
+
+struct top {
+	struct watch_options watch;
+	struct session_options session;
+	const char *path;
+	bool json;
+	bool csv;
+	struct view view;
+	struct scene scene;
+};
+
+static const char *flag_sort(const char *text, void *target)
+{
+	static char expected[512];
+	size_t used = 0, prefix = strlen(ENGINE_KEY_PREFIX);
+	bool found = !strncmp(text, ENGINE_KEY_PREFIX, prefix) && text[prefix];
+
+	for (const struct column *column = fixed_columns; *column->key; column++) {
+		found |= !strcmp(text, column->key);
+		used += snprintf(expected + used, sizeof(expected) - used, "%s, ", column->key);
+	}
+	snprintf(expected + used, sizeof(expected) - used, "or " ENGINE_KEY_PREFIX "NAME");
+	text_copy(target, COLUMN_KEY_SIZE, text);
+	return found ? NULL : expected;
+}
+
+static int parse(const struct command *command, int argc, char **argv, struct top *top)
+{
+	struct view *view = &top->view;
+	struct filter filter = { 0 };
+	const struct flag flags[] = {
+		{ 'i', "interval", "INTERVAL", "the time between updates (default: 1s)",
+		  flag_duration, &top->session.interval_ns },
+		{ 'n', "count", "COUNT", "stop after so many intervals", flag_count,
+		  &top->session.count },
+		FLAGS_FILTER(&filter),
+		{ 0, "sort", "COLUMN", "busy, jobs, run-p99, wait-p99, name, engine:fragment, ...",
+		  flag_sort, view->sort },
+		{ 0, "reverse", NULL, "invert the order", flag_switch, &view->reverse },
+		{ 0, "limit", "COUNT", "show only the first so many processes", flag_count,
+		  &view->limit },
+		{ 0, "json", NULL, "print one dump per interval, a line each", flag_switch,
+		  &top->json },
+		{ 0, "csv", NULL, "print one row per interval and process", flag_switch,
+		  &top->csv },
+		{ 'o', "output", "FILE", "write there, not to the screen", flag_text, &top->path },
+		FLAGS_FROM(&top->watch),
+		FLAGS_KERNEL(&top->watch),
+		{ 0 },
+	};
+	int result;
+
+	top->session.interval_ns = NS_PER_S;
+	result = flags_parse(command, flags, argc, argv, NULL);
+	if (result)
+		return result;
+	if (top->json && top->csv)
+		return log_error(-EINVAL, "choose one of --json and --csv");
+	text_copy(view->pid, sizeof(view->pid), filter.pid ? filter.pid : "");
+	text_copy(view->name, sizeof(view->name), filter.name ? filter.name : "");
+	text_copy(view->gpu, sizeof(view->gpu), filter.gpu ? filter.gpu : "");
+	view->interval_ns = top->session.interval_ns;
+	top->scene.from = top->watch.from;
+	return session_check(&top->session, &top->watch);
+}
+
+static int write_interval(struct top *top, struct watch *watch, struct output *output)
+{
+	struct scene *scene = &top->scene;
+	int error = watch_take(watch, &scene->interval);
+
+	/* An input that ends with an interval leaves an empty one behind. */
+	if (error || (!scene->interval.duration_ns && scene->roster.intervals))
+		return error;
+	scene->roster.intervals++;
+	roster_note(&scene->roster, &scene->interval);
+	if (top->json)
+		error = batch_write_json(output->file, scene, &top->view);
+	else if (top->csv)
+		error = batch_write_csv(output->file, scene, &top->view);
+	else
+		error = batch_write_text(output->file, scene, &top->view, TEXT_WIDTH);
+	return error ? error : output_flush(output);
+}
+
+static int run_batch(struct top *top, struct watch *watch)
+{
+	struct session session;
+	struct output output;
+	int more, error = output_open_stream(&output, top->path);
+
+	if (error)
+		return error;
+	error = session_begin(&session, &top->session, watch);
+	for (more = 1; !error && more;) {
+		more = session_step(&session);
+		error = more < 0 ? more : write_interval(top, watch, &output);
+	}
+	error = error ? error : output_finish(&output);
+	output_abandon(&output);
+	return error;
+}
+
+static void note_unmatched(const struct top *top)
+{
+	const struct roster *roster = &top->scene.roster;
+
+	if (*top->view.gpu && roster->gpu_count && !roster_gpu(roster, top->view.gpu))
+		log_note("no GPU is called '%s'; the first is %s", top->view.gpu,
+			 roster->gpus[0].name);
+}
+
+static int run_top(const struct command *command, int argc, char **argv)
+{
+	struct top *top = calloc(1, sizeof(*top));
+	struct watch *watch = NULL;
+	int error = top ? parse(command, argc, argv, top) : -ENOMEM;
+
+	error = error ? error : watch_open(&top->watch, &watch);
+	if (!error) {
+		top->scene.recorded = watch->recorded && top->watch.from;
+		if (top->json || top->csv || top->path || !terminal_is_usable())
+			error = run_batch(top, watch);
+		else
+			error = live_run(watch, &top->scene, &top->view, top->session.count);
+		note_unmatched(top);
+		scene_free(&top->scene);
+	}
+	watch_close(watch);
+	free(top);
+	return command_status(error);
+}
+
+const struct command command_top = {
+	.name = "top",
+	.summary = "live view; plain text per interval when stdout is no terminal",
+	.usage = "[FLAGS]",
+	.examples = "  sudo gpu-top                              press ? for the keys\n"
+		    "  sudo gpu-top -n 3 --sort wait-p99 | cat   three intervals as text\n"
+		    "  sudo gpu-top --csv --limit 5 -o gpu.csv   log the five busiest processes\n"
+		    "  gpu-top --from trace.txt -i 200ms         replay a trace at its own pace\n",
+	.run = run_top,
+};

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* The first screen: GPUs, displays and processes, and with what room is left, the rest. */
+#include "views/top/screens.h"
+
+static void draw_displays(struct area *area, const struct page *page, int lines)
+{
+	const struct roster *roster = &page->scene->roster;
+	struct pen pen;
+
+	for (int i = 0; i < roster->display_count && i < lines; i++) {
+		pen = area_line(area);
+		frames_draw_display(&pen, page, &roster->displays[i]);
+		if (roster->display_count > 1 && roster->gpu_count && page->table->display &&
+		    roster_display_has(&roster->displays[i], page->table->display))
+			pen_item(&pen, "", STYLE_DIM, "(sets /frame)");
+	}
+	if (!roster->display_count && lines) {
+		pen = area_line(area);
+		pen_text(&pen, STYLE_BOLD, "display  ");
+		pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_FLIPS, "no flips seen"));
+	}
+}
+
+/* The displays' line has told of flips already. */
+static bool is_noted(const struct page *page, const struct source *source)
+{
+	return !source->absent && *source->why &&
+	       (page->scene->roster.display_count ||
+		source != snapshot_source_of(page->snapshot, METRIC_FLIPS));
+}
+
+/* What lies behind the dashes, at the bottom of the area, which it shortens. */
+static void draw_notes(struct area *area, const struct page *page)
+{
+	const struct snapshot *snapshot = page->snapshot;
+	struct area notes = *area;
+	int count = 0;
+
+	for (size_t i = 0; i < snapshot->source_count; i++)
+		count += is_noted(page, &snapshot->sources[i]);
+	if (!page->view->plain)
+		notes.y = area->bottom = clamp(area->bottom - count, area->y, area->bottom);
+	for (size_t i = 0; i < snapshot->source_count; i++) {
+		const struct source *source = &snapshot->sources[i];
+
+		if (is_noted(page, source)) {
+			struct pen pen = area_line(&notes);
+
+			pen_format(&pen, STYLE_DIM, "%s: %s", source->name, source->why);
+		}
+	}
+}
+
+int overview_draw(struct area area, const struct page *page)
+{
+	const struct roster *roster = &page->scene->roster;
+	bool plain = page->view->plain;
+	int room = area_room(&area), gap = room >= 18;
+	int displays = clamp(roster->display_count, room >= 12, plain ? room : 1 + room / 12);
+
+	area.y += room >= 28 && !plain;
+	devices_draw(&area, page, plain ? room : (room + 1) / 2 - displays - gap);
+	draw_displays(&area, page, displays);
+	area.y += gap && !plain;
+	if (roster->gpu_count)
+		processes_draw(&area, page);
+	area.y += !plain;
+	if (!plain || page->scene->roster.intervals == 1)
+		draw_notes(&area, page);
+	area.bottom--;
+	if (!plain && roster->display_count && area_room(&area) >= 2)
+		frames_draw_worst(&area, page, -1);
+	return 0;
+}

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Moves the scene on by one interval. */
+#include "views/top/scene.h"
+
+#include <string.h>
+
+int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
+{
+	snapshot_clear(&scene->interval);
+	scene->interval = *interval;
+	*interval = (struct snapshot){ 0 };
+	scene->roster.intervals++;
+	roster_note(&scene->roster, &scene->interval);
+	roster_note_processes(&scene->roster, &scene->interval, selected_id);
+	return history_add(&scene->history, &scene->interval, selected_id);
+}
+
+int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_id)
+{
+	int error = snapshot_merge(&scene->interval, rest);
+
+	roster_note(&scene->roster, rest);
+	history_drop_last(&scene->history);
+	return error ? error : history_add(&scene->history, &scene->interval, selected_id);
+}
+
+static int empty_snapshot(struct snapshot *snapshot, const struct snapshot *like)
+{
+	struct snapshot empty = { 0 };
+	int error = snapshot_copy_header(&empty, like);
+
+	empty.offset_ns += empty.duration_ns;
+	empty.duration_ns = 0;
+	for (size_t i = 0; i < empty.source_count; i++)
+		empty.sources[i].observed_ns = 0;
+	snapshot_clear(snapshot);
+	*snapshot = empty;
+	return error;
+}
+
+int scene_reset(struct scene *scene)
+{
+	int error = empty_snapshot(&scene->interval, &scene->interval);
+
+	history_clear(&scene->history);
+	memset(scene->roster.processes, 0, sizeof(scene->roster.processes));
+	return error ? error : empty_snapshot(&scene->total, &scene->interval);
+}
+
+void scene_free(struct scene *scene)
+{
+	snapshot_clear(&scene->interval);
+	snapshot_clear(&scene->total);
+	history_clear(&scene->history);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* All that the live view knows of what it observes. */
+#pragma once
+
+#include "views/top/history.h"
+
+/* What gpu-top itself costs. */
+struct cost {
+	bool known;
+	double cpu_share; /* of one core */
+	u64 resident_bytes;
+};
+
+/* All zeros is a valid empty scene. */
+struct scene {
+	struct snapshot interval;
+	struct snapshot total; /* current only while it is shown */
+	struct roster roster;
+	struct top_history history;
+	struct cost cost;
+	const char *from; /* NULL for this kernel */
+	bool recorded;
+	bool ended;
+};
+
+/* Makes `interval` the latest, and leaves it empty. `selected_id` keeps its row and its history. */
+int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id);
+
+/* Makes the latest interval longer. */
+int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_id);
+
+/* Forgets the figures, and keeps what it has learned of GPUs, displays and sources. */
+int scene_reset(struct scene *scene);
+void scene_free(struct scene *scene);

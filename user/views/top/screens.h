@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The parts of the layout, for each other. */
+#pragma once
+
+#include "views/top/columns.h"
+#include "views/top/view.h"
+
+/* What every part draws from. */
+struct page {
+	const struct scene *scene;
+	const struct view *view;
+	const struct snapshot *snapshot;
+	const struct process_table *table;
+};
+
+/* The screens. Each returns how far it can scroll, or an error. */
+int overview_draw(struct area area, const struct page *page);
+int latency_draw(struct area area, const struct page *page);
+int frames_draw(struct area area, const struct page *page);
+int sources_draw(struct area area, const struct page *page);
+int help_draw(struct area area, const struct page *page);
+
+/* Each GPU's state and meters, in as much detail as `lines` allow. */
+void devices_draw(struct area *area, const struct page *page, int lines);
+
+/* The heading and the rows. */
+void processes_draw(struct area *area, const struct page *page);
+
+/* One line on a display: its name, rate and late frames. */
+void frames_draw_display(struct pen *pen, const struct page *page,
+			 const struct roster_display *display);
+
+/* The worst late frames, under a heading; `selected` is -1 for none. Returns how many there are. */
+int frames_draw_worst(struct area *area, const struct page *page, int selected);
+
+/* Lists the measures that a GPU has, and finds the view's among them. Returns their number. */
+int latency_measures(const struct roster_gpu *gpu, const struct view *view,
+		     enum measure measures[MEASURE_COUNT], int *chosen);
+
+/* Why a metric has no data, in the words of its source, or else `otherwise`. */
+const char *sources_reason(const struct page *page, enum metric_id metric, const char *otherwise);
+
+/* Moves an area up by the view's scroll, and lets it run past the screen's end. */
+struct area page_scrolled(struct area area, const struct page *page);
+
+/* How far the text drawn in `scrolled` can scroll within `area`. */
+int page_scroll_limit(struct area area, struct area scrolled, const struct page *page);
