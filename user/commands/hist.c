@@ -6,12 +6,14 @@
 
 #include "commands/result.h"
 #include "commands/session.h"
+#include "feeds/replay.h"
 #include "snapshots/dump.h"
 #include "snapshots/filter.h"
 #include "snapshots/group.h"
 #include "util/output.h"
 #include "views/hist_csv.h"
 #include "views/hist_text.h"
+#include "views/report.h"
 
 struct hist {
 	struct watch_options watch;
@@ -25,6 +27,7 @@ struct hist {
 	struct output output;
 	unsigned int written; /* snapshots so far */
 	bool filter_matched;
+	struct heat *heat;
 };
 
 static bool filter_matches(const struct filter *filter, const struct snapshot *snapshot)
@@ -93,6 +96,8 @@ static int write_result(struct hist *hist, struct snapshot *observed)
 		if (!hist->written)
 			hist_csv_write_heading(file);
 		hist_csv_write(file, &shaped);
+	} else if (!error && hist->format == FORMAT_HTML) {
+		error = report_write_hist(file, &shaped, hist->heat);
 	} else if (!error) {
 		error = write_text(hist, observed, &shaped);
 	}
@@ -101,22 +106,52 @@ static int write_result(struct hist *hist, struct snapshot *observed)
 	return error ? error : output_flush(&hist->output);
 }
 
+static int add_to_heat(void *context, const struct snapshot *interval)
+{
+	struct hist *hist = context;
+	struct snapshot copy = { 0 }, shaped = { 0 };
+	int error = snapshot_merge(&copy, interval);
+
+	error = error ? error : shape(hist, &copy, &shaped);
+	error = error ? error : heat_add(hist->heat, &shaped);
+	snapshot_clear(&copy);
+	snapshot_clear(&shaped);
+	return error;
+}
+
+/* A report is one page, whose heat map takes the intervals. */
+static bool is_stream(const struct hist *hist)
+{
+	return hist->timing.interval_ns && hist->format != FORMAT_HTML;
+}
+
+static int take_interval(struct hist *hist, struct watch *watch, struct snapshot *interval)
+{
+	int error = watch_take(watch, interval);
+
+	/* A pipe can end right behind an interval. */
+	if (error || (hist->written && !interval->duration_ns && !interval->series_count))
+		return error;
+	return is_stream(hist) ? write_result(hist, interval) : add_to_heat(hist, interval);
+}
+
 static int gather(struct hist *hist, struct watch *watch)
 {
 	struct snapshot snapshot = { 0 };
 	int more, error;
 
+	if (hist->format == FORMAT_HTML && !hist->timing.interval_ns)
+		replay_visit_parts(watch, add_to_heat, hist);
 	do {
 		more = session_step(&hist->session);
-		if (more < 0)
-			error = more;
-		else
-			error = (hist->timing.interval_ns ? watch_take : watch_total)(watch,
-										      &snapshot);
-		/* A pipe can end right behind an interval. */
-		if (!error && (!hist->written || snapshot.duration_ns || snapshot.series_count))
-			error = write_result(hist, &snapshot);
+		error = more < 0 ? more : 0;
+		if (!error && hist->timing.interval_ns)
+			error = take_interval(hist, watch, &snapshot);
 	} while (more && !error);
+	if (!error && !is_stream(hist)) {
+		error = watch_total(watch, &snapshot);
+		error = error ? error : write_result(hist, &snapshot);
+	}
 	snapshot_clear(&snapshot);
 	if (!error && !hist->filter_matched)
 		log_note(
@@ -132,8 +167,8 @@ static int observe(struct hist *hist)
 
 	error = watch_open(&hist->watch, &watch);
 	if (!error)
-		error = timing->interval_ns ? output_open_stream(&hist->output, hist->result.path) :
-					      output_open(&hist->output, hist->result.path);
+		error = is_stream(hist) ? output_open_stream(&hist->output, hist->result.path) :
+					  output_open(&hist->output, hist->result.path);
 	if (!error && !watch->recorded && !timing->duration_ns && !timing->count &&
 	    !timing->command[0] && isatty(STDERR_FILENO))
 		log_note("watching; Ctrl-C ends it");
@@ -147,7 +182,8 @@ static int observe(struct hist *hist)
 
 static int run_hist(const struct command *command, int argc, char **argv)
 {
-	struct hist hist = { 0 };
+	struct heat heat = { 0 };
+	struct hist hist = { .heat = &heat };
 	const struct flag flags[] = {
 		FLAGS_SESSION(&hist.timing),
 		{ 'i', "interval", "INTERVAL", "write a result for each interval of this length",
@@ -172,6 +208,7 @@ static int run_hist(const struct command *command, int argc, char **argv)
 	error = error ? error : result_format(&hist.result, &hist.format);
 	error = error ? error : session_check(&hist.timing, &hist.watch);
 	status = error ? command_status(error) : observe(&hist);
+	heat_clear(&heat);
 	json_decref(hist.labels);
 	return status;
 }
