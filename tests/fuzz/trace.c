@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "feeds/input.h"
+#include "feeds/input/input.h"
 #include "feeds/observer.h"
 #include "snapshots/dump.h"
 

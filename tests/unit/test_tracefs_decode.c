@@ -8,8 +8,8 @@
 #include <cmocka.h>
 
 #include "feeds/subscribers.h"
-#include "feeds/trace_line.h"
-#include "feeds/tracefs_decode.h"
+#include "feeds/trace/line.h"
+#include "feeds/tracefs/decode.h"
 
 static const struct record {
 	u16 id, flags;

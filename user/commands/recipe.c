@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "drivers/driver.h"
-#include "feeds/trace_notes.h"
+#include "feeds/trace/notes.h"
 
 #define LINE_COLUMNS 96
 

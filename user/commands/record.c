@@ -6,7 +6,7 @@
 
 #include "commands/command.h"
 #include "commands/session.h"
-#include "feeds/recorder.h"
+#include "feeds/record/recorder.h"
 #include "util/signals.h"
 
 struct record {

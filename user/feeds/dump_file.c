@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "feeds/input.h"
+#include "feeds/input/input.h"
 
 int dump_file_next(struct dump_file *file, bool wait, struct snapshot *snapshot)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "feeds/dump_file.h"
-#include "feeds/input.h"
+#include "feeds/input/input.h"
 #include "util/signals.h"
 
 struct replay {

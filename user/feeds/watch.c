@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "feeds/input.h"
+#include "feeds/input/input.h"
 #include "feeds/observer.h"
 
 #pragma weak watch_open_remote

@@ -2,7 +2,7 @@
 /* Reads the binary pages of every CPU's buffer, and merges their records in time order. */
 #pragma once
 
-#include "feeds/tracefs_buffer.h"
+#include "feeds/tracefs/buffer.h"
 
 struct tracefs_pages;
 

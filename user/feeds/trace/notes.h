@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "feeds/observer.h"
-#include "feeds/trace_line.h"
+#include "feeds/trace/line.h"
 
 /* docs/traces.md defines what follows. Readers skip a kind of note that they do not know. */
 #define NOTE_PREFIX "# gpu-top: "

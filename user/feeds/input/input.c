@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "feeds/input_stage.h"
-#include "feeds/trace_line.h"
+#include "feeds/input/stage.h"
+#include "feeds/trace/line.h"
 #include "util/log.h"
 #include "util/signals.h"
 

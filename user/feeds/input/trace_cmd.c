@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "feeds/input_stage.h"
+#include "feeds/input/stage.h"
 #include "util/log.h"
 
 struct converter {

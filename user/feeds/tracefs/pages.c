@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* One page is held for each CPU, and the one whose next record is the earliest goes first. */
-#include "feeds/tracefs_pages.h"
+#include "feeds/tracefs/pages.h"
 
 #include <errno.h>
 #include <event-parse.h>

@@ -6,8 +6,8 @@
 
 #include "feeds/observer.h"
 #include "feeds/subscribers.h"
-#include "feeds/tracefs_decode.h"
-#include "feeds/tracefs_pages.h"
+#include "feeds/tracefs/decode.h"
+#include "feeds/tracefs/pages.h"
 #include "util/clock.h"
 
 #define MAX_DRIFT_NS NS_PER_MS

@@ -2,7 +2,7 @@
 /* Parses the columns that every kernel since 3.0, atrace and trace-cmd put before an event. */
 #include <string.h>
 
-#include "feeds/trace_line.h"
+#include "feeds/trace/line.h"
 
 #define COMM_COLUMNS 16 /* the kernel pads a task's name to this */
 #define MAX_TASK_COLUMNS 128

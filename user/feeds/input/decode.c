@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "feeds/input_stage.h"
+#include "feeds/input/stage.h"
 #include "util/log.h"
 
 #define GZIP_OR_ZLIB (MAX_WBITS + 32)

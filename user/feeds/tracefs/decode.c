@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The tracefs feed's counterpart of kernel/record.h. Records are in this machine's byte order. */
-#include "feeds/tracefs_decode.h"
+#include "feeds/tracefs/decode.h"
 
 #include <string.h>
 

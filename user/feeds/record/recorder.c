@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Turns the right events on, and copies trace_pipe in time order, with notes between the lines. */
-#include "feeds/recorder.h"
+#include "feeds/record/recorder.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "feeds/recorder_text.h"
+#include "feeds/record/text.h"
 #include "feeds/subscribers.h"
-#include "feeds/trace_notes.h"
-#include "feeds/tracefs_buffer.h"
+#include "feeds/trace/notes.h"
+#include "feeds/tracefs/buffer.h"
 
 #define RESCAN_NS (2 * NS_PER_S)
 #define TIME_NOTE_EVERY_NS (250 * NS_PER_MS)

@@ -2,8 +2,8 @@
 /* Cuts an input into lines, in constant memory, and shows how far a long read has come. */
 #pragma once
 
-#include "feeds/input.h"
-#include "feeds/trace_line.h"
+#include "feeds/input/input.h"
+#include "feeds/trace/line.h"
 
 #define TRACE_MAX_LINE_BYTES 65536
 #define TRACE_BUFFER_BYTES (2 * TRACE_MAX_LINE_BYTES)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Makes, sets up and removes a trace buffer. */
-#include "feeds/tracefs_buffer.h"
+#include "feeds/tracefs/buffer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,8 +13,8 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-#include "feeds/trace_line.h"
-#include "feeds/tracefs_undo.h"
+#include "feeds/trace/line.h"
+#include "feeds/tracefs/undo.h"
 #include "util/clock.h"
 #include "util/signals.h"
 

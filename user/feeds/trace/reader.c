@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "feeds/trace_reader.h"
+#include "feeds/trace/reader.h"
 #include "util/clock.h"
 #include "util/units.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "feeds/trace_notes.h"
-#include "feeds/trace_scan.h"
+#include "feeds/trace/notes.h"
+#include "feeds/trace/scan.h"
 
 #define MIB (1024ULL * 1024)
 #define MAX_CHATTER_BYTES (4 * MIB)

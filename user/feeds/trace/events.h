@@ -3,7 +3,7 @@
 #pragma once
 
 #include "feeds/observer.h"
-#include "feeds/trace_line.h"
+#include "feeds/trace/line.h"
 
 struct trace_events;
 

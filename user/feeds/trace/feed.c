@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "feeds/trace_events.h"
-#include "feeds/trace_scan.h"
+#include "feeds/trace/events.h"
+#include "feeds/trace/scan.h"
 #include "util/clock.h"
 #include "util/signals.h"
 #include "util/units.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "feeds/observer.h"
-#include "feeds/trace_reader.h"
+#include "feeds/trace/reader.h"
 
 enum scan_result {
 	SCAN_EVENT, /* in `line`; a note of the time is an event with no name and no CPU */

@@ -3,14 +3,14 @@
  * trace_pipe merges the CPUs as it is read, so an event can slip in behind a later one from another
  * CPU. Holding the newest lines back for one round lets such a line find its place.
  */
-#include "feeds/recorder_text.h"
+#include "feeds/record/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "feeds/trace_notes.h"
+#include "feeds/trace/notes.h"
 
 #define WINDOW_LINES 4096
 #define SLACK_NS NS_PER_US /* the kernel rounds its times to this */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "feeds/subscribers.h"
-#include "feeds/trace_events.h"
+#include "feeds/trace/events.h"
 
 #define NAME_SLOT_BITS 11
 #define NAME_SLOTS (1U << NAME_SLOT_BITS)

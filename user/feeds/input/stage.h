@@ -2,7 +2,7 @@
 /* The inside of an input: a stack of stages, each of which decodes the one below. */
 #pragma once
 
-#include "feeds/input.h"
+#include "feeds/input/input.h"
 #include "model/types.h"
 
 #define STAGE_BUFFER_SIZE 65536

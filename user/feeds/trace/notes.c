@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "feeds/trace_notes.h"
+#include "feeds/trace/notes.h"
 
 #define MAX_ID 0xfffffffeU
 

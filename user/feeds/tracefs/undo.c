@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The keeper collects old values from a pipe, and writes them back when the pipe closes. */
-#include "feeds/tracefs_undo.h"
+#include "feeds/tracefs/undo.h"
 
 #include <errno.h>
 #include <fcntl.h>
