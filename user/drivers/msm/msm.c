@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* msm, the mainline driver for Adreno. */
+#include <stdio.h>
+
+#include "drivers/devices/devices.h"
+#include "msm/msm.h"
+#include "msm/msm.skel.h"
+
+static void on_submit(struct model *m, void *state, const struct event *event)
+{
+	msm_on_submit(m, state, event);
+}
+
+static void on_flush(struct model *m, void *state, const struct event *event)
+{
+	msm_on_flush(m, state, event);
+}
+
+static void on_retired(struct model *m, void *state, const struct event *event)
+{
+	msm_on_retired(m, state, event);
+}
+
+static void on_power(struct model *m, void *state, const struct event *event)
+{
+	msm_on_power(m, state, event->tag);
+}
+
+/* The tag is the last field that a line must have. */
+static bool is_whole(const char *text, size_t length, struct event *event)
+{
+	return event->present == (2U << event->tag) - 1;
+}
+
+/* clang-format off */
+#define SUBMIT { "id", "id=" }, { "pid", "pid=" }, { "ringid", "ring=" }
+
+static const struct event_def events[] = {
+	[MSM_SUBMIT] = { "drm_msm_gpu", "msm_gpu_submit", .tag = SUBMIT_RING,
+		.fields = { SUBMIT }, .handle = on_submit, .parse_text = is_whole },
+	[MSM_FLUSH] = { "drm_msm_gpu", "msm_gpu_submit_flush", .tag = SUBMIT_TICKS,
+		.fields = { SUBMIT, { "ticks", "ticks=" } },
+		.handle = on_flush, .parse_text = is_whole },
+	[MSM_RETIRED] = { "drm_msm_gpu", "msm_gpu_submit_retired", .tag = SUBMIT_START_TICKS,
+		.fields = { SUBMIT, { "elapsed", "elapsed=" }, { "start_ticks", "start=" } },
+		.handle = on_retired, .parse_text = is_whole },
+	[MSM_RESUME] = { "drm_msm_gpu", "msm_gpu_resume", MSM_SOURCE_POWER, .tag = POWER_ON,
+		.handle = on_power },
+	[MSM_SUSPEND] = { "drm_msm_gpu", "msm_gpu_suspend", MSM_SOURCE_POWER, .tag = POWER_OFF,
+		.handle = on_power },
+};
+/* clang-format on */
+
+static const struct probe probes[] = {
+	{ "retired", PROBE_RECORD, "msm_gpu_submit_retired" },
+	{ "flush", PROBE_RECORD, "msm_gpu_submit_flush" },
+	{ "submit", PROBE_RECORD, "msm_gpu_submit" },
+	{ "resume", PROBE_RAW, "msm_gpu_resume", MSM_SOURCE_POWER },
+	{ "suspend", PROBE_RAW, "msm_gpu_suspend", MSM_SOURCE_POWER },
+};
+
+static const struct probe_object objects[] = { { msm_bpf__elf_bytes, NULL, LIST(probes) } };
+static const struct source_def sources[] = {
+	[MSM_SOURCE_JOBS] = { "msm.jobs", "DRM_MSM" },
+	[MSM_SOURCE_POWER] = { "msm.power", "DRM_MSM", .auxiliary = true },
+};
+
+static void msm_setup(struct driver_run *run)
+{
+	const struct kernel_gpu *gpu = run->kernel ? kernel_find_gpu(run->kernel, "msm") : NULL;
+	struct msm_state *state = run->state;
+	struct model *m = run->model;
+
+	state->gpu = gpu ? devices_gpu_number(m, gpu) : GPU_DEFAULT;
+	for (unsigned int i = 0; i < MSM_RINGS; i++) {
+		char name[NAME_SIZE];
+
+		snprintf(name, sizeof(name), "ring%u", i);
+		state->ring_names[i] = driver_name(m, name);
+	}
+	state->power_names.domains[0] = driver_name(m, "core");
+	state->power_names.levels[POWER_OFF] = driver_name(m, "off");
+	state->power_names.levels[POWER_ON] = driver_name(m, "on");
+}
+
+static void msm_forget(struct driver_run *run, u64 now_ns)
+{
+	struct msm_state *state = run->state;
+
+	for (unsigned int i = 0; i < MSM_RINGS; i++)
+		ring_forget(run->model, &state->rings[i], state->engines[i]);
+	domain_forget(run->model, &state->power, now_ns);
+}
+
+const struct driver msm_driver = {
+	"msm",
+	LIST(sources),
+	LIST(events),
+	LIST(objects),
+	.state_size = sizeof(struct msm_state),
+	.setup = msm_setup,
+	.forget = msm_forget,
+};

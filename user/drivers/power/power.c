@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* The power states of mainline GPUs: runtime PM for any of them, and Panthor's blocks. */
+#include <string.h>
+
+#include "drivers/devices/devices.h"
+#include "power/power.h"
+#include "power/panthor.skel.h"
+#include "power/runtime.skel.h"
+#include "util/files.h"
+
+static void setup(struct driver_run *run, const char *const *domains, size_t count)
+{
+	struct power_state *state = run->state;
+
+	for (size_t i = 0; i < count; i++)
+		state->names.domains[i] = driver_name(run->model, domains[i]);
+	state->names.levels[POWER_OFF] = driver_name(run->model, "off");
+	state->names.levels[POWER_ON] = driver_name(run->model, "on");
+	state->devices.recorded = !run->kernel;
+}
+
+static void power_forget(struct driver_run *run, u64 now_ns)
+{
+	struct power_state *state = run->state;
+
+	for (size_t i = 0; i < MAX_GPUS; i++)
+		for (size_t j = 0; j < ARRAY_SIZE(state->domains[i]); j++)
+			domain_forget(run->model, &state->domains[i][j], now_ns);
+}
+
+/* Reading this file does not resume the device. */
+static enum power_level runtime_level(const struct kernel_gpu *gpu)
+{
+	char text[16];
+
+	if (files_read(text, sizeof(text), "%s/power/runtime_status", gpu->device) < 0)
+		return POWER_UNKNOWN;
+	if (!strcmp(text, "active"))
+		return POWER_ON;
+	return strcmp(text, "suspended") ? POWER_UNKNOWN : POWER_OFF;
+}
+
+static bool parse_runtime(const char *text, size_t length, struct event *event)
+{
+	static const char *const names[] = { "=RPM_ACTIVE", "=RPM_RESUMING", "=RPM_SUSPENDED",
+					     "=RPM_SUSPENDING" };
+	u64 status = 0;
+
+	while (status < ARRAY_SIZE(names) &&
+	       !memmem(text, length, names[status], strlen(names[status])))
+		status++;
+	event->value[RUNTIME_STATUS] = status;
+	return memmem(text, length, " status=", 8);
+}
+
+static void on_runtime(struct model *m, void *context, const struct event *event)
+{
+	struct power_state *state = context;
+
+	devices_meet(&state->devices, m, event->string[0]);
+	power_on_runtime(m, state, event);
+}
+
+static const struct event_def runtime_events[] = {
+	{ "rpm", "rpm_status", .fields = { { "name", "", FIELD_STRING }, { "status" } },
+	  .handle = on_runtime, .parse_text = parse_runtime },
+};
+
+static const struct probe runtime_probes[] = { { "rpm_status", PROBE_RECORD, "rpm_status" } };
+static const struct probe_object runtime_objects[] = {
+	{ runtime_bpf__elf_bytes, NULL, LIST(runtime_probes) },
+};
+static const struct source_def runtime_sources[] = { { "runtime.power", .auxiliary = true } };
+
+/* msm's DRM device is mostly the display controller. Its GPU has events of its own. */
+static bool runtime_covers(const struct kernel_gpu *gpu)
+{
+	return devices_gpu_is_drm(gpu) && strcmp(gpu->driver, "msm") != 0;
+}
+
+static bool runtime_present(const struct kernel *kernel)
+{
+	for (unsigned int i = 0; i < kernel->gpu_count; i++)
+		if (runtime_covers(&kernel->gpus[i]))
+			return true;
+	return false;
+}
+
+static void runtime_setup(struct driver_run *run)
+{
+	static const char *const domains[] = { "device" };
+
+	setup(run, LIST(domains));
+}
+
+/*
+ * A GPU that never changes its state sends no event, so sysfs tells the first. A change announces
+ * itself well before it settles, which keeps this clear of the event that ends it.
+ */
+static void runtime_poll(struct driver_run *run, u64 now_ns)
+{
+	struct power_state *state = run->state;
+
+	if (!run->kernel || run->sources[0].state == SOURCE_MISSING)
+		return;
+	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
+		const struct kernel_gpu *gpu = &run->kernel->gpus[i];
+		u32 device = runtime_covers(gpu) ?
+				     devices_add(&state->devices, gpu->device_name,
+						 devices_gpu_number(run->model, gpu)) :
+				     DEVICE_NONE;
+		const volatile struct power_domain *domain = state->domains[device % MAX_GPUS];
+		enum power_level level;
+
+		if (device == DEVICE_NONE || domain->level)
+			continue;
+		level = runtime_level(gpu);
+		if (level && !domain->requested_ns && !domain->level)
+			power_settle(run->model, state, device, 0, level == POWER_ON, now_ns);
+	}
+}
+
+static void runtime_explain(const struct driver_run *run, unsigned int number,
+			    struct source *source)
+{
+	if (source->state == SOURCE_MISSING && !source->absent && run->kernel &&
+	    kernel_has_event(run->kernel, "rpm", "rpm_idle") &&
+	    !kernel_has_event(run->kernel, "rpm", "rpm_status"))
+		source_explain(source, "old-kernel", "use a newer kernel, such as Linux 6.12",
+			       "this kernel has no rpm_status event");
+}
+
+const struct driver rpm_driver = {
+	"runtime",
+	LIST(runtime_sources),
+	LIST(runtime_events),
+	LIST(runtime_objects),
+	.state_size = sizeof(struct power_state),
+	.present = runtime_present,
+	.setup = runtime_setup,
+	.forget = power_forget,
+	.poll = runtime_poll,
+	.explain = runtime_explain,
+};
+
+static bool parse_panthor(const char *text, size_t length, struct event *event)
+{
+	size_t name_length = strlen(event->string[0]);
+
+	if (name_length && event->string[0][name_length - 1] == ':')
+		event->string[0][name_length - 1] = '\0';
+	return event_has(event, 1) && event_has(event, 2) && event_has(event, 3);
+}
+
+static void on_panthor(struct model *m, void *context, const struct event *event)
+{
+	struct power_state *state = context;
+
+	devices_meet(&state->devices, m, event->string[0]);
+	power_on_panthor(m, state, event);
+}
+
+static const struct event_def panthor_events[] = {
+	{ "panthor", "gpu_power_status",
+	  .fields = { { "dev_name", "", FIELD_STRING },
+		      { "shader_bitmap", "shader_bitmap=" },
+		      { "tiler_bitmap", "tiler_bitmap=" },
+		      { "l2_bitmap", "l2_bitmap=" } },
+	  .handle = on_panthor, .parse_text = parse_panthor },
+};
+
+static const struct probe panthor_probes[] = {
+	{ "power_status", PROBE_RECORD, "gpu_power_status" },
+};
+static const struct probe_object panthor_objects[] = {
+	{ panthor_bpf__elf_bytes, NULL, LIST(panthor_probes) },
+};
+static const struct source_def panthor_sources[] = { { "panthor.power", .auxiliary = true } };
+
+/* The driver resumes the GPU to turn this event on, so wait until it is awake anyway. */
+static bool panthor_present(const struct kernel *kernel)
+{
+	const struct kernel_gpu *gpu = kernel_find_gpu(kernel, "panthor");
+
+	return gpu && runtime_level(gpu) != POWER_OFF &&
+	       kernel_has_event(kernel, "panthor", "gpu_power_status");
+}
+
+static void panthor_setup(struct driver_run *run)
+{
+	static const char *const domains[] = { "shader", "tiler", "l2" };
+
+	setup(run, LIST(domains));
+	devices_survey(&((struct power_state *)run->state)->devices, run);
+}
+
+static void panthor_explain(const struct driver_run *run, unsigned int number,
+			    struct source *source)
+{
+	if (!source->absent || !run->kernel || !kernel_find_gpu(run->kernel, "panthor"))
+		return;
+	source->absent = false;
+	if (kernel_has_event(run->kernel, "panthor", "gpu_power_status"))
+		source_explain(source, "gpu-asleep", "it starts once the GPU is in use",
+			       "the GPU is suspended, and attaching would wake it");
+	else
+		source_explain(source, "old-kernel", "use a newer kernel",
+			       "this Panthor has no gpu_power_status event");
+}
+
+const struct driver panthor_driver = {
+	"panthor",
+	LIST(panthor_sources),
+	LIST(panthor_events),
+	LIST(panthor_objects),
+	.state_size = sizeof(struct power_state),
+	.present = panthor_present,
+	.setup = panthor_setup,
+	.forget = power_forget,
+	.explain = panthor_explain,
+};

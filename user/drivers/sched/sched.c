@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* The DRM scheduler: its events, and what is known of the drivers that use it. */
+#include <string.h>
+
+#include "drivers/devices/devices.h"
+#include "drivers/sched/text.h"
+#include "sched/records.skel.h"
+#include "sched/typed.skel.h"
+
+/* In the order in which they are tried. A final * takes any ending. */
+static const struct known_ring {
+	const char *pattern;
+	enum ring_kind kind;
+	const char *engine; /* NULL for the ring's own name */
+} known_rings[] = {
+	/* Newer kernels name each queue after its client and group. */
+	{ "panthor-queue*", RING_FIRMWARE, "panthor-queue" },
+	{ "pan_js", RING_AMBIGUOUS, "pan_js" },
+	{ "vertex-tiler", RING_IN_ORDER, "vertex-compute" },
+	{ "ring?", RING_MSM },
+	{ "panthor-vm-bind", RING_SOFTWARE },
+	{ "msm-vm-bind", RING_SOFTWARE },
+	{ "nouveau_sched", RING_FIRMWARE },
+	{ "pvr-queue", RING_FIRMWARE },
+	/* Xe appends the queue's number. */
+	{ "rcs*", RING_FIRMWARE, "rcs" },
+	{ "bcs*", RING_FIRMWARE, "bcs" },
+	{ "vcs*", RING_FIRMWARE, "vcs" },
+	{ "vecs*", RING_FIRMWARE, "vecs" },
+	{ "ccs*", RING_FIRMWARE, "ccs" },
+	/* Up to Linux 5.18 a record holds only the name's address, which tracefs cannot follow. */
+	{ "", RING_AMBIGUOUS, "unknown" },
+	{ "*", RING_IN_ORDER },
+};
+
+_Static_assert(ARRAY_SIZE(known_rings) <= MAX_RING_RULES, "raise MAX_RING_RULES");
+
+static void compile_rule(struct model *m, const struct known_ring *known, struct ring_rule *rule)
+{
+	u8 *bytes = (u8 *)rule->words, *masks = (u8 *)rule->masks;
+
+	for (size_t i = 0; i < sizeof(rule->words) && known->pattern[i] != '*'; i++) {
+		if (known->pattern[i] != '?') {
+			bytes[i] = known->pattern[i];
+			masks[i] = 0xff;
+		}
+		if (!known->pattern[i])
+			break;
+	}
+	rule->kind = known->kind;
+	rule->name = known->engine ? driver_name(m, known->engine) : 0;
+}
+
+static void on_fence(struct model *m, void *state, const struct event *event)
+{
+	sched_on_fence(m, state, event);
+}
+
+/* Only an old event may lack its fence, and only because the kernel hid it. */
+static bool has_fence(const char *text, size_t length, struct event *event)
+{
+	return event_has(event, JOB_FENCE) || (event->tag && memmem(text, length, "fence=(", 7));
+}
+
+static bool has_ring(const char *text, size_t length, struct event *event)
+{
+	return has_fence(text, length, event) && event_has(event, JOB_RING);
+}
+
+static bool has_panfrost(const struct kernel *kernel)
+{
+	return kernel_find_gpu(kernel, "panfrost");
+}
+
+/* clang-format off */
+#define SCHEDULER(event_name, handler, parser) \
+	"gpu_scheduler", event_name, .optional = true, .handle = (handler), .parse_text = (parser)
+#define FENCE [JOB_CONTEXT] = { "fence_context", "fence=" }, { "fence_seqno", ":" }
+#define OLD_FENCE [JOB_FENCE] = { "fence", "fence=", FIELD_HEX }
+#define OLD_TEXT { NULL, "entity=", FIELD_HEX }, { NULL, " id=" }
+#define RING { "name", "ring=", FIELD_STRING }, { "hw_job_count", "hw job count:" }
+
+static const struct event_def events[] = {
+	[SCHED_QUEUE] = { SCHEDULER("drm_sched_job_queue", sched_text_queue, has_fence),
+		.fields = { FENCE } },
+	[SCHED_RUN] = { SCHEDULER("drm_sched_job_run", sched_text_run, has_ring),
+		.fields = { { "dev", "dev=", FIELD_STRING }, FENCE, RING } },
+	[SCHED_DONE] = { SCHEDULER("drm_sched_job_done", sched_text_done, has_fence),
+		.fields = { FENCE } },
+	[SCHED_OLD_QUEUE] = { SCHEDULER("drm_sched_job", sched_text_queue, has_ring),
+		.tag = SCHED_OLD, .fields = { OLD_TEXT, OLD_FENCE, { NULL, "ring=", FIELD_STRING } } },
+	[SCHED_OLD_RUN] = { SCHEDULER("drm_run_job", sched_text_run, has_ring),
+		.tag = SCHED_OLD, .fields = { OLD_TEXT, OLD_FENCE, RING } },
+	[SCHED_OLD_DONE] = { SCHEDULER("drm_sched_process_job", sched_text_done, has_fence),
+		.tag = SCHED_OLD, .fields = { OLD_FENCE } },
+	[SCHED_FENCE_INIT] = { "dma_fence", "dma_fence_init", .optional = true, .handle = on_fence,
+		.fields = { { "timeline", "timeline=", FIELD_STRING } }, .wanted = has_panfrost },
+};
+/* clang-format on */
+
+static const struct probe typed_probes[] = {
+	{ "job_done", PROBE_RAW, "drm_sched_job_done", .optional = true },
+	{ "job_run", PROBE_RAW, "drm_sched_job_run", .optional = true },
+	{ "job_queue", PROBE_RAW, "drm_sched_job_queue", .optional = true },
+	{ "job_done", PROBE_RAW, "drm_sched_process_job", .optional = true },
+	{ "job_run", PROBE_RAW, "drm_run_job", .optional = true },
+	{ "job_queue", PROBE_RAW, "drm_sched_job", .optional = true },
+};
+
+/* Ends first: a job whose beginning we saw must not lose its end. */
+static const struct probe record_probes[] = {
+	{ "done_new", PROBE_RECORD, "drm_sched_job_done", .optional = true },
+	{ "run_new", PROBE_RECORD, "drm_sched_job_run", .optional = true },
+	{ "queue_new", PROBE_RECORD, "drm_sched_job_queue", .optional = true },
+	{ "done_old", PROBE_RECORD, "drm_sched_process_job", .optional = true },
+	{ "run_old", PROBE_RECORD, "drm_run_job", .optional = true },
+	{ "queue_old", PROBE_RECORD, "drm_sched_job", .optional = true },
+	{ "fence_init", PROBE_RECORD, "dma_fence_init", .optional = true },
+};
+
+static const char *const types[] = { "drm_sched_job", "drm_sched_fence", "drm_gpu_scheduler",
+				     "dma_fence", NULL };
+static const struct probe_object objects[] = {
+	{ typed_bpf__elf_bytes, types, LIST(typed_probes) },
+	{ records_bpf__elf_bytes, NULL, LIST(record_probes) },
+};
+static const struct source_def sources[] = { { "sched.jobs", "DRM_SCHED" } };
+
+static bool sched_present(const struct kernel *kernel)
+{
+	return kernel_has_event(kernel, "gpu_scheduler", "drm_sched_job_run") ||
+	       kernel_has_event(kernel, "gpu_scheduler", "drm_run_job");
+}
+
+/* Old records name no device. Their GPU is one whose driver is known to use the scheduler. */
+static void survey(struct driver_run *run)
+{
+	static const char *const users[] = { "panthor", "panfrost", "lima",    "msm", "amdgpu",
+					     "v3d",	"etnaviv",  "nouveau", "xe",  "powervr" };
+	struct ring_names *names = &((struct sched_state *)run->state)->names;
+
+	devices_survey(&names->devices, run);
+	for (size_t i = 0; run->kernel && !names->default_gpu && i < ARRAY_SIZE(users); i++) {
+		const struct kernel_gpu *gpu = kernel_find_gpu(run->kernel, users[i]);
+
+		if (gpu)
+			names->default_gpu = devices_gpu_number(run->model, gpu);
+	}
+}
+
+static void sched_setup(struct driver_run *run)
+{
+	static const char *const slots[] = { "fragment", "vertex-compute", "compute-only" };
+	struct sched_state *state = run->state;
+
+	for (size_t i = 0; i < ARRAY_SIZE(known_rings); i++)
+		compile_rule(run->model, &known_rings[i], &state->names.rules[i]);
+	for (size_t i = 0; i < PANFROST_SLOTS; i++)
+		state->slot_names[i] = driver_name(run->model, slots[i]);
+	state->names.other_name = driver_name(run->model, "other");
+	survey(run);
+}
+
+static void sched_forget(struct driver_run *run, u64 now_ns)
+{
+	struct sched_state *state = run->state;
+
+	for (u32 engine = 0; engine < MAX_ENGINES; engine++)
+		ring_forget(run->model, &state->rings[engine], engine);
+	state->guesses.hidden_count = 0;
+	state->guesses.slotless_count = 0;
+	state->first_ns = now_ns;
+}
+
+static void sched_poll(struct driver_run *run, u64 now_ns)
+{
+	struct sched_state *state = run->state;
+
+	survey(run);
+	if (msm_has_jobs(run->model))
+		return;
+	for (u32 engine = 0; engine < MAX_ENGINES; engine++)
+		ring_tidy(run->model, &state->rings[engine], engine);
+}
+
+static void sched_explain(const struct driver_run *run, unsigned int number, struct source *source)
+{
+	static const char slot_remedy[] = "have the event dma_fence/dma_fence_init on too";
+	const struct sched_state *state = run->state;
+
+	if (!state || source->state == SOURCE_MISSING)
+		return;
+	if (state->guesses.guessing_slots)
+		source_explain_more(source, "slots-guessed", slot_remedy,
+				    "Panfrost's two slots are told apart by a guess");
+	else if (state->saw_ambiguous && !state->saw_timeline)
+		source_explain_more(
+			source, "ring-unknown",
+			run->kernel ? "use the BPF feed, as root" : slot_remedy,
+			"the events do not say which ring a job is on, so only latency is known");
+	if (state->guesses.guessed_ends)
+		source_explain_more(
+			source, "pointers-hidden", "record again, later after boot",
+			"the trace hides pointers, so each end is taken for the oldest job's");
+	if (run->kernel && kernel_find_gpu(run->kernel, "panthor"))
+		source_explain_more(
+			source, "firmware-schedules", "",
+			"Panthor's firmware picks the jobs, so these events give latency alone; busy time comes from fdinfo.jobs");
+}
+
+const struct driver sched_driver = {
+	"sched",
+	LIST(sources),
+	LIST(events),
+	LIST(objects),
+	.state_size = sizeof(struct sched_state),
+	.present = sched_present,
+	.setup = sched_setup,
+	.forget = sched_forget,
+	.poll = sched_poll,
+	.explain = sched_explain,
+};
