@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* gpu_mem_total: the bytes that a process holds, or with pid 0 the whole device. */
+#pragma once
+
+#include "model/account.h"
+
+struct memory_state {
+	struct tally tally;
+	u8 gpus[MAX_GPUS];   /* by the event's gpu_id */
+	u32 kbase_has_total; /* kbase.memory gives the device's total */
+	u32 unused;
+};
+
+MODEL_FN void memory_on_total(struct model *m, struct memory_state *state, u32 gpu_id, u32 pid,
+			      u64 bytes)
+{
+	u32 gpu = state->gpus[bounded(gpu_id, MAX_GPUS)];
+	u64 key, now_ns;
+
+	if (gpu_id >= MAX_GPUS) {
+		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		return;
+	}
+	if (pid)
+		key = series_key(METRIC_PROCESS_MEMORY, gpu, process_of(m, pid), 0);
+	else if (!state->kbase_has_total)
+		key = series_key(METRIC_GPU_MEMORY, gpu, PROCESS_NONE, 0);
+	else
+		return;
+	now_ns = side_now(m);
+	gauge_set(m, key, bytes);
+	span_stream(m, key, now_ns, now_ns, bytes);
+	state->tally.last_ns = now_ns;
+}
