@@ -15,6 +15,7 @@ MODEL_FN void memory_on_total(struct model *m, struct memory_state *state, u32 g
 			      u64 bytes)
 {
 	u32 gpu = state->gpus[bounded(gpu_id, MAX_GPUS)];
+	struct cell *gauge;
 	u64 key, now_ns;
 
 	if (gpu_id >= MAX_GPUS) {
@@ -28,7 +29,10 @@ MODEL_FN void memory_on_total(struct model *m, struct memory_state *state, u32 g
 	else
 		return;
 	now_ns = side_now(m);
-	gauge_set(m, key, bytes);
+	gauge = cell_at(m, cell_number(m, key));
+	gauge->value = bytes;
+	/* This tells fdinfo, which counts in another way, to leave the gauge to us. */
+	gauge->stamp_ns = now_ns;
 	span_stream(m, key, now_ns, now_ns, bytes);
 	state->tally.last_ns = now_ns;
 }

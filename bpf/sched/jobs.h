@@ -31,6 +31,7 @@ struct sched_job {
 	u32 in_flight; /* on its ring at the hand-over, itself included; 0 if not told */
 	u32 engine;
 	u32 kind;
+	u32 neutral_name;
 	u32 behind_unseen; /* it waits for a job whose end we cannot recognise */
 };
 
@@ -39,7 +40,11 @@ struct sched_state {
 	u64 first_ns;
 	struct ring_names names;
 	u16 slot_names[4];
+	u16 neutral_names[4];		/* for slots that are told apart, but not named */
+	u64 schedulers[PANFROST_SLOTS]; /* their addresses, in the order of `neutral_names` */
 	u32 saw_timeline;
+	u32 saw_unnamed_slot;
+	u32 unused;
 	u32 saw_ambiguous; /* a job finished whose ring stayed unknown */
 	struct ring rings[MAX_ENGINES];
 	struct sched_guesses guesses;
@@ -107,6 +112,7 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 	job->in_flight = in_flight;
 	job->engine = ring.engine;
 	job->kind = ring.kind;
+	job->neutral_name = ring.neutral_name;
 	if (ring.kind <= RING_MSM) {
 		sched_enter_ring(m, state, job);
 	} else if (ring.kind == RING_AMBIGUOUS) {
@@ -214,9 +220,14 @@ MODEL_FN void sched_account(struct model *m, struct sched_state *state, const st
 MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct pending_key key,
 			    u32 task, bool failed)
 {
-	const struct sched_job *job = pending_find(m, key.a, key.b);
+	struct sched_job *job = pending_find(m, key.a, key.b);
 	u64 now_ns = sched_now(m, state);
 
+	/* No fence has named its slot. Ends come in order too, so it can join its ring now. */
+	if (job && job->kind == RING_AMBIGUOUS && job->neutral_name && !state->saw_timeline) {
+		state->saw_unnamed_slot = true;
+		sched_resolve(m, state, job, job->neutral_name, 0);
+	}
 	if (!job || !job->handed_ns) {
 		if (now_ns > state->first_ns + SCHED_SETTLING_NS)
 			tally_anomaly(&state->tally, ANOMALY_UNPAIRED);

@@ -38,6 +38,7 @@ struct ring_names {
 struct ring_identity {
 	u32 engine; /* 0 when the table is full */
 	u32 kind;
+	u32 neutral_name; /* of an ambiguous ring whose scheduler's address is known; or 0 */
 };
 
 MODEL_FN u32 ring_gpu(struct model *m, struct ring_names *names, const char *device)
@@ -85,10 +86,9 @@ MODEL_FN struct ring_identity ring_identify(struct model *m, struct ring_names *
 {
 	const struct ring_rule *rule = ring_find_rule(names, ring);
 	u32 gpu = ring_gpu(m, names, device), name;
-	struct ring_identity found;
+	struct ring_identity found = { .kind = rule->kind };
 	u64 hash;
 
-	found.kind = rule->kind;
 	name = rule->name;
 	hash = (name ? (u64)name << 16 : string_hash(ring)) ^ (u64)gpu << 8;
 	found.engine = ring_find_known(names, hash);

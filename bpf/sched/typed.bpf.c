@@ -31,6 +31,18 @@ MODEL_FN u32 jobs_in_flight(struct drm_gpu_scheduler *scheduler)
 	return read_int(older->hw_rq_count);
 }
 
+/* Two slots may race for a free place. The loser takes the next one with its next job. */
+MODEL_FN u32 neutral_name(const struct drm_gpu_scheduler *scheduler)
+{
+	for (u32 i = 0; i < PANFROST_SLOTS; i++) {
+		if (!state.schedulers[i])
+			state.schedulers[i] = (u64)scheduler;
+		if (state.schedulers[i] == (u64)scheduler)
+			return state.neutral_names[i];
+	}
+	return 0;
+}
+
 SEC("raw_tp")
 int job_queue(u64 *arguments)
 {
@@ -47,6 +59,7 @@ int job_run(u64 *arguments)
 	struct drm_sched_job *job = (void *)arguments[0];
 	struct drm_gpu_scheduler *scheduler = read_pointer(job->sched);
 	_Alignas(8) char ring[EVENT_STRING_SIZE] = { 0 }, device[EVENT_STRING_SIZE] = { 0 };
+	struct ring_identity identity;
 
 	bpf_probe_read_kernel_str(ring, sizeof(ring), read_pointer(scheduler->name));
 	if (bpf_core_field_exists(scheduler->dev)) {
@@ -56,9 +69,11 @@ int job_run(u64 *arguments)
 			bpf_probe_read_kernel_str(device, sizeof(device),
 						  read_pointer(dev->kobj.name));
 	}
-	sched_on_run(MODEL, &state, key_of(read_pointer(job->s_fence)),
-		     ring_identify(MODEL, &state.names, ring, device), jobs_in_flight(scheduler),
-		     bpf_get_current_pid_tgid());
+	identity = ring_identify(MODEL, &state.names, ring, device);
+	if (identity.kind == RING_AMBIGUOUS && !state.saw_timeline)
+		identity.neutral_name = neutral_name(scheduler);
+	sched_on_run(MODEL, &state, key_of(read_pointer(job->s_fence)), identity,
+		     jobs_in_flight(scheduler), bpf_get_current_pid_tgid());
 	return 0;
 }
 

@@ -7,12 +7,13 @@
 #include <linux/module.h>
 #include <linux/platform_device.h>
 #include <linux/pm_runtime.h>
+#include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
 #include "schedsim.h"
 
-#define DEVICE_NAME "fb000000.gpu"
+#define NODE_LINK "gpusim-node"
 
 static char *driver;
 module_param(driver, charp, 0444);
@@ -27,7 +28,6 @@ static unsigned int idle_ms = 50;
 module_param(idle_ms, uint, 0444);
 
 struct gpu gpu = { .mhz = NOMINAL_MHZ };
-static struct platform_device *platform;
 static struct drm_device *drm;
 
 static void change_memory(struct context *context, u64 bytes)
@@ -168,23 +168,48 @@ static int gpu_suspend(struct device *dev)
 static const struct dev_pm_ops power_ops = { SET_RUNTIME_PM_OPS(gpu_suspend, gpu_resume, NULL) };
 
 /* It binds by its table of ids, since it bears the name of the driver that it plays. */
-static const struct platform_device_id device_ids[] = { { DEVICE_NAME }, {} };
-static struct platform_driver platform_driver = { .id_table = device_ids, .driver.pm = &power_ops };
+static struct bound_device {
+	struct platform_device_id ids[2];
+	struct platform_driver driver;
+	struct platform_device *device;
+} core = { { { "fb000000.gpu" } }, { .driver.pm = &power_ops } },
+  display = { { { "ae01000.dpu" } } };
 
-static int add_platform(void)
+static int bind_device(struct bound_device *bound, const char *driver_name)
 {
 	int error;
 
-	platform_driver.driver.name = gpu.shape->name;
-	error = platform_driver_register(&platform_driver);
+	bound->driver.id_table = bound->ids;
+	bound->driver.driver.name = driver_name;
+	error = platform_driver_register(&bound->driver);
 	if (error)
 		return error;
-	platform = platform_device_register_simple(DEVICE_NAME, PLATFORM_DEVID_NONE, NULL, 0);
-	if (IS_ERR(platform)) {
-		platform_driver_unregister(&platform_driver);
-		return PTR_ERR(platform);
+	bound->device =
+		platform_device_register_simple(bound->ids[0].name, PLATFORM_DEVID_NONE, NULL, 0);
+	if (IS_ERR(bound->device))
+		platform_driver_unregister(&bound->driver);
+	return PTR_ERR_OR_ZERO(bound->device);
+}
+
+static void unbind_device(struct bound_device *bound)
+{
+	platform_device_unregister(bound->device);
+	platform_driver_unregister(&bound->driver);
+}
+
+static int add_platform(void)
+{
+	int error = bind_device(&core, gpu.shape->gpu_driver ?: gpu.shape->name);
+
+	if (error)
+		return error;
+	error = gpu.shape->card_driver ? bind_device(&display, gpu.shape->card_driver) : 0;
+	if (error) {
+		unbind_device(&core);
+		return error;
 	}
-	gpu.dev = &platform->dev;
+	gpu.dev = &core.device->dev;
+	gpu.card_dev = display.device ? &display.device->dev : gpu.dev;
 	pm_runtime_set_autosuspend_delay(gpu.dev, idle_ms);
 	pm_runtime_use_autosuspend(gpu.dev);
 	pm_runtime_enable(gpu.dev);
@@ -194,24 +219,31 @@ static int add_platform(void)
 static void remove_platform(void)
 {
 	pm_runtime_disable(gpu.dev);
-	platform_device_unregister(platform);
-	platform_driver_unregister(&platform_driver);
+	if (display.device)
+		unbind_device(&display);
+	unbind_device(&core);
 }
 
 static int add_drm(void)
 {
 	int error = gpu.shape->profiling_bit ? device_create_file(gpu.dev, &dev_attr_profiling) : 0;
+	char node[32];
 
 	if (error)
 		return error;
 	drm_driver.name = (char *)gpu.shape->name;
-	drm = drm_dev_alloc(&drm_driver, gpu.dev);
+	drm = drm_dev_alloc(&drm_driver, gpu.card_dev);
 	if (IS_ERR(drm))
 		return PTR_ERR(drm);
 	error = drm_dev_register(drm, 0);
-	if (error)
+	if (error) {
 		drm_dev_put(drm);
-	return error;
+		return error;
+	}
+	/* The way in for clients, which must never open a real GPU's node. */
+	snprintf(node, sizeof(node), "/dev/dri/%s", dev_name(drm->render->kdev));
+	proc_symlink(NODE_LINK, NULL, node);
+	return 0;
 }
 
 static int __init schedsim_init(void)
@@ -249,6 +281,7 @@ undo_truth:
 
 static void __exit schedsim_exit(void)
 {
+	remove_proc_entry(NODE_LINK, NULL);
 	drm_dev_unregister(drm);
 	drm_dev_put(drm);
 	jobs_exit();

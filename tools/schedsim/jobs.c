@@ -63,7 +63,7 @@ static int scheduler_init(struct drm_gpu_scheduler *scheduler, const char *name)
 		.credit_limit = gpu.shape->in_flight,
 		.timeout = MAX_SCHEDULE_TIMEOUT,
 		.name = name,
-		.dev = gpu.dev,
+		.dev = gpu.card_dev,
 	};
 
 	return drm_sched_init(scheduler, &arguments);

@@ -60,6 +60,8 @@ static void memory_changed(pid_t pid, u64 bytes, u64 total_bytes)
 
 static const struct shape msm = {
 	.name = "msm",
+	.gpu_driver = "adreno",
+	.card_driver = "msm_dpu",
 	.rings = { "ring0" },
 	.engines = { "gpu" },
 	.in_flight = 8,

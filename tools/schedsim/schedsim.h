@@ -19,7 +19,9 @@ struct context;
 /* How one real driver uses the scheduler. The functions are optional. */
 struct shape {
 	const char *name;
-	const char *rings[GPUSIM_SLOTS];     /* NULL for a slot that it lacks */
+	const char *gpu_driver;		 /* of the GPU's device, if the card belongs to another */
+	const char *card_driver;	 /* of that other */
+	const char *rings[GPUSIM_SLOTS]; /* NULL for a slot that it lacks */
 	const char *timelines[GPUSIM_SLOTS]; /* of its hardware fences */
 	const char *engines[GPUSIM_SLOTS];   /* in fdinfo */
 	unsigned int in_flight;
@@ -69,6 +71,7 @@ struct job {
 struct gpu {
 	const struct shape *shape;
 	struct device *dev;
+	struct device *card_dev;
 	unsigned int mhz;
 	unsigned int profiling;
 };

@@ -22,7 +22,8 @@ static inline int gpusim_open_as(unsigned int gpu, int mode)
 	snprintf(path, sizeof(path), "/dev/mali%u", gpu);
 	fd = open(path, mode | O_CLOEXEC);
 	if (fd < 0 && errno == ENOENT && gpu == 0)
-		fd = open("/dev/gpusim", mode | O_CLOEXEC);
+		fd = open(access("/dev/gpusim", F_OK) ? "/proc/gpusim-node" : "/dev/gpusim",
+			  mode | O_CLOEXEC);
 	return fd < 0 ? -errno : fd;
 }
 

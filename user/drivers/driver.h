@@ -101,8 +101,10 @@ struct driver_run {
 	struct source *sources; /* a driver with no events sets their state itself */
 	struct ledger *ledger;
 	const struct kernel *kernel; /* NULL for a trace */
+	const json_t *context;	     /* of the snapshots, as far as it is known */
 	const char *feed;
-	bool stopped; /* no more events will come */
+	bool poll_often; /* a driver sets this to be polled four times a second */
+	bool stopped;	 /* no more events will come */
 };
 
 struct driver {

@@ -85,6 +85,37 @@ static int is_render_node(void *context, const char *name)
 	return starts_with(name, "renderD");
 }
 
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+	while (count && strcmp(name, names[count - 1]) != 0)
+		count--;
+	return count;
+}
+
+static int find_adreno_devfreq(void *gpu, const char *name)
+{
+	return files_each(copy_first_name, ((struct kernel_gpu *)gpu)->devfreq,
+			  "/sys/bus/platform/drivers/adreno/%s/devfreq", name) > 0;
+}
+
+static void add_drm_gpu(struct kernel *kernel, const char *card, const char *driver)
+{
+	/* These have render nodes too, but are display controllers and an NPU. */
+	static const char *const others[] = { "rockchip-drm", "exynos-drm", "mediatek-drm",
+					      "RKNPU" };
+	/* msm's card belongs to its display controller. The GPU is a device apart. */
+	static const char *const msm[] = { "msm", "msm_dpu", "msm_mdp", "mdp4", "adreno" };
+	struct kernel_gpu *gpu;
+
+	if (is_among(driver, LIST(msm))) {
+		gpu = add_gpu(kernel, "drm", card, "msm");
+		if (gpu && !gpu->devfreq[0])
+			files_each(find_adreno_devfreq, gpu, "/sys/bus/platform/drivers/adreno");
+	} else if (!is_among(driver, LIST(others))) {
+		add_gpu(kernel, "drm", card, driver);
+	}
+}
+
 static int visit_drm(void *context, const char *name)
 {
 	struct kernel *kernel = context;
@@ -97,7 +128,7 @@ static int visit_drm(void *context, const char *name)
 		kernel->has_display = true;
 	else if (files_each(is_render_node, NULL, "/sys/class/drm/%s/device/drm", name) > 0 &&
 		 !files_link_name(driver, sizeof(driver), "/sys/class/drm/%s/device/driver", name))
-		add_gpu(kernel, "drm", name, driver);
+		add_drm_gpu(kernel, name, driver);
 	return 0;
 }
 

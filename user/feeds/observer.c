@@ -87,6 +87,7 @@ static void host_driver(struct observer *observer, const struct driver *driver)
 					 .sources = host->sources,
 					 .ledger = observer->ledger,
 					 .kernel = observer_kernel(observer),
+					 .context = observer->context,
 					 .feed = observer->feed_name };
 	for (size_t i = 0; i < driver->source_count && i < MAX_DRIVER_SOURCES; i++) {
 		text_copy(host->sources[i].name, sizeof(host->sources[i].name),

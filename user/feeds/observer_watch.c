@@ -35,12 +35,24 @@ static void survey(struct observer *observer)
 	json_decref(context);
 }
 
+static void poll_eager_drivers(struct observer *observer)
+{
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		struct driver_run *run = &observer->drivers[i].run;
+
+		if (run->poll_often)
+			run->driver->poll(run, observer->now_ns);
+	}
+}
+
 static void upkeep(struct observer *observer)
 {
 	u64 now_ns = read_time(observer);
 
-	if (now_ns >= observer->next_tick_ns)
+	if (now_ns >= observer->next_tick_ns) {
 		observer_tick(observer);
+		poll_eager_drivers(observer);
+	}
 	if (now_ns >= observer->next_poll_ns + NS_PER_S / 4)
 		observer_poll(observer);
 	if (now_ns < observer->next_rescan_ns)
@@ -250,6 +262,8 @@ int observer_open(const struct watch_options *options, struct input *input, stru
 	/* What the programs saw while the rest were being attached is before the start. */
 	if (observer->live)
 		observer_reset(&observer->watch);
+	else
+		observer_poll(observer);
 	observer_tick(observer);
 	*watch = &observer->watch;
 	return 0;

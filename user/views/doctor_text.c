@@ -22,7 +22,10 @@ static void write_entry(FILE *file, const struct source *source, const char *sta
 	int column = fprintf(file, "  %-16s %s", source->name, state);
 
 	write_paragraph(file, column, "", source->why);
-	if (source->remedy[0])
+	/* A command stays on one line, so that it can be pasted. */
+	if (!strcmp(source->code, "switch-off"))
+		fprintf(file, "%*sRemedy:\n    %s\n", INDENT, "", source->remedy);
+	else if (source->remedy[0])
 		write_paragraph(file, 0, "Remedy: ", source->remedy);
 }
 

@@ -145,13 +145,40 @@ static void clock_forget(struct driver_run *run, u64 now_ns)
 	}
 }
 
+static void serve_without_events(struct driver_run *run, const char *feed)
+{
+	struct source *source = &run->sources[0];
+
+	if (source->state != SOURCE_MISSING)
+		return;
+	source->state = SOURCE_SILENT;
+	text_copy(source->feed, sizeof(source->feed), feed);
+	if (run->kernel)
+		source_explain_more(source, "polled", "", "the clock is read once a second");
+}
+
+/* A recording starts with what sysfs said, and a fixed governor sends nothing after that. */
+static void take_recorded_start(struct driver_run *run)
+{
+	json_int_t hertz = json_integer_value(json_object_get(run->context, "frequency_hertz"));
+	bool *taken = run->private;
+
+	if (*taken || hertz <= 0)
+		return;
+	*taken = true;
+	clock_tell(run->model, run->state, 0, RANK_SYSFS, hertz / 1000);
+	serve_without_events(run, run->feed);
+}
+
 /* sysfs serves until an event has spoken. */
 static void clock_poll(struct driver_run *run, u64 now_ns)
 {
 	struct clock_state *state = run->state;
 
-	if (!run->kernel)
+	if (!run->kernel) {
+		take_recorded_start(run);
 		return;
+	}
 	survey(run);
 	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
 		u32 device = list_gpu(run, &run->kernel->gpus[i]);
@@ -160,8 +187,10 @@ static void clock_poll(struct driver_run *run, u64 now_ns)
 		if (device == DEVICE_NONE || state->clocks[device].rank > RANK_SYSFS)
 			continue;
 		hertz = sysfs_hertz(&run->kernel->gpus[i]);
-		if (hertz)
-			clock_tell(run->model, state, device, RANK_SYSFS, hertz / 1000);
+		if (!hertz)
+			continue;
+		clock_tell(run->model, state, device, RANK_SYSFS, hertz / 1000);
+		serve_without_events(run, "sysfs");
 	}
 	for (u32 device = 0; device < MAX_GPUS; device++)
 		clock_settle(run->model, state, device);
@@ -181,6 +210,7 @@ const struct driver clock_driver = {
 	LIST(events),
 	LIST(objects),
 	.state_size = sizeof(struct clock_state),
+	.private_size = sizeof(bool),
 	.present = clock_present,
 	.setup = clock_setup,
 	.forget = clock_forget,

@@ -66,7 +66,9 @@ static void count_busy(struct driver_run *run, struct drm_file *file, const stru
 		engine = engine_number(m, file->gpu, driver_name(m, engine_label(used->name)), 0);
 		if (!engine)
 			continue;
-		clock_add(m, series_key(METRIC_ENGINE_BUSY, engine, process_of(m, file->pid), 0),
+		clock_add(m,
+			  series_key(METRIC_ENGINE_BUSY | METRIC_ESTIMATE, engine,
+				     process_of(m, file->pid), 0),
 			  gained_ns);
 		state->tallies[FDINFO_JOBS].last_ns = now_ns;
 	}
@@ -86,6 +88,9 @@ static void publish_memory(struct driver_run *run, u32 pid, u32 gpu, u64 now_ns)
 	if (!bytes && !side_find(run->model, process_key(pid)))
 		return;
 	key = series_key(METRIC_PROCESS_MEMORY, gpu, process_of(run->model, pid), 0);
+	/* gpu_mem_total stamps the gauges that it keeps. */
+	if (cell_at(run->model, cell_number(run->model, key))->stamp_ns)
+		return;
 	gauge_set(run->model, key, bytes);
 	span_stream(run->model, key, now_ns, now_ns, bytes);
 	state->tallies[FDINFO_MEMORY].last_ns = now_ns;
@@ -106,7 +111,7 @@ static void count_memory(struct driver_run *run, struct drm_file *file, const st
 		publish_memory(run, former_pid, file->gpu, now_ns);
 }
 
-/* What a client did between its last reading and its close is lost with the file. */
+/* What a client did after its last reading is lost with the file, so busy time is an estimate. */
 static void read_files(struct driver_run *run, u64 now_ns)
 {
 	struct drm_files *files = run->private;
@@ -203,6 +208,8 @@ static void fdinfo_poll(struct driver_run *run, u64 now_ns)
 	drm_files_search(files, run, now_ns);
 	read_files(run, now_ns);
 	state->tallies[FDINFO_MEMORY].anomalies[ANOMALY_OUT_OF_RANGE] = files->refused;
+	run->poll_often = run->sources[FDINFO_JOBS].state != SOURCE_MISSING &&
+			  kernel_find_gpu(run->kernel, "panthor");
 }
 
 static void fdinfo_explain(const struct driver_run *run, unsigned int number, struct source *source)

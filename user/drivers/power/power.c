@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The power states of mainline GPUs: runtime PM for any of them, and Panthor's blocks. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "drivers/devices/devices.h"
@@ -7,6 +8,7 @@
 #include "power/panthor.skel.h"
 #include "power/runtime.skel.h"
 #include "util/files.h"
+#include "util/text.h"
 
 static void setup(struct driver_run *run, const char *const *domains, size_t count)
 {
@@ -97,37 +99,88 @@ static void runtime_setup(struct driver_run *run)
  * A GPU that never changes its state sends no event, so sysfs tells the first. A change announces
  * itself well before it settles, which keeps this clear of the event that ends it.
  */
-static void runtime_poll(struct driver_run *run, u64 now_ns)
+static void read_first_level(struct driver_run *run, const struct kernel_gpu *gpu, u32 device,
+			     u64 now_ns)
 {
 	struct power_state *state = run->state;
+	const volatile struct power_domain *domain = state->domains[device];
+	enum power_level level = domain->level ? POWER_UNKNOWN : runtime_level(gpu);
 
-	if (!run->kernel || run->sources[0].state == SOURCE_MISSING)
-		return;
-	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
-		const struct kernel_gpu *gpu = &run->kernel->gpus[i];
-		u32 device = runtime_covers(gpu) ?
-				     devices_add(&state->devices, gpu->device_name,
-						 devices_gpu_number(run->model, gpu)) :
-				     DEVICE_NONE;
-		const volatile struct power_domain *domain = state->domains[device % MAX_GPUS];
-		enum power_level level;
-
-		if (device == DEVICE_NONE || domain->level)
-			continue;
-		level = runtime_level(gpu);
-		if (level && !domain->requested_ns && !domain->level)
-			power_settle(run->model, state, device, 0, level == POWER_ON, now_ns);
-	}
+	if (level && !domain->requested_ns && !domain->level)
+		power_settle(run->model, state, device, 0, level == POWER_ON, now_ns);
 }
 
-static void runtime_explain(const struct driver_run *run, unsigned int number,
-			    struct source *source)
+/* Without the event there are still the kernel's own totals, in milliseconds. */
+struct runtime_totals {
+	bool in_use;
+	bool known[MAX_GPUS];
+	u64 ms[MAX_GPUS][POWER_ON + 1];
+};
+
+static void read_totals(struct driver_run *run, const struct kernel_gpu *gpu, u32 device,
+			u64 now_ns)
 {
-	if (source->state == SOURCE_MISSING && !source->absent && run->kernel &&
-	    kernel_has_event(run->kernel, "rpm", "rpm_idle") &&
-	    !kernel_has_event(run->kernel, "rpm", "rpm_status"))
+	struct runtime_totals *totals = run->private;
+	struct power_state *state = run->state;
+
+	if (!totals->known[device] && !runtime_level(gpu))
+		return;
+	for (enum power_level level = POWER_OFF; level <= POWER_ON; level++) {
+		u32 names = TWO_NAMES(state->names.domains[0], state->names.levels[level]);
+		u64 *last_ms = &totals->ms[device][level], ms;
+		char text[24];
+
+		if (files_read(text, sizeof(text), "%s/power/runtime_%s_time", gpu->device,
+			       level == POWER_ON ? "active" : "suspended") <= 0)
+			return;
+		ms = strtoull(text, NULL, 10);
+		if (totals->known[device] && ms >= *last_ms)
+			clock_add(run->model,
+				  series_key(METRIC_POWER_STATE,
+					     device_gpu(&state->devices, device), PROCESS_NONE,
+					     names),
+				  (ms - *last_ms) * NS_PER_MS);
+		*last_ms = ms;
+	}
+	totals->known[device] = true;
+	state->tally.last_ns = now_ns;
+}
+
+static void turn_to_totals(struct driver_run *run)
+{
+	struct source *source = &run->sources[0];
+
+	((struct runtime_totals *)run->private)->in_use = true;
+	if (kernel_has_event(run->kernel, "rpm", "rpm_status"))
+		source_explain(source, source->code, source->remedy, "no power-ups: %s",
+			       source->why);
+	else
 		source_explain(source, "old-kernel", "use a newer kernel, such as Linux 6.12",
-			       "this kernel has no rpm_status event");
+			       "no power-ups: this kernel has no rpm_status event");
+	source->state = SOURCE_SILENT;
+	text_copy(source->feed, sizeof(source->feed), "sysfs");
+}
+
+static void runtime_poll(struct driver_run *run, u64 now_ns)
+{
+	const struct runtime_totals *totals = run->private;
+	struct power_state *state = run->state;
+
+	if (!run->kernel)
+		return;
+	if (run->sources[0].state == SOURCE_MISSING)
+		turn_to_totals(run);
+	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
+		const struct kernel_gpu *gpu = &run->kernel->gpus[i];
+		u32 device;
+
+		if (!runtime_covers(gpu))
+			continue;
+		device = devices_add(&state->devices, gpu->device_name,
+				     devices_gpu_number(run->model, gpu));
+		if (device != DEVICE_NONE)
+			(totals->in_use ? read_totals : read_first_level)(run, gpu, device, now_ns);
+	}
 }
 
 const struct driver rpm_driver = {
@@ -136,11 +189,11 @@ const struct driver rpm_driver = {
 	LIST(runtime_events),
 	LIST(runtime_objects),
 	.state_size = sizeof(struct power_state),
+	.private_size = sizeof(struct runtime_totals),
 	.present = runtime_present,
 	.setup = runtime_setup,
 	.forget = power_forget,
 	.poll = runtime_poll,
-	.explain = runtime_explain,
 };
 
 static bool parse_panthor(const char *text, size_t length, struct event *event)

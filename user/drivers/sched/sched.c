@@ -20,6 +20,7 @@ static const struct known_ring {
 	{ "ring?", RING_MSM },
 	{ "panthor-vm-bind", RING_SOFTWARE },
 	{ "msm-vm-bind", RING_SOFTWARE },
+	{ "v3d_cpu", RING_SOFTWARE },
 	{ "nouveau_sched", RING_FIRMWARE },
 	{ "pvr-queue", RING_FIRMWARE },
 	/* Xe appends the queue's number. */
@@ -67,14 +68,27 @@ static bool has_ring(const char *text, size_t length, struct event *event)
 	return has_fence(text, length, event) && event_has(event, JOB_RING);
 }
 
-static bool has_panfrost(const struct kernel *kernel)
+static bool has_new_names(const struct kernel *kernel)
 {
-	return kernel_find_gpu(kernel, "panfrost");
+	return kernel_has_event(kernel, "gpu_scheduler", "drm_sched_job_run");
+}
+
+static bool has_old_names(const struct kernel *kernel)
+{
+	return kernel_has_event(kernel, "gpu_scheduler", "drm_run_job");
+}
+
+/* Every fence of the machine fires it. The scheduler may load well before the GPU's driver. */
+static bool may_have_panfrost(const struct kernel *kernel)
+{
+	return !kernel->gpu_count || kernel_find_gpu(kernel, "panfrost");
 }
 
 /* clang-format off */
 #define SCHEDULER(event_name, handler, parser) \
 	"gpu_scheduler", event_name, .optional = true, .handle = (handler), .parse_text = (parser)
+#define NEW_NAME .wanted = has_new_names
+#define OLD_NAME .wanted = has_old_names, .tag = SCHED_OLD
 #define FENCE [JOB_CONTEXT] = { "fence_context", "fence=" }, { "fence_seqno", ":" }
 #define OLD_FENCE [JOB_FENCE] = { "fence", "fence=", FIELD_HEX }
 #define OLD_TEXT { NULL, "entity=", FIELD_HEX }, { NULL, " id=" }
@@ -82,27 +96,28 @@ static bool has_panfrost(const struct kernel *kernel)
 
 static const struct event_def events[] = {
 	[SCHED_QUEUE] = { SCHEDULER("drm_sched_job_queue", sched_text_queue, has_fence),
-		.fields = { FENCE } },
+		NEW_NAME, .fields = { FENCE } },
 	[SCHED_RUN] = { SCHEDULER("drm_sched_job_run", sched_text_run, has_ring),
-		.fields = { { "dev", "dev=", FIELD_STRING }, FENCE, RING } },
+		NEW_NAME, .fields = { { "dev", "dev=", FIELD_STRING }, FENCE, RING } },
 	[SCHED_DONE] = { SCHEDULER("drm_sched_job_done", sched_text_done, has_fence),
-		.fields = { FENCE } },
+		NEW_NAME, .fields = { FENCE } },
 	[SCHED_OLD_QUEUE] = { SCHEDULER("drm_sched_job", sched_text_queue, has_ring),
-		.tag = SCHED_OLD, .fields = { OLD_TEXT, OLD_FENCE, { NULL, "ring=", FIELD_STRING } } },
+		OLD_NAME, .fields = { OLD_TEXT, OLD_FENCE, { NULL, "ring=", FIELD_STRING } } },
 	[SCHED_OLD_RUN] = { SCHEDULER("drm_run_job", sched_text_run, has_ring),
-		.tag = SCHED_OLD, .fields = { OLD_TEXT, OLD_FENCE, RING } },
+		OLD_NAME, .fields = { OLD_TEXT, OLD_FENCE, RING } },
 	[SCHED_OLD_DONE] = { SCHEDULER("drm_sched_process_job", sched_text_done, has_fence),
-		.tag = SCHED_OLD, .fields = { OLD_FENCE } },
+		OLD_NAME, .fields = { OLD_FENCE } },
 	[SCHED_FENCE_INIT] = { "dma_fence", "dma_fence_init", .optional = true, .handle = on_fence,
-		.fields = { { "timeline", "timeline=", FIELD_STRING } }, .wanted = has_panfrost },
+		.fields = { { "timeline", "timeline=", FIELD_STRING } }, .wanted = may_have_panfrost },
 };
 /* clang-format on */
 
 static const struct probe typed_probes[] = {
-	{ "job_done", PROBE_RAW, "drm_sched_job_done", .optional = true },
+	{ "job_done", PROBE_RAW, "drm_sched_job_done", .optional = true, .lacks = "job failures" },
 	{ "job_run", PROBE_RAW, "drm_sched_job_run", .optional = true },
 	{ "job_queue", PROBE_RAW, "drm_sched_job_queue", .optional = true },
-	{ "job_done", PROBE_RAW, "drm_sched_process_job", .optional = true },
+	{ "job_done", PROBE_RAW, "drm_sched_process_job", .optional = true,
+	  .lacks = "job failures" },
 	{ "job_run", PROBE_RAW, "drm_run_job", .optional = true },
 	{ "job_queue", PROBE_RAW, "drm_sched_job", .optional = true },
 };
@@ -119,7 +134,7 @@ static const struct probe record_probes[] = {
 };
 
 static const char *const types[] = { "drm_sched_job", "drm_sched_fence", "drm_gpu_scheduler",
-				     "dma_fence", NULL };
+				     "dma_fence",     "device",		 NULL };
 static const struct probe_object objects[] = {
 	{ typed_bpf__elf_bytes, types, LIST(typed_probes) },
 	{ records_bpf__elf_bytes, NULL, LIST(record_probes) },
@@ -128,8 +143,7 @@ static const struct source_def sources[] = { { "sched.jobs", "DRM_SCHED" } };
 
 static bool sched_present(const struct kernel *kernel)
 {
-	return kernel_has_event(kernel, "gpu_scheduler", "drm_sched_job_run") ||
-	       kernel_has_event(kernel, "gpu_scheduler", "drm_run_job");
+	return has_new_names(kernel) || has_old_names(kernel);
 }
 
 /* Old records name no device. Their GPU is one whose driver is known to use the scheduler. */
@@ -151,12 +165,15 @@ static void survey(struct driver_run *run)
 static void sched_setup(struct driver_run *run)
 {
 	static const char *const slots[] = { "fragment", "vertex-compute", "compute-only" };
+	static const char *const neutral[] = { "pan_js-a", "pan_js-b", "pan_js-c" };
 	struct sched_state *state = run->state;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_rings); i++)
 		compile_rule(run->model, &known_rings[i], &state->names.rules[i]);
-	for (size_t i = 0; i < PANFROST_SLOTS; i++)
+	for (size_t i = 0; i < PANFROST_SLOTS; i++) {
 		state->slot_names[i] = driver_name(run->model, slots[i]);
+		state->neutral_names[i] = driver_name(run->model, neutral[i]);
+	}
 	state->names.other_name = driver_name(run->model, "other");
 	survey(run);
 }
@@ -193,6 +210,10 @@ static void sched_explain(const struct driver_run *run, unsigned int number, str
 	if (state->guesses.guessing_slots)
 		source_explain_more(source, "slots-guessed", slot_remedy,
 				    "Panfrost's two slots are told apart by a guess");
+	else if (state->saw_unnamed_slot && !state->saw_timeline)
+		source_explain_more(
+			source, "slots-unnamed", "run as root, with tracefs mounted",
+			"no fence names Panfrost's slots, so they have neutral names and a job counts only once it ends");
 	else if (state->saw_ambiguous && !state->saw_timeline)
 		source_explain_more(
 			source, "ring-unknown",

@@ -117,8 +117,7 @@ static void resolve_slotless(struct model *m, struct sched_state *state)
 		struct sched_job *job = pending_find(m, unnamed->key.a, unnamed->key.b);
 
 		if (job)
-			sched_resolve(m, state, job,
-				      driver_name(m, unnamed->slot ? "pan_js-b" : "pan_js-a"),
+			sched_resolve(m, state, job, state->neutral_names[unnamed->slot],
 				      ENGINE_ESTIMATE);
 	}
 	guesses->slotless_count = 0;
