@@ -73,7 +73,8 @@ def build(kernel: Kernel, sources: Path) -> Path:
                  "modules")
             for line in (work / "modules.order").read_text().splitlines():
                 module = Path(shutil.copy((work / line).with_suffix(".ko"), folder))
-                if kernel.btf.exists():
+                # Newer headers bring what Kbuild needs to add BTF itself.
+                if kernel.btf.exists() and b".BTF.base\0" not in module.read_bytes():
                     tool(*prefix, "pahole", "-J", "--btf_base", kernel.btf, module)
                 tool(*prefix, f"{cross}strip", "--strip-debug", module)
 
