@@ -97,10 +97,11 @@ static int begin_page(struct page_data *data)
 		return -ENOMEM;
 	described = json_object();
 	for (const struct metric *metric = metrics + 1; metric < metrics + METRIC_COUNT; metric++)
-		json_object_set_new(
-			described, metric->name,
-			json_pack("{ss ss}", "title", words_metric(metric), "help", metric->help));
-	fputc('{', data->file);
+		json_object_set_new(described, metric->name,
+				    json_pack("{ss ss sb}", "title", words_metric(metric), "help",
+					      metric->help, "per_process", metric->per_process));
+	fprintf(data->file, "{\"buckets\": {\"first\": %d, \"last\": %d},\n", BUCKET_FIRST,
+		BUCKET_LAST);
 	return write_json(data->file, "metrics", described);
 }
 
