@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, SHARED, GpuTop, guests
+from support import ROOT, SHARED, GpuTop, guests, schema
 from support.places import NO_SHARED
 
 FAILED = pytest.StashKey()
@@ -87,5 +87,11 @@ def guest(request, guest_pool):
     # Skip before a guest is started for nothing.
     if "shared" in request.fixturenames:
         request.getfixturevalue("shared")
-    yield guest_pool.take(request.param)
-    guest_pool.give_back(request.node.stash.get(FAILED, False))
+    guest = guest_pool.take(request.param)
+    yield guest
+    failed = request.node.stash.get(FAILED, False)
+    try:
+        if not failed:
+            schema.check_guest(guest)
+    finally:
+        guest_pool.give_back(failed)

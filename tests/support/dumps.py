@@ -3,15 +3,16 @@
 
 import json
 
+from . import schema
+
 
 class Dump(dict):
     """One dump. It is still the plain JSON object: dump["context"], dump["duration_seconds"]."""
 
     @classmethod
     def parse(cls, text):
-        dump = cls(json.loads(text))
-        assert dump["format"] == "gpu-top/1"
-        return dump
+        schema.check(text.strip())
+        return cls(json.loads(text))
 
     @classmethod
     def parse_lines(cls, text):

@@ -3,7 +3,9 @@
 
 import os
 import subprocess
+from pathlib import Path
 
+from . import schema
 from .dumps import Dump
 
 
@@ -29,6 +31,10 @@ class GpuTop:
                               input=input.encode() if isinstance(input, str) else input,
                               env={**os.environ, **(env or {})}, timeout=timeout, **options)
         errors = done.stderr.decode(errors="replace")
+        schema.check_output(done.stdout or b"")
+        if "-o" in arguments[:-1] and not done.returncode:
+            result = Path(options.get("cwd", ""), arguments[arguments.index("-o") + 1])
+            schema.check_output(result.read_bytes() if result.is_file() else b"")
         if text:
             # Strict, so that output which is not UTF-8 fails the test.
             done.stdout, done.stderr = (done.stdout or b"").decode(), errors

@@ -221,6 +221,11 @@ class Guest:
     def run(self, command: str, timeout: float = TIMEOUT_SECONDS, check: bool = True) -> Job:
         return self._submit(command).wait(timeout, check)
 
+    @property
+    def jobs(self) -> list[Job]:
+        """All since the last clean()."""
+        return list(self._jobs.values())
+
     def program(self, name: str) -> str:
         """The path of one of the Makefile's GUEST_PROGRAMS, built for this guest."""
         path = self.build / name

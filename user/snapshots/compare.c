@@ -245,6 +245,9 @@ static json_t *circumstances(const struct snapshot *run)
 
 	json_object_update(flat, run->context);
 	json_object_del(flat, "labels");
+	/* Only the last of several intervals has it, so their merge does not. */
+	if (!json_integer_value(json_object_get(flat, "command_status")))
+		json_object_del(flat, "command_status");
 	json_object_foreach(json_object_get(run->context, "labels"), key, value) {
 		snprintf(name, sizeof(name), "labels.%s", key);
 		json_object_set(flat, name, value);

@@ -107,9 +107,9 @@ static json_t *rule_json(const struct rule *rule, const struct comparison *compa
 		json_object_set_new(breach, "labels", labels_json(pair->series));
 		json_array_append_new(breaches, breach);
 	}
-	return json_pack("{so sI sb so}", "rule", any_text(rule->text), "matched",
-			 (json_int_t)tally.matched, "broken", tally.broken > 0, "broken_by",
-			 breaches);
+	return json_pack("{so ss sI sb so}", "rule", any_text(rule->text), "metric",
+			 rule->metric->name, "matched", (json_int_t)tally.matched, "broken",
+			 tally.broken > 0, "broken_by", breaches);
 }
 
 static json_t *run_json(const struct comparison *comparison, int side)

@@ -4,6 +4,7 @@
 const FIRST_BUCKET = data.buckets.first, LAST_BUCKET = data.buckets.last;
 const BAR_ROWS = 16;
 const HEAT_SHADES = 6;
+const IDLE = ["off", "0 Hz"], GREY = COLOURS - 1;
 
 const bound = index => 2 ** (index / 16);
 const round = text => text.replace(/\.0+(?!\d)|(\.\d*[1-9])0+/, "$1");
@@ -23,9 +24,16 @@ function linearAxis(title, low, high, label, roundUp = true) {
 	const step = power * [1, 2, 5, 10].find(factor => factor * power >= rough * 0.999);
 	const end = roundUp || high === low ? Math.max(low + step, Math.ceil(high / step - 1e-9) * step) : high;
 	const ticks = [];
-	for (let tick = Math.ceil(low / step - 1e-9); tick * step <= end + step / 1e6; tick++)
+	for (let tick = Math.floor(low / step + 0.995); tick * step <= end + step / 1e6; tick++)
 		ticks.push([tick * step, round(label(tick * step))]);
 	return { title, ticks, place: value => (value - low) / (end - low), value: at => low + at * (end - low) };
+}
+
+// A spike of 100% would flatten a wide distribution beside it.
+function rootAxis(title, high) {
+	const ticks = [0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1].filter(share => share <= high);
+	return { title, ticks: ticks.map(share => [share, round(percent(share))]),
+		place: share => Math.sqrt(share / high), value: at => at * at * high };
 }
 
 function logAxis(title, low, high) {
@@ -106,10 +114,11 @@ function outline(curve, toX, toY) {
 function distribution(title, curves) {
 	const [first, last] = bucketRange(curves);
 	const filled = [...new Set(curves.flatMap(curve => curve.buckets.map(bucket => bucket[0])))];
-	const highest = most(curves.map(curve => most(curve.buckets.map(bucket => bucket[1])) / curve.count));
+	const peaks = curves.map(curve => most(curve.buckets.map(bucket => bucket[1])) / curve.count);
 	return figure("distribution", "Distribution", width => plot(width,
 		logAxis(`${title} (log scale)`, bound(first), bound(last)),
-		linearAxis("share in the bucket", 0, highest, percent),
+		most(peaks) > 4 * least(peaks) ? rootAxis("share in the bucket (root scale)", most(peaks)) :
+			linearAxis("share in the bucket", 0, most(peaks), percent),
 		(toX, toY) => curves.map(curve => svg("path", {
 			d: outline(curve, toX, toY), stroke: curve.paint, fill: curve.paint,
 			"fill-opacity": 0.25, "stroke-width": 1.5 })),
@@ -188,14 +197,15 @@ function heatMap(title, columns) {
 		}));
 }
 
-// A row is { name, parts: [{ name, value, paint }], text }. Parts of one name share a colour.
+// A row is { name, parts: [{ name, value, paint }] }. Without a paint, a part gets that of its name.
 function bars(caption, axisTitle, label, everyRow) {
 	const rows = everyRow.slice(0, BAR_ROWS), totalOf = row => sum(row.parts.map(part => part.value));
-	const kinds = groupBy(rows.flatMap(row => row.parts), part => part.name);
-	const paints = new Map(kinds.map(([name, parts], at) => [name, parts[0].paint ?? colour(at)]));
+	const kinds = [...new Set(rows.flatMap(row => row.parts.map(part => part.name)))];
+	const working = kinds.filter(name => !IDLE.includes(name));
+	const paintOf = ({ name, paint }) => paint || colour(IDLE.includes(name) ? GREY : working.indexOf(name));
 	const axis = linearAxis(axisTitle, 0, most(rows.map(totalOf)), label);
-	const legend = html("div", { class: "legend" }, [...paints].filter(([name]) => name)
-		.map(([name, paint]) => html("span", {}, swatch(paint), name)));
+	const legend = html("div", { class: "legend" }, kinds.filter(Boolean)
+		.map(name => html("span", {}, swatch(paintOf({ name })), name)));
 	const draw = width => {
 		const left = Math.min(0.4 * width, 12 + 7.5 * most(rows.map(row => row.name.length)));
 		const toX = value => left + axis.place(value) * (width - 70 - left), bottom = 24 * rows.length + 4;
@@ -203,15 +213,19 @@ function bars(caption, axisTitle, label, everyRow) {
 		const bar = (row, at) => {
 			const letters = [...row.name];
 			let reached = 0;
+			const piece = part => {
+				const x = toX(reached), length = toX(reached += part.value) - x, text = label(part.value);
+				return [svg("rect", { x, y: 4, height: 16, width: part.value && Math.max(1, length), fill: paintOf(part) }),
+					row.parts.length > 1 && length > 9 * text.length &&
+						svg("text", { class: "within", x: x + 4, y: 16 }, text)];
+			};
 			return withTip(svg("g", { class: "bar", transform: `translate(0 ${24 * at + 2})` },
 				svg("rect", { width, height: 24, fill: "transparent" }),
 				svg("text", { class: "name", x: left - 8, y: 16, "text-anchor": "end" },
 					letters.length > room ? letters.slice(0, room - 1).join("") + "…" : row.name),
-				row.parts.map(part => svg("rect", { x: toX(reached), y: 4, height: 16, fill: paints.get(part.name),
-					width: Math.max(part.value ? 1 : 0, toX(reached += part.value) - toX(reached - part.value)) })),
-				svg("text", { x: toX(reached) + 6, y: 16 }, row.text ?? label(totalOf(row)))),
-			() => [html("b", {}, row.name), ...row.parts.map(part => [swatch(paints.get(part.name)),
-				(part.name ? `${part.name}: ` : "") + (part.text ?? label(part.value))])]);
+				row.parts.map(piece), svg("text", { x: toX(reached) + 6, y: 16 }, label(reached))),
+			() => [html("b", {}, row.name), ...row.parts.map(part =>
+				[swatch(paintOf(part)), (part.name && `${part.name}: `) + label(part.value)])]);
 		};
 		return svg("svg", { height: bottom + 38, role: "img", "aria-label": caption },
 			xTicks(axis, toX, 0, bottom), rows.map(bar),
@@ -222,13 +236,14 @@ function bars(caption, axisTitle, label, everyRow) {
 }
 
 // One bar for each name that `rowName` gives, in parts by one label.
-function stacks(everyone, rowName, key, valueOf) {
-	const order = series => key === "stage" ? STAGES.indexOf(series.labels.stage) : +series.labels[key] || 0;
+function stacks(everyone, rowName, key, valueOf, paint) {
+	const order = ({ labels }) => key === "stage" ? STAGES.indexOf(labels.stage) :
+		key === "hertz" ? -labels.hertz : +IDLE.includes(labels[key]);
 	return groupBy(everyone, rowName).map(([name, members]) => ({
 		name,
 		parts: members.sort((a, b) => order(a) - order(b)).map(series => ({
 			name: key === "hertz" ? hertz(+series.labels.hertz) : series.labels[key] ?? "",
-			value: valueOf(series) })),
+			value: valueOf(series), paint })),
 	}));
 }
 

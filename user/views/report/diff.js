@@ -42,7 +42,9 @@ const changeCells = (series, statistic) =>
 function rules() {
 	section("rules", "Rules", "", table(["", "rule", "series"], 3, diff.rules, rule => [
 		html("span", { class: rule.broken ? "worse" : "better" }, rule.broken ? "broken" : "kept"), rule.rule,
-		`${rule.broken_by.length || rule.matched} of ${rule.matched}`], 64));
+		[`by ${rule.broken_by.length || rule.matched} of ${rule.matched}`,
+			rule.broken_by.slice(0, TABLE_ROWS).map(breach => html("div", {},
+				seriesName({ name: rule.metric, labels: breach.labels }), ": ", changeText(breach)))]], 64));
 }
 
 function changes() {
@@ -61,7 +63,8 @@ function sideBySide(name, statistic, key, keep = () => true) {
 	return groupBy(members, series => seriesName(series, [key])).sort((a, b) => weight(b) - weight(a))
 		.flatMap(([rowName, group]) => SIDES.flatMap(side => stacks(
 			group.filter(series => side in series[statistic]), () => `${side.toUpperCase()}: ${rowName}`, key,
-			series => series[statistic][side])));
+			series => series[statistic][side],
+			!key && colour(SIDES.indexOf(side)))));
 }
 
 function circumstances() {
@@ -73,14 +76,14 @@ function circumstances() {
 
 function shares() {
 	section("time", "Time by process", "", [
-		["engine_busy_seconds_total", "By engine. Engines work side by side, so a bar can pass 100%"],
+		["engine_busy_seconds_total", BY_ENGINE],
 		["group_resident_seconds_total"], ["uid_busy_seconds_total"],
 	].map(([name, caption]) => bars(caption ?? data.metrics[name].help, "share of the time", percent,
 		sideBySide(name, "rate", "engine"))));
-	section("stages", "Frame stages", "", bars("The mean frame, from its request to the screen", "time", time,
+	section("stages", "The mean frame", "", bars("Its stages, from the request to the screen", "time", time,
 		sideBySide("flip_stage_seconds", "mean", "stage", series => series.labels.stage !== "on-screen")));
 	section("late", "Late frames", data.metrics.late_frames_total.help,
-		bars("By cause", "late frames a second", perSecond, sideBySide("late_frames_total", "rate", "cause")));
+		bars("By cause", "late frames a second", perSecond, sideBySide("late_frames_total", "rate", "")));
 }
 
 function comparison(series) {

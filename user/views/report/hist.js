@@ -6,7 +6,6 @@ const CURVES_AT_FIRST = 6;
 
 const named = name => dump.series.filter(series => series.name === name && (series.value || series.count));
 const rateOf = series => (series.value ?? series.count) / (data.observed[series.name] || Infinity);
-const BUSY_METRICS = ["process_busy_seconds_total", "group_resident_seconds_total", "uid_busy_seconds_total"];
 
 function summary() {
 	const flips = named("flips_total"), late = sum(named("late_frames_total").map(series => series.value));
@@ -20,21 +19,24 @@ function summary() {
 
 function timeByProcess() {
 	const byOwner = name => longestFirst(stacks(named(name), series => seriesName(series, ["engine"]), "engine", rateOf));
-	section("time", "Time by process", "",
-		bars("By engine. Engines work side by side, so a bar can pass 100%", "share of the time", percent,
-			byOwner("engine_busy_seconds_total")),
-		BUSY_METRICS.map(name => bars(data.metrics[name].help, "share of the time", percent, byOwner(name))));
+	const shares = name => bars(data.metrics[name].help, "share of the time", percent, byOwner(name));
+	const byEngine = byOwner("engine_busy_seconds_total");
+	// With one engine each, the unions are the same bars.
+	const addsNothing = byEngine.length > 0 && byEngine.every(row => row.parts.length === 1 && row.parts[0].name);
+	section("time", "Time by process", "", bars(BY_ENGINE, "share of the time", percent, byEngine),
+		!addsNothing && shares("process_busy_seconds_total"),
+		shares("group_resident_seconds_total"), shares("uid_busy_seconds_total"));
 }
 
 function frames() {
 	const toScreen = named("flip_stage_seconds").filter(series => series.labels.stage !== "on-screen");
-	const causes = named("late_frames_total").map(series => ({
-		name: seriesName(series), parts: [{ name: "", value: series.value, paint: "var(--worse)" }] }));
-	section("stages", "Frame stages", "", bars("The mean frame, from its request to the screen", "time", time,
+	const causes = stacks(named("late_frames_total"), series => seriesName(series), "", series => series.value, "var(--worse)");
+	section("stages", "The mean frame", "", bars("Its stages, from the request to the screen", "time", time,
 		stacks(toScreen, series => seriesName(series, ["stage"]), "stage", series => series.sum / series.count)));
 	section("late", "Late frames", data.metrics.late_frames_total.help,
 		bars("By cause", "late frames", count => Number.isInteger(count) ? whole(count) : "", longestFirst(causes)),
-		table(["The worst and the latest"], 1, data.late_lines, line => [line], 8));
+		table(["at", "the worst and the latest"], 2, [...data.late_lines.entries()], ([at, line]) =>
+			[`${Number(dump.late_frames[at].at_seconds).toFixed(3)}\u00a0s`, line], 8));
 }
 
 // The intervals come grouped by name, since processes come and go.
@@ -56,12 +58,21 @@ function overTime(name) {
 	};
 	if (names.length)
 		chooser.onchange();
-	return [holder, names.length > 1 && html("label", {}, faint("Over time, show "), chooser)];
+	return [names.length > 1 && html("label", { class: "chooser" }, faint("show "), chooser), holder];
 }
 
+// A series keeps its colour from one metric to the next, unless a larger one there has taken it.
+const colourOf = new Map();
+
 function distributions(name) {
-	const curves = named(name).sort((a, b) => b.sum - a.sum).map((series, at) => (
-		{ ...series, name: seriesName(series), paint: colour(at), shown: at < CURVES_AT_FIRST }));
+	const taken = new Set();
+	const curves = named(name).sort((a, b) => b.sum - a.sum).map((series, at) => {
+		const title = seriesName(series);
+		const number = [colourOf.get(title), ...Array(COLOURS).keys()].find(each => each >= 0 && !taken.has(each)) ?? at;
+		taken.add(number);
+		colourOf.set(title, colourOf.get(title) ?? number);
+		return { ...series, name: title, paint: colour(number), shown: at < CURVES_AT_FIRST };
+	});
 	const holder = html("div");
 	const draw = () => holder.replaceChildren(plots(titleOf(name), curves.filter(curve => curve.shown)) || "");
 	const cells = curve => {

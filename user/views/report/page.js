@@ -7,6 +7,7 @@ const main = document.querySelector("main");
 const COLOURS = 8;
 const TABLE_ROWS = 12;
 const PROCESS_KEYS = ["pid", "comm", "app", "uid", "pid_generation", "cgroup"];
+const BY_ENGINE = "By engine. Engines work side by side, so a bar can pass 100%.";
 const STAGES = ["wait-fence", "wait-apply", "wait-flip", "on-screen"];
 
 // Controls and direction marks would hide or reorder the text around them.
