@@ -91,6 +91,18 @@ SIDE_FN void side_unpublish(struct model *m, u64 key)
 	bpf_map_delete_elem(&numbers, &key);
 }
 
+/*
+ * 0 if none is free. This has a frame of its own: not knowing which map it pops, Linux 7.3's
+ * verifier takes the stack above `number` for overwritten too.
+ */
+__noinline int pop_free_entry(u32 table)
+{
+	void *queue = free_queue(table);
+	u32 number = 0;
+
+	return queue && !bpf_map_pop_elem(queue, &number) ? (int)number : 0;
+}
+
 /* A global function is verified once, not at every call. On Linux 5.10 it takes scalars only. */
 __noinline int claim_entry(u32 table, u64 key)
 {
@@ -100,7 +112,8 @@ __noinline int claim_entry(u32 table, u64 key)
 	if (number)
 		return (int)number;
 	queue = free_queue(table);
-	if (!queue || bpf_map_pop_elem(queue, &number)) {
+	number = (u32)pop_free_entry(table);
+	if (!queue || !number) {
 		atomic_add(&store.refused, 1);
 		return 0;
 	}
