@@ -7,15 +7,6 @@
 #include "commands/command.h"
 #include "util/log.h"
 
-#pragma weak command_top
-#pragma weak command_hist
-#pragma weak command_diff
-#pragma weak command_merge
-#pragma weak command_timeline
-#pragma weak command_record
-#pragma weak command_serve
-#pragma weak command_doctor
-
 static const struct command *const commands[] = {
 	&command_top,	   &command_hist,   &command_diff,  &command_merge,
 	&command_timeline, &command_record, &command_serve, &command_doctor,
@@ -28,8 +19,7 @@ static void print_help(void)
 	     "changes and page faults cost, and why a frame was late.\n\n"
 	     "Commands (top is the default):");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+		printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	puts("\nExamples:\n"
 	     "  sudo gpu-top                            watch this machine's GPU\n"
 	     "  sudo gpu-top doctor                     learn why something is not shown\n"
@@ -45,7 +35,7 @@ static void print_help(void)
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && !strcmp(commands[i]->name, name))
+		if (!strcmp(commands[i]->name, name))
 			return commands[i];
 	return NULL;
 }

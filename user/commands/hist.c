@@ -41,23 +41,12 @@ static bool filter_matches(const struct filter *filter, const struct snapshot *s
 	return !by_process && !filter->gpu;
 }
 
-static int add_labels(struct snapshot *snapshot, json_t *labels)
-{
-	json_t *earlier = json_object_get(snapshot->context, "labels");
-
-	if (!labels)
-		return 0;
-	if (json_is_object(earlier))
-		return json_object_update(earlier, labels) ? -ENOMEM : 0;
-	return snapshot_set_context(snapshot, "labels", json_deep_copy(labels));
-}
-
 /* Filters what was observed, and makes of it what was asked for. */
 static int shape(struct hist *hist, struct snapshot *observed, struct snapshot *shaped)
 {
 	int error = session_describe(&hist->session, observed);
 
-	error = error ? error : add_labels(observed, hist->labels);
+	error = error ? error : snapshot_add_labels(observed, hist->labels);
 	hist->filter_matched |= filter_matches(&hist->filter, observed);
 	filter_apply(&hist->filter, observed);
 	error = error ? error : snapshot_merge(shaped, observed);

@@ -8,7 +8,12 @@
 #include "feeds/input/input.h"
 #include "feeds/observer.h"
 
-#pragma weak watch_open_remote
+int watch_open_input(struct input *input, const struct watch_options *options, struct watch **watch)
+{
+	if (input_is_dump(input))
+		return watch_open_dump(input, options, watch);
+	return observer_open(options, input, watch);
+}
 
 int watch_open(const struct watch_options *options, struct watch **watch)
 {
@@ -25,9 +30,5 @@ int watch_open(const struct watch_options *options, struct watch **watch)
 	if (!strncmp(options->from, "http://", 7) || !strncmp(options->from, "https://", 8))
 		return watch_open_remote(options, watch);
 	error = input_open(options->from, &input);
-	if (error)
-		return error;
-	if (input_is_dump(input))
-		return watch_open_dump(input, options, watch);
-	return observer_open(options, input, watch);
+	return error ? error : watch_open_input(input, options, watch);
 }

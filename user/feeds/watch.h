@@ -112,5 +112,7 @@ static inline void watch_close(struct watch *watch)
 /* The kinds of watch that watch_open() chooses among. Each takes over `input`, on failure too. */
 struct input;
 
+int watch_open_input(struct input *input, const struct watch_options *options,
+		     struct watch **watch);
 int watch_open_dump(struct input *input, const struct watch_options *options, struct watch **watch);
 int watch_open_remote(const struct watch_options *options, struct watch **watch);

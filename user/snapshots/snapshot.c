@@ -26,6 +26,17 @@ int snapshot_set_context(struct snapshot *snapshot, const char *key, json_t *val
 	return json_object_set_new(snapshot->context, key, value) ? -ENOMEM : 0;
 }
 
+int snapshot_add_labels(struct snapshot *snapshot, json_t *labels)
+{
+	json_t *earlier = json_object_get(snapshot->context, "labels");
+
+	if (!labels)
+		return 0;
+	if (json_is_object(earlier))
+		return json_object_update(earlier, labels) ? -ENOMEM : 0;
+	return snapshot_set_context(snapshot, "labels", json_deep_copy(labels));
+}
+
 const char *snapshot_context(const struct snapshot *snapshot, const char *key)
 {
 	return json_string_value(json_object_get(snapshot->context, key));

@@ -87,6 +87,9 @@ int snapshot_add_late_frame(struct snapshot *snapshot, json_t *frame);
 /* Takes the reference. */
 int snapshot_set_context(struct snapshot *snapshot, const char *key, json_t *value);
 
+/* Adds those of --label, an object or NULL, to the context's `labels`. */
+int snapshot_add_labels(struct snapshot *snapshot, json_t *labels);
+
 /* The context's value for `key` if it is a string, or NULL. */
 const char *snapshot_context(const struct snapshot *snapshot, const char *key);
 

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* gpu-top serve: metrics for Prometheus, by scrape, textfile or push. */
+#include <errno.h>
+#include <string.h>
+
+#include "commands/command.h"
+#include "serve/collector.h"
+
+#define DEFAULT_INTERVAL_NS (30 * NS_PER_S)
+#define SHORTEST_INTERVAL_NS (10 * NS_PER_MS)
+#define MAX_OWN_LABELS 12
+
+static const char *flag_by(const char *text, void *target)
+{
+	static const char *const names[] = { [TOTALS_BY_APP] = "app",
+					     [TOTALS_BY_NAME] = "name",
+					     [TOTALS_BY_CGROUP] = "cgroup",
+					     [TOTALS_BY_PID] = "pid" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(text, names[i])) {
+			*(enum totals_by *)target = i;
+			return NULL;
+		}
+	}
+	return "app, name, cgroup or pid";
+}
+
+static const char *flag_max_apps(const char *text, void *target)
+{
+	if (flag_count(text, target) || *(unsigned int *)target > TOTALS_MAX_APPS)
+		return "a number from 1 to 1000";
+	return NULL;
+}
+
+static int check_labels(json_t *labels)
+{
+	const char *key;
+	json_t *value;
+
+	if (json_object_size(labels) > MAX_OWN_LABELS)
+		return log_error(-EINVAL, "there are more than %d of --label; leave some out",
+				 MAX_OWN_LABELS);
+	json_object_foreach(labels, key, value) {
+		if (!strncmp(key, "__", 2) || !strcmp(key, "le") || !strcmp(key, "quantile") ||
+		    totals_uses_label(key) || agent_uses_label(key))
+			return log_error(-EINVAL,
+					 "--label %s: the metrics use that name themselves; choose "
+					 "another, such as release or device_%s",
+					 key, key);
+		if (!json_string_length(value) || json_string_length(value) >= TOTALS_VALUE_SIZE)
+			return log_error(-EINVAL, "--label %s: give it a value of 1 to %d bytes",
+					 key, TOTALS_VALUE_SIZE - 1);
+	}
+	return 0;
+}
+
+static int check(const struct serve_options *options)
+{
+	const struct push_options *push = &options->push;
+	const char *suffix = options->textfile ? strrchr(options->textfile, '.') : NULL;
+
+	if (!push->url && (push->headers_path || push->ca_path || push->native))
+		return log_error(-EINVAL,
+				 "--push-headers, --push-ca and --push-native need --push");
+	if (options->interval_ns && !push->url && !options->textfile)
+		return log_error(-EINVAL,
+				 "-i needs --push or --textfile; a scraper sets its own pace");
+	if (options->interval_ns && options->interval_ns < SHORTEST_INTERVAL_NS)
+		return log_error(-EINVAL, "the interval must be 10ms or more");
+	if (options->textfile && (!suffix || strcmp(suffix, ".prom") != 0))
+		log_note("node_exporter reads only files that end in .prom, which %s does not",
+			 options->textfile);
+	return check_labels(options->labels);
+}
+
+static int serve(struct serve_options *options)
+{
+	struct network network;
+	int error;
+
+	if (!options->listen && !options->textfile && !options->push.url)
+		options->listen = SERVE_DEFAULT_LISTEN;
+	if (!options->interval_ns)
+		options->interval_ns = DEFAULT_INTERVAL_NS;
+	error = network_start(&network, options);
+	error = error ? error : collector_run(options, &network);
+	network_stop(&network);
+	return error;
+}
+
+static int run_serve(const struct command *command, int argc, char **argv)
+{
+	struct serve_options options = { .max_apps = TOTALS_DEFAULT_APPS };
+	const struct flag flags[] = {
+		{ 0, "listen", "ADDR:PORT",
+		  "where to listen; :PORT is every address (default: " SERVE_DEFAULT_LISTEN
+		  ", or nowhere with --textfile or --push)",
+		  flag_text, &options.listen },
+		{ 0, "textfile", "FILE", "keep the metrics in this file, for node_exporter",
+		  flag_text, &options.textfile },
+		{ 0, "push", "URL", "send them there by Prometheus remote write", flag_text,
+		  &options.push.url },
+		{ 0, "push-headers", "FILE", "add this file's 'Name: value' lines to each push",
+		  flag_text, &options.push.headers_path },
+		{ 0, "push-ca", "FILE", "trust these certificates, not the system's", flag_text,
+		  &options.push.ca_path },
+		{ 0, "push-native", NULL, "push native histograms, not classic buckets",
+		  flag_switch, &options.push.native },
+		{ 'i', "interval", "INTERVAL",
+		  "the time between pushes or textfiles (default: 30s)", flag_duration,
+		  &options.interval_ns },
+		{ 0, "label", "KEY=VALUE", "put this on every series; repeatable", flag_label,
+		  &options.labels },
+		{ 0, "by", "app|name|cgroup|pid", "what keeps processes apart (default: app)",
+		  flag_by, &options.by },
+		{ 0, "max-apps", "COUNT", "how many get series; the rest are 'other' (default: 64)",
+		  flag_max_apps, &options.max_apps },
+		FLAGS_FROM(&options.watch),
+		FLAGS_KERNEL(&options.watch),
+		{ 0 },
+	};
+	int error = flags_parse(command, flags, argc, argv, NULL);
+
+	error = error ? error : check(&options);
+	error = error ? error : serve(&options);
+	json_decref(options.labels);
+	return command_status(error);
+}
+
+const struct command command_serve = {
+	.name = "serve",
+	.summary = "Metrics for Prometheus, by scrape, textfile or push.",
+	.usage = "[FLAGS]",
+	.examples = "  sudo gpu-top serve --listen :24610 --label release=2.4\n"
+		    "  sudo gpu-top serve --textfile /var/lib/prometheus/node-exporter/gpu.prom\n"
+		    "  sudo gpu-top serve --push https://metrics.example/api/v1/write \\\n"
+		    "      --push-headers /etc/gpu-top/headers\n"
+		    "  gpu-top serve --from trace.txt\n",
+	.run = run_serve,
+};

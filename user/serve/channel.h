@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * What passes between the collector, which holds the privileges, and the network process. The
+ * collector reads nothing but single bytes that name a document, and sends documents in pieces.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "model/types.h"
+
+enum document {
+	DOCUMENT_TEXT,
+	DOCUMENT_PROTOBUF,
+	DOCUMENT_DUMP,
+	DOCUMENT_HEALTH,
+	DOCUMENT_PUSH, /* comes unasked */
+	DOCUMENTS,
+};
+
+#define CHANNEL_PIECE_BYTES (32 << 10)
+
+enum piece_kind {
+	PIECE_MORE,
+	PIECE_END,
+	PIECE_FAILED,
+};
+
+/* One message. Only a PIECE_MORE has bytes. */
+struct piece {
+	u8 document;
+	u8 kind;
+	char bytes[CHANNEL_PIECE_BYTES];
+};
+
+#define PIECE_HEAD_BYTES offsetof(struct piece, bytes)
+
+/* The first descriptor is the collector's. */
+int channel_open(int ends[2]);
+
+/*
+ * Sends what `write` writes, or that it failed. An error means that the network process has gone,
+ * or has not read for seconds.
+ */
+int channel_send(int fd, enum document document, int (*write)(void *context, FILE *out),
+		 void *context);
+
+int channel_ask(int fd, enum document document);
+
+/* A bit for each document that has been asked for. -EPIPE if the network process has gone. */
+int channel_asked(int fd);

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include "serve/collector.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/stat.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "serve/channel.h"
+#include "serve/documents.h"
+#include "util/output.h"
+#include "util/signals.h"
+
+/* Between scrapes too, so that processes which have come and gone do not pile up. */
+#define TAKE_PERIOD_NS (2 * NS_PER_S)
+/* Exited processes that keep their own series in /dump.json. */
+#define KEEP_EXITED 64
+
+struct collector {
+	const struct serve_options *options;
+	struct network *network;
+	struct documents documents;
+	int wake_fd; /* readable when one of the others, the channel or a signal is */
+	int take_timer;
+	int export_timer;
+	bool textfile_failed;
+};
+
+static int take(struct collector *collector)
+{
+	struct documents *documents = &collector->documents;
+	struct snapshot interval = { 0 };
+	int error;
+
+	if (documents->ended)
+		return 0;
+	error = watch_take(documents->watch, &interval);
+	/* A pipe or a remote device may have sent nothing since. */
+	if (!error && (interval.source_count || interval.series_count))
+		error = totals_add(&documents->totals, &interval);
+	snapshot_clear(&interval);
+	return error;
+}
+
+static int end_watch(struct collector *collector)
+{
+	int error;
+
+	if (!collector->documents.ended)
+		watch_stop(collector->documents.watch);
+	error = take(collector);
+	collector->documents.ended = true;
+	return error;
+}
+
+static int write_wanted(void *documents, FILE *out)
+{
+	return documents_write(documents, out);
+}
+
+static int network_failed(void)
+{
+	return log_error(-EIO, "the network process has ended or hangs; start gpu-top again");
+}
+
+static int send_document(struct collector *collector, enum document document)
+{
+	collector->documents.wanted = document;
+	if (channel_send(collector->network->channel, document, write_wanted,
+			 &collector->documents))
+		return network_failed();
+	return 0;
+}
+
+static int answer(struct collector *collector)
+{
+	int asked = collector->network->pid ? channel_asked(collector->network->channel) : 0;
+	int error = asked < 0 ? network_failed() : 0;
+
+	if (!error && asked & (1 << DOCUMENT_TEXT | 1 << DOCUMENT_PROTOBUF))
+		error = take(collector);
+	for (enum document document = 0; !error && document < DOCUMENTS; document++)
+		if (asked & 1 << document)
+			error = send_document(collector, document);
+	return error;
+}
+
+static int write_textfile(struct collector *collector)
+{
+	struct output output;
+	int error = output_open(&output, collector->options->textfile);
+
+	collector->documents.wanted = DOCUMENT_TEXT;
+	error = error ? error : documents_write(&collector->documents, output.file);
+	error = error ? error : output_finish(&output);
+	output_abandon(&output);
+	return error;
+}
+
+static void keep_quiet(void *context, const char *message)
+{
+}
+
+/* A full disk may pass, and the counters must outlast it. It is reported once. */
+static void renew_textfile(struct collector *collector)
+{
+	bool failed_before = collector->textfile_failed;
+
+	if (failed_before)
+		log_divert(keep_quiet, NULL);
+	collector->textfile_failed = write_textfile(collector);
+	log_divert(NULL, NULL);
+	if (failed_before && !collector->textfile_failed)
+		log_note("%s is being written again", collector->options->textfile);
+}
+
+static int push(struct collector *collector)
+{
+	return collector->options->push.url ? send_document(collector, DOCUMENT_PUSH) : 0;
+}
+
+static int export(struct collector *collector)
+{
+	if (collector->options->textfile)
+		renew_textfile(collector);
+	return push(collector);
+}
+
+static bool has_fired(int timer)
+{
+	u64 count;
+
+	return timer >= 0 && read(timer, &count, sizeof(count)) > 0;
+}
+
+static int step(struct collector *collector)
+{
+	struct documents *documents = &collector->documents;
+	int progress = WATCH_WOKEN, error = 0;
+	bool export_due;
+
+	if (documents->ended)
+		poll(&(struct pollfd){ collector->wake_fd, POLLIN }, 1, -1);
+	else
+		progress = watch_run(documents->watch, WATCH_FOREVER, collector->wake_fd);
+	signals_drain();
+	if (progress < 0 || signals_stop_requested())
+		return progress < 0 ? progress : 0;
+	if (progress == WATCH_ENDED)
+		error = end_watch(collector);
+	export_due = has_fired(collector->export_timer);
+	if ((has_fired(collector->take_timer) || export_due) && !error)
+		error = take(collector);
+	if (export_due && !error)
+		error = export(collector);
+	return error ? error : answer(collector);
+}
+
+static bool wake_on(struct collector *collector, int fd)
+{
+	return !epoll_ctl(collector->wake_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){ EPOLLIN });
+}
+
+static bool start_timer(struct collector *collector, int *timer, u64 period_ns)
+{
+	struct timespec period = { (time_t)(period_ns / NS_PER_S), (long)(period_ns % NS_PER_S) };
+
+	*timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	return *timer >= 0 &&
+	       !timerfd_settime(*timer, 0, &(struct itimerspec){ period, period }, NULL) &&
+	       wake_on(collector, *timer);
+}
+
+static int prepare_to_wait(struct collector *collector)
+{
+	const struct serve_options *options = collector->options;
+
+	collector->wake_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (collector->wake_fd >= 0 && wake_on(collector, signals_fd()) &&
+	    (!collector->network->pid || wake_on(collector, collector->network->channel)) &&
+	    (collector->documents.ended ||
+	     start_timer(collector, &collector->take_timer, TAKE_PERIOD_NS)) &&
+	    ((!options->textfile && !options->push.url) ||
+	     start_timer(collector, &collector->export_timer, options->interval_ns)))
+		return 0;
+	return log_error(-EIO, "cannot set up a timer: %s", strerror(errno));
+}
+
+static bool is_a_file(const char *from)
+{
+	struct stat status;
+
+	return from && !(strcmp(from, "-") ? stat(from, &status) : fstat(STDIN_FILENO, &status)) &&
+	       S_ISREG(status.st_mode);
+}
+
+/* So that no scrape sees half of it. */
+static int read_whole_file(struct collector *collector)
+{
+	int progress;
+
+	do {
+		signals_drain();
+		progress = watch_run(collector->documents.watch, WATCH_FOREVER, signals_fd());
+	} while (progress == WATCH_WOKEN && !signals_stop_requested());
+	return progress < 0 ? progress : end_watch(collector);
+}
+
+static int open_watch(struct collector *collector)
+{
+	struct watch_options options = collector->options->watch;
+	bool whole = is_a_file(options.from);
+	int error;
+
+	options.wait_for_driver = true;
+	options.with_cgroup = collector->options->by == TOTALS_BY_CGROUP;
+	options.keep_exited = whole ? 0 : KEEP_EXITED;
+	error = watch_open(&options, &collector->documents.watch);
+	error = error ? error : signals_catch();
+	if (error)
+		return error;
+	return whole ? read_whole_file(collector) : take(collector);
+}
+
+static void announce(const struct collector *collector)
+{
+	const struct serve_options *options = collector->options;
+	const struct snapshot *sum = &collector->documents.totals.sum;
+	bool attached = options->watch.from;
+
+	for (size_t i = 0; i < sum->source_count; i++)
+		attached |= !sum->sources[i].auxiliary && sum->sources[i].state != SOURCE_MISSING;
+	if (!attached)
+		log_note("nothing to observe yet; waiting for a GPU driver (see gpu-top doctor)");
+	if (options->textfile)
+		log_note("writing %s", options->textfile);
+	if (options->push.url)
+		log_note("pushing as instance %s",
+			 labels_get(&collector->documents.push_labels, "instance"));
+	if (options->listen)
+		log_note("serving http://%s/metrics", collector->network->address);
+}
+
+static int collect(struct collector *collector)
+{
+	int error = open_watch(collector);
+
+	error = error ? error : prepare_to_wait(collector);
+	if (!error && collector->options->textfile)
+		error = write_textfile(collector);
+	error = error ? error : push(collector);
+	if (error)
+		return error;
+	announce(collector);
+	while (!error && !signals_stop_requested())
+		error = step(collector);
+	error = error ? error : end_watch(collector);
+	return error ? error : export(collector);
+}
+
+int collector_run(const struct serve_options *options, struct network *network)
+{
+	struct collector collector = { options, network, .wake_fd = -1, .take_timer = -1,
+				       .export_timer = -1 };
+	int *const fds[] = { &collector.wake_fd, &collector.take_timer, &collector.export_timer };
+	int error;
+
+	documents_init(&collector.documents, options, network);
+	error = collect(&collector);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		if (*fds[i] >= 0)
+			close(*fds[i]);
+	watch_close(collector.documents.watch);
+	totals_clear(&collector.documents.totals);
+	return error;
+}

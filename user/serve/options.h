@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* What the command line asks of `serve`. */
+#pragma once
+
+#include "feeds/watch.h"
+#include "serve/totals.h"
+
+#define SERVE_DEFAULT_LISTEN "127.0.0.1:24610"
+
+struct push_options {
+	const char *url; /* NULL for no push */
+	const char *headers_path;
+	const char *ca_path;
+	bool native;
+};
+
+struct serve_options {
+	struct watch_options watch;
+	const char *listen; /* NULL for no port */
+	const char *textfile;
+	struct push_options push;
+	u64 interval_ns; /* between pushes, and between textfiles */
+	enum totals_by by;
+	unsigned int max_apps;
+	json_t *labels;
+};

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include "snapshots/gain.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* The labels that a series keeps for life. */
+static struct labels lasting_labels(const struct series *series)
+{
+	struct labels labels = series_labels(series);
+
+	for (unsigned int i = 0; labels_get(&labels, "pid") && i < series->label_count; i++) {
+		const char *key = series->labels[i].key;
+
+		if (labels_key_is_process(key) && strncmp(key, "pid", 3) != 0)
+			labels_set(&labels, key, NULL);
+	}
+	return labels;
+}
+
+/* Puts `before` under the lasting labels of the series of `now` that hold its amounts today. */
+static int find_baseline(struct snapshot *baseline, const struct snapshot *now,
+			 const struct snapshot *before)
+{
+	snapshot_for_each(series, now) {
+		struct labels labels = lasting_labels(series);
+
+		if (!snapshot_series(baseline, series->metric->id, &labels))
+			return -ENOMEM;
+	}
+	snapshot_for_each(series, before) {
+		struct labels labels = lasting_labels(series);
+
+		if (labels_get(&labels, "pid") &&
+		    !snapshot_find(baseline, series->metric->id, &labels)) {
+			labels_set(&labels, "pid", "other");
+			labels_set(&labels, "pid_generation", NULL);
+		}
+		if (snapshot_add_series(baseline, series, &labels))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static u64 excess(u64 now, u64 before)
+{
+	return now > before ? now - before : 0;
+}
+
+static int add_gain(struct snapshot *gain, const struct series *now, const struct series *before)
+{
+	struct series gained = *now;
+	struct labels labels = series_labels(now);
+	int error = 0;
+
+	gained.histogram = (struct histogram){ 0 };
+	if (now->metric->kind == KIND_COUNTER)
+		gained.value = excess(now->value, before->value);
+	if (now->histogram.count > before->histogram.count)
+		error = histogram_merge_gain(&gained.histogram, &now->histogram,
+					     &before->histogram);
+	/* As in a local interval: only what is still there is worth a zero. */
+	if (!error && (gained.value || gained.histogram.count ||
+		       (now->metric->kind != KIND_HISTOGRAM && !now->exited)))
+		error = snapshot_add_series(gain, &gained, &labels);
+	histogram_free(&gained.histogram);
+	return error;
+}
+
+static bool has_frame(const json_t *frames, const json_t *frame)
+{
+	for (size_t i = 0; i < json_array_size(frames); i++)
+		if (json_equal(json_array_get(frames, i), frame))
+			return true;
+	return false;
+}
+
+int snapshot_gain(struct snapshot *gain, const struct snapshot *now, const struct snapshot *before)
+{
+	struct snapshot baseline = { 0 };
+	int error = snapshot_copy_header(gain, now);
+	json_t *frame;
+	size_t index;
+
+	gain->duration_ns = excess(now->duration_ns, before->duration_ns);
+	for (size_t i = 0; !error && i < gain->source_count; i++)
+		for (size_t n = 0; n < before->source_count; n++)
+			if (!strcmp(gain->sources[i].name, before->sources[n].name))
+				gain->sources[i].observed_ns =
+					excess(now->sources[i].observed_ns,
+					       before->sources[n].observed_ns);
+	error = error ? error : find_baseline(&baseline, now, before);
+	snapshot_for_each(series, now) {
+		struct labels labels = lasting_labels(series);
+
+		if (!error)
+			error = add_gain(gain, series,
+					 snapshot_find(&baseline, series->metric->id, &labels));
+	}
+	json_array_foreach(now->late_frames, index, frame)
+		if (!error && !has_frame(before->late_frames, frame))
+			error = snapshot_add_late_frame(gain, json_deep_copy(frame));
+	snapshot_clear(&baseline);
+	return error;
+}
