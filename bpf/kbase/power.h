@@ -17,8 +17,9 @@ MODEL_FN struct kbase_domain *kbase_domain_at(struct kbase_state *kbase, u32 ind
 {
 	struct kbase_gpu *gpu = kbase_gpu_at(kbase, KBASE_POWER, index);
 
-	opaque(number);
-	return gpu && number < KBASE_DOMAINS ? &gpu->domains[number] : NULL;
+	if (!gpu || number >= KBASE_DOMAINS)
+		return NULL;
+	return &gpu->domains[bounded(number, KBASE_DOMAINS)];
 }
 
 MODEL_FN u64 kbase_domain_number(u32 id)
