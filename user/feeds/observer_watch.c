@@ -184,6 +184,8 @@ static int try_feed(struct observer *observer, int (*open)(struct observer *, st
 		return 0;
 	}
 	observer_unstart(observer);
+	json_object_del(observer->context, "bpf_map_bytes");
+	json_object_del(observer->context, "programs");
 	if (!obstacle->why[0])
 		source_explain(obstacle, "failed", "", "%s", strerror(-error));
 	return error;

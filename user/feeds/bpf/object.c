@@ -110,6 +110,20 @@ static void choose_programs(const struct object_load *load, char *logs)
 	}
 }
 
+/* The verifier's objection is the last line before its statistics, unless that is a mere remark. */
+static const char *find_objection(const char *log)
+{
+	const char *last = NULL;
+
+	while (*log && strncmp(log, "verification time", 17) != 0) {
+		last = strncmp(log, "func#", 5) && strncmp(log, "reg type unsupported", 20) ? log :
+											      NULL;
+		log += strcspn(log, "\n");
+		log += *log == '\n';
+	}
+	return last;
+}
+
 static void read_logs(struct object_load *load, const char *logs, const char **last)
 {
 	for (size_t i = 0; i < load->def->probe_count; i++) {
@@ -118,9 +132,7 @@ static void read_logs(struct object_load *load, const char *logs, const char **l
 		if (processed)
 			load->verified_instructions[i] =
 				strtoull(processed + strlen("processed "), NULL, 10);
-		if (*log && strncmp(log, "verification time", 17) != 0 &&
-		    strncmp(log, "func#", 5) != 0)
-			*last = log;
+		*last = find_objection(log) ?: *last;
 	}
 }
 
