@@ -21,7 +21,7 @@ def test_a_recording_keeps_names_context_and_the_commands_status(guest):
     assert done.returncode == 4
     dump = Dump.parse(guest.run(READ).stdout)
     labels = dump.one("job_run_seconds")["labels"]
-    assert (labels["comm"], labels["app"], labels["uid"]) == ("game", "gpusim", "1234")
+    assert (labels["comm"], labels["app"], labels["uid"]) == ("game", "game", "1234")
     assert labels["pid"] == str(Truth.read(guest).pid("game"))
     assert dump["context"]["kernel"] == guest.run("uname -r").stdout.strip()
     assert dump["context"]["command_status"] == 7

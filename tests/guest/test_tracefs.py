@@ -102,7 +102,7 @@ def test_no_instance_is_left_after_sigkill_and_a_restart(guest, killed, restart)
     guest.run(f"gpu-top {restart} -d 10ms")
     assert sorted(instances(guest)) == [held, "neighbour"]
     victim.signal(signal.SIGKILL)
-    victim.wait()
+    assert victim.wait(check=False).returncode == 128 + signal.SIGKILL
     assert held in instances(guest)
     guest.run(f"gpu-top {restart} -d 10ms")
     assert instances(guest) == ["neighbour"]
@@ -188,6 +188,6 @@ def test_settings_are_put_back_after_sigkill_too(guest, stopped_tracer):
     victim = guest.start(on_old_kernel(f"{HIST} --global-trace-buffer"))
     await_events(guest, ".")
     victim.signal(signal.SIGKILL)
-    victim.wait()
+    assert victim.wait(check=False).returncode == 128 + signal.SIGKILL
     guest.run("while grep -qs '(tracefs-undo) [^Z]' /proc/*/stat; do sleep 0.1; done")
     assert settings(guest) == stopped_tracer

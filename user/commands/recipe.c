@@ -29,7 +29,7 @@ static const char opening[] =
 	"  echo 'no trace instances here; GLOBAL_TRACE_BUFFER=yes takes the shared buffer' >&2; exit 3\n"
 	"fi\n"
 	"exec 3<trace_pipe\n"
-	"trap 'kill $C 2>/dev/null; wait; exec 3<&-; undo' EXIT; trap exit HUP INT TERM PIPE\n"
+	"trap 'kill $C 2>/dev/null; wait; exec 3<&-; undo' EXIT; trap 'exit 0' HUP INT TERM PIPE\n"
 	"for E in";
 
 static const char closing[] =
@@ -40,7 +40,7 @@ static const char closing[] =
 	"task ${P#/proc/} ${P#/proc/} $N\"\n"
 	"done\n"
 	"cat <&3 & C=$!\n"
-	"while kill -0 $C 2>/dev/null; do echo gpu-top >trace_marker; sleep 1; done\n"
+	"while kill -0 $C; do echo gpu-top >trace_marker; sleep 1; done 2>/dev/null\n"
 	"exit\n"
 	"}\n";
 
