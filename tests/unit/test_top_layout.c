@@ -126,6 +126,33 @@ static void an_engine_adds_up_with_unknown_exited_and_hidden_work(void **state)
 	assert_shows(screen, "whole GPU 60.0 59.0 20.0");
 }
 
+static void fill_dozing(struct snapshot *snapshot)
+{
+	fill_job_manager(snapshot);
+	series_of(snapshot, METRIC_FREQUENCY, "gpu=mali0")->value = 0;
+	series_of(snapshot, METRIC_FREQUENCY_TIME, "gpu=mali0,hertz=0")->value = 600 * MS;
+	series_of(snapshot, METRIC_FREQUENCY_TIME, "gpu=mali0,hertz=400000000")->value = 100 * MS;
+	series_of(snapshot, METRIC_FREQUENCY_TIME, "gpu=mali0,hertz=800000000")->value = 300 * MS;
+	add_source(snapshot, "kbase.memory", SOURCE_ACTIVE, NULL);
+	add_source(snapshot, "gpu.memory", SOURCE_MISSING, "no such tracepoint");
+}
+
+static void the_clock_is_its_mean_while_powered(void **state)
+{
+	scene_feed(*state, fill_dozing, 0);
+	assert_shows(screen_of(*state, &(struct view){ 0 }, 80, 24), "clock 700 MHz");
+}
+
+static void a_source_that_another_stands_in_for_is_not_noted(void **state)
+{
+	const char *screen;
+
+	scene_feed(*state, fill_dozing, 0);
+	screen = screen_of(*state, &(struct view){ 0 }, 80, 24);
+	assert_shows(screen, "drm.frames: this kernel has no BTF");
+	assert_hides(screen, "no such tracepoint");
+}
+
 static void fill_overrun(struct snapshot *snapshot)
 {
 	snapshot->duration_ns = NS_PER_S;
@@ -176,7 +203,7 @@ static void a_missing_source_gives_its_reason_in_place_of_a_chart(void **state)
 	screen = screen_of(*state, &view, 80, 24);
 	assert_shows(screen, "x drm.frames missing\n why this kernel has no BTF\n"
 			     " fix turn the option on");
-	assert_shows(screen, "Not here: kgsl");
+	assert_shows(screen, "Drivers not found: kgsl");
 	assert_hides(screen, "no kgsl driver");
 }
 
@@ -234,6 +261,8 @@ int main(void)
 		SCENE_TEST(what_matters_most_is_there_from_40x10_to_250x70),
 		SCENE_TEST(a_row_reads_as_the_arithmetic_says),
 		SCENE_TEST(an_engine_adds_up_with_unknown_exited_and_hidden_work),
+		SCENE_TEST(the_clock_is_its_mean_while_powered),
+		SCENE_TEST(a_source_that_another_stands_in_for_is_not_noted),
 		SCENE_TEST(an_estimate_is_marked_and_no_share_passes_100),
 		SCENE_TEST(residency_is_never_called_busy),
 		SCENE_TEST(latency_alone_still_gives_a_useful_row),

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-# The terminal description that the binary carries, and the README's picture.
+# The terminal description that the binary carries, and the pictures in docs/.
 
 BUILD_TOOLS += tic
 GENERATED += $(BUILD)/gen/terminfo.h
@@ -11,4 +11,4 @@ $(BUILD)/gen/terminfo.h: user/views/top/fallback.terminfo
 .PHONY: picture
 picture: setup-test setup-picture
 	@$(THEN_MAKE) all programs
-	PYTHONPATH=tools $(PYTHON) -m screen.readme docs/top.png
+	PYTHONPATH=tools $(PYTHON) -m screen.pictures docs

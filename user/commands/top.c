@@ -120,7 +120,14 @@ static int run_batch(struct top *top, struct watch *watch)
 static void note_unmatched(const struct top *top)
 {
 	const struct roster *roster = &top->scene.roster;
+	const char *engine = top->view.sort + strlen(ENGINE_KEY_PREFIX);
+	bool lacks_engine = !strncmp(top->view.sort, ENGINE_KEY_PREFIX, strlen(ENGINE_KEY_PREFIX));
 
+	for (int i = 0; i < roster->gpu_count; i++)
+		lacks_engine &= roster_engine(&roster->gpus[i], engine) < 0;
+	if (lacks_engine && roster->gpus[0].engine_count)
+		log_note("no engine is called '%s'; the first is %s", engine,
+			 roster->gpus[0].engines[0]);
 	if (*top->view.gpu && roster->gpu_count && !roster_gpu(roster, top->view.gpu))
 		log_note("no GPU is called '%s'; the first is %s", top->view.gpu,
 			 roster->gpus[0].name);

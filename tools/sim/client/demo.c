@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* gpusim demo: a game, a compositor and a compute job, with a stutter now and then. */
+/* gpusim demo: a game with a stutter now and then, and a compute job that comes in bursts. */
 #include <stdlib.h>
 
 #include "client.h"
@@ -18,13 +18,15 @@ static int run_job(int context, struct gpusim_job job)
 
 static int game_frame(int context, uint64_t frame, uint64_t *seed)
 {
+	/* The scene grows heavier for ten seconds, and then lighter. */
+	uint64_t scene_ns = (600 - llabs((long long)(frame % 1200) - 600)) * 10000;
 	struct gpusim_job geometry = {
 		.slot = VERTEX_COMPUTE,
 		.work_ns = random_in(seed, (struct range){ 1 * MS, 2 * MS }),
 	};
 	struct gpusim_job pixels = {
 		.slot = FRAGMENT,
-		.work_ns = random_in(seed, (struct range){ 4 * MS, 6 * MS }),
+		.work_ns = scene_ns + random_in(seed, (struct range){ 2 * MS, 3 * MS }),
 	};
 	int error;
 
@@ -32,24 +34,16 @@ static int game_frame(int context, uint64_t frame, uint64_t *seed)
 		geometry.fault_pages = 32;
 		geometry.fault_ns = MS / 2;
 	}
-	if (frame % 200 == 0)
-		pixels.work_ns = 28 * MS;
+	if (frame % 400 == 200)
+		pixels.work_ns = random_in(seed, (struct range){ 34 * MS, 50 * MS });
 	error = run_job(context, geometry);
 	return error ? error : run_job(context, pixels);
 }
 
-static int compositor_frame(int context, uint64_t frame, uint64_t *seed)
-{
-	return run_job(context,
-		       (struct gpusim_job){
-			       .slot = FRAGMENT,
-			       .priority = GPUSIM_HIGH,
-			       .work_ns = random_in(seed, (struct range){ MS, 3 * MS / 2 }),
-		       });
-}
-
 static int compute_batch(int context, uint64_t batch, uint64_t *seed)
 {
+	if (batch % 300 > 120 && batch % 8)
+		return 0;
 	return run_job(context,
 		       (struct gpusim_job){
 			       .slot = VERTEX_COMPUTE,
@@ -64,8 +58,7 @@ static const struct actor {
 	int (*act)(int context, uint64_t turn, uint64_t *seed);
 } actors[] = {
 	{ "game", FRAME_NS, game_frame },
-	{ "compositor", FRAME_NS, compositor_frame },
-	{ "compute", 100 * MS, compute_batch },
+	{ "compute", 40 * MS, compute_batch },
 };
 
 static int play_part(const struct actor *actor, uint64_t until_ns)

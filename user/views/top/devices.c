@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The overview's GPUs: clock, memory, power and faults, and a meter with history per engine. */
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/text.h"
@@ -60,8 +62,7 @@ static void add_uid_meters(struct device *device, const struct page *page)
 {
 	const struct series *busiest[UID_METERS + 1] = { 0 };
 
-	for_gpu_series(series, page, device->total, METRIC_UID_BUSY)
-	{
+	for_gpu_series(series, page, device->total, METRIC_UID_BUSY) {
 		int at = UID_METERS;
 
 		for (; at && (!busiest[at - 1] || busiest[at - 1]->value < series->value); at--)
@@ -85,12 +86,10 @@ static void read_device(struct device *device, const struct page *page, const st
 		struct meter *meter = add_meter(device, page, METRIC_ENGINE_BUSY, gpu->engines[i],
 						total->engine_ns[i]);
 
-		for_gpu_series(
-			series, page, total,
-			METRIC_JOB_OLDEST_RUNNING) if (series->value >= STUCK_NS &&
-						       roster_engine(gpu, roster_label(series,
-										       "engine")) ==
-							       i) meter->stuck_ns = series->value;
+		for_gpu_series(series, page, total, METRIC_JOB_OLDEST_RUNNING)
+			if (series->value >= STUCK_NS &&
+			    roster_engine(gpu, roster_label(series, "engine")) == i)
+				meter->stuck_ns = series->value;
 	}
 	if (!has(total, METRIC_ENGINE_BUSY))
 		add_uid_meters(device, page);
@@ -119,8 +118,7 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 	bool on_or_off = true;
 	char more[48] = "";
 
-	for_gpu_series(series, page, total, METRIC_POWER_STATE)
-	{
+	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
 		const char *name = roster_label(series, "state");
 
 		if (strcmp(roster_label(series, "domain"), domain) != 0)
@@ -133,8 +131,8 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 			state = name;
 		}
 	}
-	for_gpu_series(series, page, total, METRIC_POWER_UPS) ups +=
-		strcmp(roster_label(series, "domain"), domain) ? 0 : series->value;
+	for_gpu_series(series, page, total, METRIC_POWER_UPS)
+		ups += strcmp(roster_label(series, "domain"), domain) ? 0 : series->value;
 	if (ups && pen->grid->width >= 100)
 		snprintf(more, sizeof(more), ", %s power-ups/s",
 			 rate(page, METRIC_POWER_UPS, ups).text);
@@ -149,8 +147,7 @@ static int list_domains(const char **domains, int most, const struct page *page,
 {
 	int count = 0;
 
-	for_gpu_series(series, page, total, METRIC_POWER_STATE)
-	{
+	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
 		const char *domain = roster_label(series, "domain");
 		int at = 0;
 
@@ -178,8 +175,8 @@ static void draw_trouble(struct pen *pen, const struct page *page, const struct 
 			pen_item(pen, "", STYLE_BAD, "! a %s job has run %s",
 				 device->meters[i].label,
 				 chart_span(device->meters[i].stuck_ns).text);
-	for_gpu_series(series, page, total, METRIC_PAGE_FAULTS) fatal +=
-		strcmp(roster_label(series, "fault"), "fatal") ? 0 : series->value;
+	for_gpu_series(series, page, total, METRIC_PAGE_FAULTS)
+		fatal += strcmp(roster_label(series, "fault"), "fatal") ? 0 : series->value;
 	if (fatal)
 		pen_item(pen, "! fatal faults", STYLE_BAD, "%llu", fatal);
 	if (total->values[METRIC_JOB_FAILURES])
@@ -192,6 +189,27 @@ static void draw_gauge(struct pen *pen, const char *label, const struct row *tot
 {
 	pen_item(pen, label, STYLE_PLAIN, "%s%s", total->estimated & METRIC_BIT(metric) ? "~" : "",
 		 total->present & METRIC_BIT(metric) ? format(total->values[metric]).text : "-");
+}
+
+/* A GPU that sleeps between frames is at 0 Hz half of the time, so this is the mean while it ran. */
+static void draw_clock(struct pen *pen, const struct page *page, const struct row *total)
+{
+	double cycles = 0, running_ns = 0;
+	bool estimate = total->estimated & METRIC_BIT(METRIC_FREQUENCY_TIME);
+
+	for_gpu_series(series, page, total, METRIC_FREQUENCY_TIME) {
+		double hertz = (double)strtoul(roster_label(series, "hertz"), NULL, 10);
+
+		cycles += hertz * (double)series->value;
+		running_ns += hertz > 0 ? (double)series->value : 0;
+	}
+	if (running_ns > 0)
+		pen_item(pen, "clock", STYLE_PLAIN, "%s%s", estimate ? "~" : "",
+			 units_hertz((u64)fmin(cycles / running_ns + 0.5, 1e18)).text);
+	else if (total->present & METRIC_BIT(METRIC_FREQUENCY) && !total->values[METRIC_FREQUENCY])
+		pen_item(pen, "clock", STYLE_PLAIN, "off");
+	else
+		draw_gauge(pen, "clock", total, METRIC_FREQUENCY, units_hertz);
 }
 
 static void draw_state(struct pen pen, const struct page *page, const struct device *device,
@@ -209,7 +227,7 @@ static void draw_state(struct pen pen, const struct page *page, const struct dev
 		pen_item(&pen, device->meters[0].label, STYLE_BOLD, "%s",
 			 percent(device->meters[0].share).text);
 	draw_trouble(&pen, page, device);
-	draw_gauge(&pen, "clock", total, METRIC_FREQUENCY, units_hertz);
+	draw_clock(&pen, page, total);
 	draw_gauge(&pen, "memory", total, METRIC_GPU_MEMORY, units_bytes);
 	if (domain_count)
 		draw_domain(&pen, page, total, domains[0]);

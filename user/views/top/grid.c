@@ -2,6 +2,7 @@
 /* Puts text into cells, so that no name can leave its field or reach the terminal as a control. */
 #include "views/top/grid.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -209,7 +210,9 @@ static size_t line_length(const char *text, int columns)
 
 		for (; (text[at + length] & 0xc0) == 0x80 && length < 4; length++)
 			character[length] = text[at + length];
-		space = text[at] == ' ' ? at : space;
+		/* A number stays with its unit. */
+		if (text[at] == ' ' && !(at && isdigit((u8)text[at - 1])))
+			space = at;
 		used += length == 1 ? 1 : text_width(character);
 		if (used > columns && at)
 			return space ? space : at;

@@ -35,6 +35,7 @@ static const struct {
 	{ "faults", "GPU page faults; most only grow a heap, and are harmless" },
 	{ "resident %", "time holding a slot of the GPU's firmware. This is not busy time" },
 	{ "uid busy %", "busy time of all the processes of that user, as the driver reports it" },
+	{ "clock", "the GPU's mean clock while it was powered" },
 	{ "flip", "one update of the screen" },
 	{ "late", "a frame that missed the pace that the display was keeping" },
 	{ "heat map", "one column per interval; the denser a cell, the more jobs took that long" },

@@ -10,6 +10,8 @@
 /* Processes' bins in one interval. Totals and the kept process have as many again. */
 #define MAX_HEAT 1024
 #define MAX_LATE_FRAMES 64
+/* Frames are late by whole periods and some jitter. Among equals, the newest comes first. */
+#define JITTER_SECONDS 0.001
 
 struct point {
 	u64 line;
@@ -133,6 +135,14 @@ static double frame_number(const json_t *frame, const char *key)
 	return json_number_value(json_object_get(frame, key));
 }
 
+static bool is_listed(const json_t *list, const json_t *frame)
+{
+	for (size_t at = 0; at < json_array_size(list); at++)
+		if (json_equal(json_array_get(list, at), frame))
+			return true;
+	return false;
+}
+
 /* A frame leaves with its interval, or when the list is full and it is the least late. */
 static int add_late_frames(struct top_history *history, const struct snapshot *interval)
 {
@@ -152,9 +162,9 @@ static int add_late_frames(struct top_history *history, const struct snapshot *i
 
 		while (at < json_array_size(list) &&
 		       frame_number(json_array_get(list, at), "late_seconds") >
-			       frame_number(frame, "late_seconds"))
+			       frame_number(frame, "late_seconds") + JITTER_SECONDS)
 			at++;
-		if (json_equal(json_array_get(list, at), frame))
+		if (is_listed(list, frame))
 			continue;
 		if (json_array_insert(list, at, frame))
 			return -ENOMEM;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The first screen: GPUs, displays and processes, and with what room is left, the rest. */
+#include <string.h>
+
 #include "views/top/screens.h"
 
 static void draw_displays(struct area *area, const struct page *page, int lines)
@@ -21,10 +23,27 @@ static void draw_displays(struct area *area, const struct page *page, int lines)
 	}
 }
 
+/* Whether another source gives the same kind of figures, so that no dash needs explaining. */
+static bool has_stand_in(const struct snapshot *snapshot, const struct source *source)
+{
+	const char *topic = strrchr(source->name, '.');
+
+	for (size_t i = 0; topic && i < snapshot->source_count; i++) {
+		const struct source *other = &snapshot->sources[i];
+
+		if (other->state == SOURCE_ACTIVE &&
+		    !strcmp(strrchr(other->name, '.') ?: "", topic))
+			return source->state != SOURCE_ACTIVE;
+	}
+	return false;
+}
+
 /* The displays' line has told of flips already. */
 static bool is_noted(const struct page *page, const struct source *source)
 {
-	return !source->absent && *source->why &&
+	if (source->auxiliary && source->state == SOURCE_SILENT)
+		return false;
+	return !source->absent && *source->why && !has_stand_in(page->snapshot, source) &&
 	       (page->scene->roster.display_count ||
 		source != snapshot_source_of(page->snapshot, METRIC_FLIPS));
 }

@@ -80,7 +80,7 @@ static void draw_source(struct area *area, const struct page *page, const struct
 
 static void draw_absent(struct area *area, const struct snapshot *snapshot)
 {
-	char text[768] = "Not here:";
+	char text[768] = "Drivers not found:";
 	size_t start = strlen(text), used = start;
 
 	for (size_t i = 0; i < snapshot->source_count && used + 64 < sizeof(text); i++) {
