@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from support import Dump
+from support.feeds import watch_three_ways
 from support.tracefs import TRACING, await_events, instances, on_old_kernel, settings
 from support.truth import Truth
 
@@ -19,17 +20,6 @@ COUNTED = ("job_preemptions_total", "power_ups_total", "page_faults_total",
 TIMED = ("job_run_seconds", "job_wait_seconds", "job_latency_seconds", "flip_interval_seconds",
          "engine_busy_seconds_total", "process_busy_seconds_total", "gpu_busy_seconds_total")
 ASLEEP = "sh -c 'echo ready >&2; exec sleep 1000'"
-
-
-def watch_three_ways(guest, load):
-    guest.run("gpu-top hist --feed bpf -o /tmp/bpf.json -- "
-              "gpu-top hist --feed tracefs -o /tmp/tracefs.json -- "
-              f"gpu-top record -o /tmp/trace.txt -- sh -c 'sleep 0.05; {load}; sleep 0.05'")
-    text = guest.run("cat /tmp/bpf.json /tmp/tracefs.json; "
-                     "gpu-top hist --json --from /tmp/trace.txt").stdout
-    dumps = Dump.parse_lines(text)
-    assert [dump.source("kbase.jobs")["feed"] for dump in dumps] == ["bpf", "tracefs", "file"]
-    return dumps
 
 
 def figures(dump, names, key):

@@ -55,3 +55,8 @@ def check_jobs(text, count=JOBS, comm="game"):
     assert (runs["labels"]["pid"], runs["labels"]["comm"], runs["count"]) == ("437", comm, count)
     assert runs["sum"] == pytest.approx(count * JOB_SECONDS)
     return dump
+
+
+def at_milliseconds(*events):
+    """The text of (milliseconds, event) pairs, all in the task game-437."""
+    return "".join(line(100 + time / 1000, event) for time, event in events)

@@ -50,7 +50,7 @@ static int list_unreachable(struct diagnosis *diagnosis, const struct kernel *ke
 
 	diagnosis->snapshot.context = kernel_context(kernel);
 	for (size_t i = 0; i < driver_count; i++) {
-		for (size_t n = 0; drivers[i] && n < drivers[i]->source_count; n++) {
+		for (size_t n = 0; n < drivers[i]->source_count; n++) {
 			struct source *source =
 				snapshot_source(&diagnosis->snapshot, drivers[i]->sources[n].name);
 

@@ -47,7 +47,7 @@ static const char closing[] =
 static bool comes_earlier(size_t driver_number, const struct event_def *def)
 {
 	for (size_t i = 0; i <= driver_number; i++) {
-		for (size_t j = 0; drivers[i] && j < drivers[i]->event_count; j++) {
+		for (size_t j = 0; j < drivers[i]->event_count; j++) {
 			const struct event_def *other = &drivers[i]->events[j];
 
 			if (!strcmp(other->system, def->system) && !strcmp(other->name, def->name))
@@ -63,7 +63,7 @@ void record_shell_recipe(FILE *file)
 
 	fputs(opening, file);
 	for (size_t i = 0; i < driver_count; i++) {
-		for (size_t j = 0; drivers[i] && j < drivers[i]->event_count; j++) {
+		for (size_t j = 0; j < drivers[i]->event_count; j++) {
 			const struct event_def *def = &drivers[i]->events[j];
 
 			if (comes_earlier(i, def))

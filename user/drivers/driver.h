@@ -131,6 +131,12 @@ struct driver {
 	/* Events were lost, or time restarted: drop what is half paired. Pending entries go too. */
 	void (*forget)(struct driver_run *run, u64 now_ns);
 
+	/* Its pending keys are never used again, so the entries outlive a gap in the events. */
+	bool keeps_pending;
+
+	/* Whether a trace has shown better events for what a source tells. It then gets no more. */
+	bool (*is_superseded)(const void *state, unsigned int source);
+
 	/* Before each snapshot, and about once a second when live: for sysfs and the like. */
 	void (*poll)(struct driver_run *run, u64 now_ns);
 

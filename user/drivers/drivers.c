@@ -7,10 +7,10 @@
 #include "feeds/kernel.h"
 #include "model/places.h"
 
-extern const struct driver tasks_driver, kbase_driver;
-extern const struct driver __attribute__((weak)) ktrace_driver, csf_driver, work_period_driver,
-	utgard_driver, samsung_driver, counters_driver, kgsl_driver, msm_driver, sched_driver,
-	fdinfo_driver, clock_driver, memory_driver, rpm_driver, panthor_driver, drm_driver;
+extern const struct driver tasks_driver, kbase_driver, ktrace_driver, csf_driver,
+	work_period_driver, utgard_driver, samsung_driver, counters_driver, kgsl_driver, msm_driver,
+	sched_driver, fdinfo_driver, clock_driver, memory_driver, rpm_driver, panthor_driver,
+	drm_driver;
 
 const struct driver *const drivers[] = {
 	&tasks_driver,	 &kbase_driver,	  &ktrace_driver,   &csf_driver,    &work_period_driver,

@@ -113,8 +113,7 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 	if (observer->options.on_span)
 		observer->tables->store->span_outputs |= SPANS_TO_STREAM;
 	for (size_t i = 0; i < driver_count; i++)
-		if (drivers[i])
-			host_driver(observer, drivers[i]);
+		host_driver(observer, drivers[i]);
 	return 0;
 }
 
@@ -250,7 +249,8 @@ void observer_gap(struct observer *observer, u64 now_ns)
 
 		if (run->state && run->driver->forget)
 			run->driver->forget(run, now_ns);
-		model_drop_pending(run->model);
+		if (!run->driver->keeps_pending)
+			model_drop_pending(run->model);
 	}
 }
 

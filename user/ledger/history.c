@@ -17,6 +17,17 @@ static void visit_runs_in_flight(struct ledger *ledger, u64 now_ns, visit_fn *vi
 	}
 }
 
+static void visit_resident_groups(struct ledger *ledger, u64 now_ns, visit_fn *visit, void *context)
+{
+	for (u32 number = 1; number < MAX_CELLS; number++) {
+		const struct cell *cell = &ledger->store->cells[number];
+
+		if (KEY_METRIC(cell->key) == METRIC_GROUP_RESIDENT && cell->value & CLOCK_INSIDE &&
+		    cell->stamp_ns < now_ns)
+			visit(context, &(struct span){ cell->key, cell->stamp_ns, now_ns });
+	}
+}
+
 void ledger_open_spans(struct ledger *ledger, u64 now_ns, visit_fn *visit, void *context)
 {
 	visit_runs_in_flight(ledger, now_ns, visit, context);
@@ -69,6 +80,7 @@ bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, visit_fn *vis
 			whole &= visit_history(&store->gpu_history[gpu][kind], from_ns, to_ns,
 					       visit, context);
 	visit_runs_in_flight(ledger, to_ns, visit, context);
+	visit_resident_groups(ledger, to_ns, visit, context);
 	return whole;
 }
 

@@ -50,12 +50,18 @@ static void write_machine(FILE *file, const struct snapshot *snapshot)
 			text_printable(safe, sizeof(safe), governor, false));
 }
 
+/* A driver can have more to say of an absent source than that it is absent. */
+static bool is_folded(const struct source *source)
+{
+	return source->absent && !strcmp(source->code, "no-driver");
+}
+
 static void write_absent(FILE *file, const struct snapshot *snapshot)
 {
 	char names[1024] = "";
 
 	for (size_t i = 0; i < snapshot->source_count; i++)
-		if (snapshot->sources[i].absent)
+		if (is_folded(&snapshot->sources[i]))
 			snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
 				 *names ? ", " : "", snapshot->sources[i].name);
 	if (*names)
@@ -95,7 +101,7 @@ void doctor_write_text(FILE *file, const struct diagnosis *diagnosis)
 			    diagnosis->checks[i].state == SOURCE_ACTIVE ? "yes" : "no");
 	fputs("\nSources\n", file);
 	for (size_t i = 0; i < snapshot->source_count; i++)
-		if (!snapshot->sources[i].absent)
+		if (!is_folded(&snapshot->sources[i]))
 			write_entry(file, &snapshot->sources[i],
 				    source_state_name(snapshot->sources[i].state));
 	write_absent(file, snapshot);

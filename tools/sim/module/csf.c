@@ -136,6 +136,12 @@ static void csf_note(const struct note *note)
 		if (kctx->group.csg_nr >= 0)
 			take_off(firmware, kctx);
 		break;
+	case NOTE_RUN_ENDED:
+		if (note->job->ending == END_FAULT)
+			csf_trace(GROUP_FAULTED, kctx);
+		else if (note->job->ending == END_HARD_STOP)
+			csf_trace(GROUP_TIMED_OUT, kctx);
+		return;
 	case NOTE_TICK:
 		tick(firmware);
 		break;

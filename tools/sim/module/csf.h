@@ -14,6 +14,8 @@ enum group_step {
 	GROUP_SUSPENDED, /* with work left */
 	GROUP_CLEANED,
 	GROUP_DESCHEDULED,
+	GROUP_FAULTED,
+	GROUP_TIMED_OUT,
 };
 
 /* It does nothing in a driver that was built without SYSTEM_TRACE. */

@@ -24,6 +24,10 @@ void csf_trace(enum group_step step, const struct kbase_context *kctx)
 		FIRE(CSG_SLOT_CLEANED);
 	} else if (step == GROUP_DESCHEDULED) {
 		FIRE(GROUP_DESCHEDULE);
+	} else if (step == GROUP_FAULTED) {
+		FIRE(CSI_FAULT_INTERRUPT);
+	} else if (step == GROUP_TIMED_OUT) {
+		FIRE(CSG_PROGRESS_TIMER_INTERRUPT);
 	}
 }
 

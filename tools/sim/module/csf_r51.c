@@ -44,6 +44,12 @@ void csf_trace(enum group_step step, const struct kbase_context *kctx)
 	case GROUP_DESCHEDULED:
 		FIRE(GROUP_DESCHEDULE);
 		break;
+	case GROUP_FAULTED:
+		FIRE(CSI_INTERRUPT_FAULT);
+		break;
+	case GROUP_TIMED_OUT:
+		FIRE(CSG_INTERRUPT_PROGRESS_TIMER_EVENT);
+		break;
 	}
 }
 

@@ -49,6 +49,13 @@
 	TP_PROTO(const struct kbase_device *kbdev, const struct kbase_context *kctx, \
 		 const void *queue, u64 info), \
 	TP_ARGS(kbdev, kctx, queue, info))
+#define QUEUE_EVENT(name) DEFINE_EVENT_PRINT(group, name, \
+	TP_PROTO(const struct kbase_device *kbdev, const struct kbase_context *kctx, \
+		 const void *queue, u64 info), \
+	TP_ARGS(kbdev, kctx, queue, info), \
+	TP_printk("kctx=%d_%u group=%u slot=%d prio=%u csi=%d info=0x%llx", __entry->kctx_tgid, \
+		  __entry->kctx_id, __entry->group_handle, __entry->csg_nr, __entry->slot_prio, \
+		  __entry->csi_index, __entry->info_val))
 /* clang-format on */
 
 /* For a playable: the context that an event's first two numbers name. */

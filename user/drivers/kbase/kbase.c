@@ -186,6 +186,10 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 {
 	const struct kernel_gpu *gpu = run->kernel ? kernel_find_gpu(run->kernel, "kbase") : NULL;
 
+	if (!strcmp(source->code, "compiled-out") && gpu && gpu->csf && number <= KBASE_POWER)
+		source_explain(source, "never-fires",
+			       "see the csf sources for what this GPU does tell",
+			       "this is a CSF GPU, which has no job slots");
 	if (source->state == SOURCE_MISSING)
 		return;
 	if (source->state == SOURCE_SILENT && gpu && gpu->csf && number <= KBASE_POWER)

@@ -298,7 +298,7 @@ static int bpf_open(struct bpf_feed *bpf)
 	kernel->tracepoint_context = bpf;
 	/* The kernel's BTF comes and goes before the maps are made, so their sizes never add up. */
 	for (size_t i = 0; i < driver_count; i++)
-		if (drivers[i] && drivers[i]->object_count && driver_is_present(drivers[i], kernel))
+		if (drivers[i]->object_count && driver_is_present(drivers[i], kernel))
 			attachment_for(bpf, drivers[i]);
 	kernel_types_release(&bpf->types);
 	error = shared_maps_create(options->on_span ? TIMELINE_RING_BYTES : RING_BYTES, &bpf->maps);

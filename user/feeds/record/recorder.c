@@ -59,7 +59,7 @@ static void take_up_drivers(struct recorder *recorder)
 	for (size_t i = 0; i < driver_count && i < MAX_DRIVERS; i++) {
 		const struct driver *driver = drivers[i];
 
-		if (!driver || recorder->taken_up[i] ||
+		if (recorder->taken_up[i] ||
 		    (driver->present && !driver->present(&recorder->kernel)))
 			continue;
 		/* One with no test of its own is looked for again each time, which does no harm. */

@@ -179,6 +179,14 @@ static void attach(struct trace_events *events, struct subscriber *subscriber)
 	}
 }
 
+static inline bool is_superseded(const struct subscriber *subscriber)
+{
+	const struct driver_run *run = subscriber->run;
+
+	return run->driver->is_superseded &&
+	       run->driver->is_superseded(run->state, subscriber->def->source);
+}
+
 bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns)
 {
 	static const struct event blank;
@@ -192,6 +200,13 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 		struct subscriber *subscriber = &name->subscribers[i];
 		struct event event = blank;
 
+		if (unlikely(is_superseded(subscriber))) {
+			name->count--;
+			memmove(subscriber, subscriber + 1,
+				(name->count - i--) * sizeof(*subscriber));
+			understood |= !name->count;
+			continue;
+		}
 		event.tag = subscriber->def->tag;
 		event.tid = line->tid;
 		event.tgid = tgid;

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * kbase on a CSF GPU. Firmware runs the jobs unseen; the driver only says which group of queues
+ * holds which firmware slot. Its scheduler's mutex covers the groups, and hwaccess_lock the power.
+ */
+#pragma once
+
+#include "model/domain.h"
+#include "model/event.h"
+#include "model/lone_gpu.h"
+#include "model/pending.h"
+
+#define CSG_SLOTS 32
+
+enum {
+	CSF_GROUPS,
+	CSF_POWER,
+	CSF_SOURCES
+};
+
+/* In the order of the driver's list. The names before r38 follow their later ones. */
+enum csf_event {
+	CSF_SLOT_RUNNING,
+	CSF_SLOT_STARTED,
+	CSF_SLOT_STOPPED,
+	CSF_SLOT_CLEANED,
+	CSF_KICKED,
+	CSF_MADE_RUNNABLE,
+	CSF_MADE_RUNNABLE_R36,
+	CSF_SUSPENDED,
+	CSF_STILL_RUNNABLE,
+	CSF_DESCHEDULED,
+	CSF_QUEUE_FAULT,
+	CSF_QUEUE_FAULT_R36,
+	CSF_TIMEOUT,
+	CSF_TIMEOUT_R36,
+	CSF_GPU_ON,
+	CSF_GPU_OFF,
+	CSF_MCU_BOOTING,
+	CSF_MCU_ON,
+	CSF_MCU_HALTING,
+	CSF_MCU_OFF,
+	CSF_MCU_FALLING_ASLEEP,
+	CSF_MCU_ASLEEP,
+};
+
+enum {
+	CSF_TGID,
+	CSF_CONTEXT,
+	CSF_HANDLE,
+	CSF_SLOT
+};
+
+struct csg_slot {
+	u64 since_ns;
+	u32 clock; /* the resident process's cell, or 0 while the slot is empty */
+	u32 told;  /* an event has said what the slot holds */
+};
+
+/* A pending entry, under the group's context and handle. */
+struct csf_wait {
+	u64 since_ns;
+};
+
+struct csf_state {
+	struct tally tallies[CSF_SOURCES];
+	struct lone_gpu gpu;
+	struct csg_slot slots[CSG_SLOTS];
+	struct domain mcu;
+	struct domain whole;
+	u32 engine_name;
+	u32 on_name;
+	u32 off_name;
+	u32 sleep_name;
+	u32 is_csf; /* a job-manager driver has PM_GPU_ON too */
+};
+
+MODEL_FN void csf_vacate(struct model *m, struct csf_state *state, u32 number, u64 now_ns)
+{
+	struct csg_slot *slot = &state->slots[bounded(number, CSG_SLOTS)];
+	struct cell *clock = cell_at(m, slot->clock);
+
+	slot->told = true;
+	if (!slot->clock)
+		return;
+	span_of_gpu(m, HISTORY_GROUPS, clock->key, slot->since_ns, now_ns, number);
+	clock_leave(clock, now_ns);
+	slot->clock = 0;
+}
+
+MODEL_FN void csf_occupy(struct model *m, struct csf_state *state, struct csg_slot *slot,
+			 const struct event *event, u64 now_ns)
+{
+	u64 key = series_key(METRIC_GROUP_RESIDENT, lone_gpu_number(m, &state->gpu),
+			     process_of(m, event->value[CSF_TGID]), 0);
+	struct cell *clock;
+
+	slot->told = true;
+	slot->since_ns = now_ns;
+	slot->clock = cell_number(m, key);
+	if (!slot->clock)
+		return;
+	clock = cell_at(m, slot->clock);
+	/* From this a late frame learns of a stay that is still going on. */
+	if (!(clock->value & CLOCK_INSIDE))
+		clock->stamp_ns = now_ns;
+	clock_enter(clock, now_ns);
+}
+
+MODEL_FN u64 csf_context(const struct event *event)
+{
+	return event->value[CSF_TGID] << 32 | (u32)event->value[CSF_CONTEXT];
+}
+
+MODEL_FN void csf_begin_wait(struct model *m, const struct event *event, u64 now_ns)
+{
+	struct csf_wait *wait;
+
+	if (pending_find(m, csf_context(event), event->value[CSF_HANDLE]))
+		return;
+	wait = pending_put(m, csf_context(event), event->value[CSF_HANDLE]);
+	if (wait)
+		wait->since_ns = now_ns;
+}
+
+MODEL_FN void csf_end_wait(struct model *m, struct csf_state *state, const struct event *event,
+			   u64 now_ns)
+{
+	const struct csf_wait *wait = pending_find(m, csf_context(event), event->value[CSF_HANDLE]);
+	u64 since_ns, key;
+
+	if (!wait)
+		return;
+	since_ns = wait->since_ns;
+	pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
+	key = series_key(METRIC_GROUP_WAIT, lone_gpu_number(m, &state->gpu),
+			 process_of(m, event->value[CSF_TGID]), 0);
+	histogram_observe(m, key, now_ns - since_ns);
+}
+
+MODEL_FN void csf_slot_event(struct model *m, void *opaque_state, const struct event *event)
+{
+	struct csf_state *state = opaque_state;
+	struct tally *tally = &state->tallies[CSF_GROUPS];
+	u64 number = event->value[CSF_SLOT], now_ns = side_now(m);
+	struct csg_slot *slot = &state->slots[bounded(number, CSG_SLOTS)];
+
+	state->is_csf = true;
+	tally->last_ns = now_ns;
+	if (number >= CSG_SLOTS) {
+		tally_anomaly(tally, ANOMALY_OUT_OF_RANGE);
+		return;
+	}
+	if (event->tag > CSF_SLOT_STARTED) {
+		csf_vacate(m, state, number, now_ns);
+		return;
+	}
+	if (slot->clock)
+		tally_anomaly(tally, ANOMALY_UNPAIRED);
+	csf_vacate(m, state, number, now_ns);
+	csf_occupy(m, state, slot, event, now_ns);
+	csf_end_wait(m, state, event, now_ns);
+}
+
+/* After a reset or a timeout this comes without STOPPED. Its group has no slot any more. */
+MODEL_FN void csf_cleaned(struct model *m, void *opaque_state, const struct event *event)
+{
+	u64 number = event->value[CSF_SLOT];
+
+	if (number < CSG_SLOTS)
+		csf_vacate(m, opaque_state, number, side_now(m));
+}
+
+MODEL_FN void csf_group_event(struct model *m, void *opaque_state, const struct event *event)
+{
+	struct csf_state *state = opaque_state;
+	u64 number = event->value[CSF_SLOT], now_ns = side_now(m);
+	struct csg_slot *slot = &state->slots[bounded(number, CSG_SLOTS)];
+
+	state->is_csf = true;
+	state->tallies[CSF_GROUPS].last_ns = now_ns;
+	if (event->tag == CSF_DESCHEDULED) {
+		pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
+	} else if (event->tag == CSF_SUSPENDED || number >= CSG_SLOTS) {
+		/* A suspended group has work left, and still names the slot that it lost. */
+		if (event->tag != CSF_STILL_RUNNABLE)
+			csf_begin_wait(m, event, now_ns);
+	} else if (!slot->told) {
+		/* A group can hold its slot for hours, so most were there before we looked. */
+		csf_occupy(m, state, slot, event, now_ns);
+	}
+}
+
+/* A queue faulted, or a group made no progress. No event says on which engine. */
+MODEL_FN void csf_failure(struct model *m, void *opaque_state, const struct event *event)
+{
+	struct csf_state *state = opaque_state;
+	u32 engine = engine_number(m, lone_gpu_number(m, &state->gpu), state->engine_name, 0);
+
+	state->is_csf = true;
+	state->tallies[CSF_GROUPS].last_ns = side_now(m);
+	if (engine)
+		job_count(m, METRIC_JOB_FAILURES, engine, owner_of(m, event->value[CSF_TGID]), 1);
+}
+
+MODEL_FN void csf_power_event(struct model *m, void *opaque_state, const struct event *event)
+{
+	struct csf_state *state = opaque_state;
+	u32 tag = event->tag, name = state->off_name;
+	bool on = tag == CSF_GPU_ON || tag == CSF_MCU_ON;
+	u64 now_ns = side_now(m);
+
+	if (tag > CSF_GPU_OFF)
+		state->is_csf = true;
+	if (!state->is_csf)
+		return;
+	state->tallies[CSF_POWER].last_ns = now_ns;
+	/* Nothing else marks the start of a wake from sleep. */
+	if (tag == CSF_GPU_ON && domain_is_off(&state->mcu))
+		domain_ask(&state->mcu, true, now_ns);
+	/* A client's exit powers the GPU for a moment, with the MCU left off. */
+	if (tag == CSF_GPU_OFF)
+		state->mcu.asked_ns = 0;
+	if (tag == CSF_MCU_BOOTING || tag == CSF_MCU_HALTING || tag == CSF_MCU_FALLING_ASLEEP) {
+		domain_ask(&state->mcu, tag == CSF_MCU_BOOTING, now_ns);
+		return;
+	}
+	if (on || tag == CSF_MCU_ASLEEP)
+		name = on ? state->on_name : state->sleep_name;
+	domain_settle(m, tag > CSF_GPU_OFF ? &state->mcu : &state->whole,
+		      lone_gpu_number(m, &state->gpu), name, on, now_ns);
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * kbase's job slots, from events whose ends say whose job it was: ktrace's and Samsung's. Each slot
+ * holds a job in HEAD and one in NEXT, and the device's hwaccess lock covers them all.
+ *
+ * These events stand in for mali_job_slots_event. A trace may hold both kinds, with ours a line
+ * ahead, so the first submission is held back until the next event shows whether a rival came.
+ */
+#pragma once
+
+#include "model/account.h"
+#include "model/lone_gpu.h"
+
+#define JOB_SLOTS 3
+
+enum standing {
+	STANDING_UNDECIDED,
+	STANDING_HOLDING,
+	STANDING_COUNTED,
+	STANDING_SUPERSEDED,
+};
+
+struct slot_job {
+	u64 identity; /* whatever its end will name */
+	u64 submit_ns;
+	u32 owner;
+	u32 atom; /* its name in sysgraph events, or 0 */
+};
+
+struct job_slot {
+	struct slot_job head;
+	struct slot_job next;
+	u64 ended_ns;
+	u32 engine_name;
+	u32 engine;
+	u32 depth;
+	u32 unused;
+};
+
+struct job_slots {
+	struct lone_gpu gpu;
+	u32 standing;
+	u32 unused;
+	struct job_slot slots[JOB_SLOTS];
+};
+
+MODEL_FN bool slot_open(struct model *m, struct job_slots *slots, struct job_slot *slot)
+{
+	if (unlikely(!slot->engine))
+		slot->engine = engine_number(m, lone_gpu_number(m, &slots->gpu), slot->engine_name,
+					     ENGINE_ONE_LOCK);
+	return slot->engine;
+}
+
+MODEL_FN void slot_promote(struct model *m, struct job_slot *slot)
+{
+	slot->head = slot->next;
+	if (--slot->depth)
+		run_begin_earlier(m, slot->engine, slot->head.owner,
+				  later_of(slot->head.submit_ns, slot->ended_ns));
+}
+
+/* No rival followed the job that was held back, so it counts, and so does all that follows. */
+MODEL_FN void slots_release(struct model *m, struct job_slots *slots)
+{
+	slots->standing = STANDING_COUNTED;
+	for (u32 i = 0; i < JOB_SLOTS; i++) {
+		struct job_slot *slot = &slots->slots[i];
+
+		if (slot->depth && slot_open(m, slots, slot))
+			run_begin(m, slot->engine, slot->head.owner, slot->head.submit_ns);
+	}
+}
+
+/* The slot that an event is about, or NULL if the event is to be left out. */
+MODEL_FN struct job_slot *slots_enter(struct model *m, struct job_slots *slots, struct tally *tally,
+				      u64 number)
+{
+	struct job_slot *slot = &slots->slots[bounded(number, JOB_SLOTS)];
+
+	if (slots->standing == STANDING_SUPERSEDED)
+		return NULL;
+#ifndef __bpf__
+	if (slots->standing == STANDING_HOLDING)
+		slots_release(m, slots);
+#endif
+	if (number >= JOB_SLOTS || !slot_open(m, slots, slot)) {
+		tally_anomaly(tally, ANOMALY_OUT_OF_RANGE);
+		return NULL;
+	}
+	return slot;
+}
+
+/* The job that seemed to be in HEAD had been taken out of NEXT without an event. */
+MODEL_FN void slot_drop_head(struct model *m, struct job_slot *slot)
+{
+	run_retract(m, slot->engine);
+	slot_promote(m, slot);
+}
+
+MODEL_FN void slot_drop_next(struct job_slot *slot, u64 identity)
+{
+	if (slot->depth == 2 && slot->next.identity == identity)
+		slot->depth = 1;
+}
+
+MODEL_FN void slot_submit(struct model *m, struct job_slots *slots, struct job_slot *slot,
+			  struct tally *tally, u32 pid, u64 identity)
+{
+	struct slot_job job = { identity, side_now(m), owner_of(m, pid) };
+
+	tally->last_ns = job.submit_ns;
+	if (slot->depth == 2) {
+		tally_anomaly(tally, ANOMALY_MISPAIRED);
+		slot_drop_head(m, slot);
+	}
+	if (slot->depth++) {
+		slot->next = job;
+		return;
+	}
+	slot->head = job;
+	if (slots->standing == STANDING_UNDECIDED)
+		slots->standing = STANDING_HOLDING;
+	else
+		run_begin(m, slot->engine, job.owner, job.submit_ns);
+}
+
+enum job_ending {
+	JOB_DONE,
+	JOB_PREEMPTED,
+	JOB_FAILED,
+};
+
+/* Returns when the run began, with its job in `ended`, or 0 for a run that was not seen to. */
+MODEL_FN u64 slot_end(struct model *m, struct job_slot *slot, struct tally *tally, u64 identity,
+		      enum job_ending ending, struct slot_job *ended)
+{
+	u64 now_ns = side_now(m), start_ns;
+
+	if (slot->depth == 2 && slot->head.identity != identity && slot->next.identity == identity)
+		slot_drop_head(m, slot);
+	if (!slot->depth || slot->head.identity != identity) {
+		/* It began before we looked. What we took for HEAD was waiting behind it. */
+		if (slot->ended_ns)
+			tally_anomaly(tally, ANOMALY_UNPAIRED);
+		if (slot->depth) {
+			run_retract(m, slot->engine);
+			run_begin(m, slot->engine, slot->head.owner, now_ns);
+		}
+		slot->ended_ns = now_ns;
+		return 0;
+	}
+	tally->last_ns = slot->ended_ns = now_ns;
+	start_ns = run_end(m, slot->engine, now_ns, ending == JOB_PREEMPTED ? SPAN_PREEMPTED : 0);
+	if (ending != JOB_DONE)
+		job_count(m, ending == JOB_FAILED ? METRIC_JOB_FAILURES : METRIC_JOB_PREEMPTIONS,
+			  slot->engine, slot->head.owner, 1);
+	*ended = slot->head;
+	slot_promote(m, slot);
+	return start_ns;
+}
+
+/* Nothing is on the hardware, or we cannot know what is. */
+MODEL_FN void slots_clear(struct model *m, struct job_slots *slots)
+{
+	for (u32 i = 0; i < JOB_SLOTS; i++) {
+		struct job_slot *slot = &slots->slots[i];
+
+		if (slot->depth && slots->standing == STANDING_COUNTED)
+			run_retract(m, slot->engine);
+		slot->depth = 0;
+		slot->ended_ns = 0;
+	}
+	if (slots->standing == STANDING_HOLDING)
+		slots->standing = STANDING_UNDECIDED;
+}
+
+/* Other events that tell of the same jobs have come. */
+MODEL_FN void slots_yield(struct model *m, struct job_slots *slots)
+{
+	if (slots->standing == STANDING_SUPERSEDED)
+		return;
+	slots_clear(m, slots);
+	slots->standing = STANDING_SUPERSEDED;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Small things that several drivers do alike. */
+#pragma once
+
+#include "drivers/driver.h"
+#include "model/lone_gpu.h"
+
+#define SYSTEM_TRACE_OPTION \
+	"CONFIG_MALI_SYSTEM_TRACE (on Rockchip, CONFIG_MALI_BIFROST_SYSTEM_TRACE)"
+
+/* Names the GPU after this kernel's first one of `driver`; `usual` serves in a trace. */
+void driver_name_gpu(const struct driver_run *run, struct lone_gpu *gpu, const char *driver,
+		     const char *usual);
+
+/* For explain(): the source has no part here, though an event that it listens to came by. */
+void driver_withdraw(struct source *source, const char *code, const char *why);
