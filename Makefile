@@ -15,7 +15,7 @@ CFLAGS ?= -O2 -g
 USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSION)"' \
 	-Iuser -Ibpf -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
-BPF_CFLAGS = -target bpf -mcpu=v2 -D__TARGET_ARCH_$(BPF_ARCH) -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
+BPF_CFLAGS = -target bpf -mcpu=v3 -D__TARGET_ARCH_$(BPF_ARCH) -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 

@@ -15,15 +15,14 @@ DRIVER_STATE(struct kbase_state, kbase);
 SEC("raw_tp")
 int job_slot(u64 *argument)
 {
-	kbase_on_job_slot(MODEL, &kbase, argument[0], argument[1], argument[2], argument[3],
-			  argument[4]);
+	kbase_on_job_slot(MODEL, &kbase, argument, (void *)(argument + 1));
 	return 0;
 }
 
 SEC("raw_tp")
 int job_slot_old(u64 *argument)
 {
-	kbase_on_job_slot(MODEL, &kbase, 0, argument[0], argument[1], argument[2], argument[3]);
+	kbase_on_job_slot(MODEL, &kbase, &(u64){ 0 }, (void *)argument);
 	return 0;
 }
 

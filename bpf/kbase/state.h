@@ -19,31 +19,46 @@ enum kbase_source {
 	KBASE_SOURCES
 };
 
+/* Whose an atom is. */
+union kbase_claim {
+	struct {
+		u32 owner;
+		u32 atom; /* sysgraph's name for it, or 0 */
+	};
+	u64 both;
+};
+
 /* An atom in a slot's HEAD or NEXT registers. */
 struct kbase_job {
 	u64 name; /* the thread that made its context, and its number there */
-	u32 owner;
-	u32 atom;	  /* sysgraph's name for it, or 0 */
-	u64 submitted_ns; /* its START */
+	union kbase_claim claim;
+	u64 submitted_ns; /* its START; behind a sure head, which spares the clock, that one's */
+};
+
+/* How sure it is that the head of a slot's queue is in the hardware. */
+enum kbase_head {
+	HEAD_SURE,     /* it started on an empty slot */
+	HEAD_PROMOTED, /* it was in NEXT at an end, which now and then evicts */
+	HEAD_DOUBTFUL, /* it was in NEXT at a soft-stop, which often does */
 };
 
 /* The GPU's hwaccess lock covers its slots and its power domains. */
 struct kbase_slot {
-	u32 engine; /* 0 until its first event */
-	u8 count;   /* of `jobs` */
+	u8 count; /* of `jobs` */
+	u8 head;
+	u8 idle; /* the driver has said that nothing runs: what is left here was evicted */
+	u8 unused;
 	u8 running; /* accounting has the head in flight */
-	u8 idle;    /* the driver has said that nothing runs: what is left here was evicted */
 	u8 any_preempted;
+	u8 preempted_next;
+	u8 engine; /* 0 until its first job */
 	struct kbase_job jobs[2];
-	struct kbase_job ended;
+	union kbase_claim ended;
 	u64 ended_ns;
 	struct kbase_preempted {
 		u64 name;
 		u64 since_ns; /* 0 while free */
 	} preempted[KBASE_PREEMPTED];
-	u8 doubtful; /* the head was in NEXT at a soft-stop, which may have evicted it */
-	u8 preempted_next;
-	u8 unused[6];
 };
 
 struct kbase_domain {

@@ -37,7 +37,7 @@ MODEL_FN void kbase_on_sysgraph(struct model *m, struct kbase_state *kbase, u32 
 		if (!slot || !slot->count)
 			return;
 		/* It comes just before a STOP, but just after a soft-stop. */
-		if (slot->doubtful)
+		if (slot->head == HEAD_DOUBTFUL)
 			kbase_slot_pause(m, slot);
 		slot->idle = true;
 	} else if (message == SYSGRAPH_ARRIVE) {
@@ -45,8 +45,8 @@ MODEL_FN void kbase_on_sysgraph(struct model *m, struct kbase_state *kbase, u32 
 			kbase_atom_arrive(kbase, kbase_atom_name(context, subject), side_now(m));
 	} else if (message == kbase->inactive_message - 1U) {
 		slot = kbase_sysgraph_slot(kbase, subject);
-		if (slot)
-			slot->doubtful = false;
+		if (slot && slot->head == HEAD_DOUBTFUL)
+			slot->head = HEAD_PROMOTED;
 	} else if (message == kbase->inactive_message - 2U) {
 		/* A software-only atom, or one that was cancelled, never reached a slot. */
 		atom = kbase_atom_find(kbase, kbase_atom_name(context, subject));
@@ -69,7 +69,8 @@ MODEL_FN void kbase_requeue_ended(struct model *m, struct kbase_state *kbase,
 	slot->idle = idle;
 	if (idle || slot->count)
 		return;
-	slot->jobs[0] = slot->ended;
+	/* With nothing behind it, it is still the queue's first entry. */
+	slot->head = HEAD_PROMOTED;
 	slot->count = 1;
 	slot->running = true;
 	run_begin(m, slot->engine, slot->ended.owner, slot->ended_ns);
@@ -84,7 +85,7 @@ MODEL_FN void kbase_on_complete(struct model *m, struct kbase_state *kbase, stru
 		if (atom && atom->arrived_ns <= slot->ended_ns)
 			job_completed(m, slot->engine, slot->ended.owner, atom->arrived_ns,
 				      slot->ended_ns);
-	} else if (slot->count && slot->jobs[0].atom == name) {
+	} else if (slot->count && slot->jobs[0].claim.atom == name) {
 		/* An end was lost, or an eviction went unseen: this one has left the slot too. */
 		tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_MISPAIRED);
 		kbase_slot_clear(m, slot);
@@ -125,7 +126,7 @@ MODEL_FN void kbase_on_sysgraph_gpu(struct model *m, struct kbase_state *kbase, 
 		kbase_learn_numbering(kbase, slot, message);
 	message += SYSGRAPH_INACTIVE - kbase->inactive_message;
 	if (message == SYSGRAPH_SUBMIT && slot->count)
-		slot->jobs[slot->count == 2].atom = name;
+		slot->jobs[slot->count == 2].claim.atom = name;
 	else if (message == SYSGRAPH_COMPLETE)
 		kbase_on_complete(m, kbase, slot, name);
 }

@@ -52,21 +52,44 @@ MODEL_FN struct lane *lane_of(struct model *m, u32 engine, u32 process)
 	return lane;
 }
 
+MODEL_COLD void run_find_rows(struct model *m, u32 number, u32 owner)
+{
+	struct engine *engine = engine_at(m, number);
+	u32 process = owner_process(m, owner);
+
+	engine->run_rows = lane_of(m, number, process)->run_rows;
+	engine->process = process;
+}
+
+/* Gives the engine the rows of the owner's job. */
+MODEL_FN void run_take_rows(struct model *m, struct engine *engine, u32 number, u32 owner)
+{
+	const struct process *process = process_at(m, owner);
+	const struct lane *lane = &process->lanes[bounded(number, MAX_ENGINES)];
+
+	engine->run_rows = lane->run_rows;
+	engine->process = (u16)owner;
+	if (unlikely(process->owner != owner || !lane->run))
+		run_find_rows(m, number, owner);
+}
+
+MODEL_FN struct engine *run_place(struct model *m, u32 number, u32 owner, u64 start_ns)
+{
+	struct engine *engine = engine_at(m, number);
+
+	run_take_rows(m, engine, number, owner);
+	compiler_barrier();
+	engine->since_ns = start_ns;
+	return engine;
+}
+
 /*
  * Says which job is in flight on an engine, so that it counts as busy now. It touches no clock:
  * alone, it serves a driver without one lock, which ends the run with run_record().
  */
 MODEL_FN void run_show(struct model *m, u32 number, u32 owner, u64 start_ns)
 {
-	struct engine *engine = engine_at(m, number);
-	u32 process = owner_process(m, owner);
-	struct lane *lane = lane_of(m, number, process);
-
-	engine->run = lane->run;
-	engine->process_busy = lane->process_busy;
-	engine->process = process;
-	compiler_barrier();
-	engine->since_ns = start_ns;
+	run_place(m, number, owner, start_ns);
 }
 
 /* Before recording the run, or a reader would count it twice. */
@@ -87,43 +110,66 @@ MODEL_FN void run_record(struct model *m, u32 engine, u32 owner, u64 start_ns, u
 			       how);
 }
 
+/* Begins a job while the engine keeps the GPU's clock running. */
+MODEL_FN struct engine *run_begin_next(struct model *m, u32 number, u32 owner, u64 now_ns)
+{
+	struct engine *engine = run_place(m, number, owner, now_ns);
+
+	clock_enter(cell_at(m, engine->process_busy), now_ns);
+	return engine;
+}
+
 /* With ENGINE_ONE_LOCK: a job begins on an idle engine. */
 MODEL_FN void run_begin(struct model *m, u32 number, u32 owner, u64 now_ns)
 {
-	struct engine *engine = engine_at(m, number);
-
-	run_show(m, number, owner, now_ns);
-	clock_enter(cell_at(m, engine->process_busy), now_ns);
-	clock_enter(cell_at(m, engine->gpu_busy), now_ns);
+	clock_enter(cell_at(m, run_begin_next(m, number, owner, now_ns)->gpu_busy), now_ns);
 }
 
 /* The same for a job that began earlier. No clock counts again what it has counted. */
 MODEL_FN void run_begin_earlier(struct model *m, u32 number, u32 owner, u64 start_ns)
 {
-	struct engine *engine = engine_at(m, number);
-	struct cell *process, *gpu;
+	struct engine *engine = run_place(m, number, owner, start_ns);
+	struct cell *process = cell_at(m, engine->process_busy),
+		    *gpu = cell_at(m, engine->gpu_busy);
 
-	run_show(m, number, owner, start_ns);
-	process = cell_at(m, engine->process_busy);
-	gpu = cell_at(m, engine->gpu_busy);
 	clock_enter(process, later_of(start_ns, process->stamp_ns));
 	clock_enter(gpu, later_of(start_ns, gpu->stamp_ns));
 }
 
-/* Ends what run_begin() began. `how` is 0 or SPAN_PREEMPTED. Returns when it began. */
-MODEL_FN u64 run_end(struct model *m, u32 number, u64 now_ns, u64 how)
+MODEL_COLD void run_tell_span(struct model *m, u32 number, u64 start_ns, u64 end_ns, u64 how)
+{
+	const struct engine *engine = engine_at(m, number);
+
+	span_of_engine(m, run_key(engine, number, engine->process), start_ns, end_ns, how);
+}
+
+MODEL_FN u64 run_finish(struct model *m, u32 number, u64 now_ns, u64 how, bool next_begins)
 {
 	struct engine *engine = engine_at(m, number);
 	u64 start_ns = engine->since_ns;
 
 	engine->since_ns = 0;
 	compiler_barrier();
-	clock_leave(cell_at(m, engine->process_busy), now_ns);
-	clock_leave(cell_at(m, engine->gpu_busy), now_ns);
-	histogram_count(m, engine->run, now_ns - start_ns, true);
 	if (spans_wanted(m))
-		span_of_engine(m, run_key(engine, number, engine->process), start_ns, now_ns, how);
+		run_tell_span(m, number, start_ns, now_ns, how);
+	clock_leave(cell_at(m, engine->process_busy), now_ns);
+	if (!next_begins)
+		clock_leave(cell_at(m, engine->gpu_busy), now_ns);
+	histogram_count(m, engine->run, now_ns - start_ns, true);
 	return start_ns;
+}
+
+/* Ends what run_begin() began. `how` is 0 or SPAN_PREEMPTED. Returns when it began. */
+MODEL_FN u64 run_end(struct model *m, u32 number, u64 now_ns, u64 how)
+{
+	return run_finish(m, number, now_ns, how, false);
+}
+
+/* run_end() and run_begin() at one instant, in which the GPU stays busy. */
+MODEL_FN void run_hand_over(struct model *m, u32 number, const u32 *owner, u64 now_ns, u64 how)
+{
+	run_finish(m, number, now_ns, how, true);
+	run_begin_next(m, number, *owner, now_ns);
 }
 
 /*

@@ -9,10 +9,17 @@
  * outlives the event, and turn it into a number with owner_process() only to use it.
  */
 #define OWNER_UNKNOWN ((u32)PROCESS_UNKNOWN)
+#define OWNER_GENERATION (1U << 16)
+#define PROCESS_INDEXES 2048
 
+/* Also takes an owner. The verifier only wants an address inside the store, which a mask ensures. */
 MODEL_FN struct process *process_at(struct model *m, u32 process)
 {
-	return &side_store(m)->processes[bounded(process, MAX_PROCESSES)];
+#ifdef __bpf__
+	return once(&STORE_TABLE(m, processes)[bounded(process, PROCESS_INDEXES)]);
+#else
+	return &side_store(m)->processes[bounded(process % OWNER_GENERATION, MAX_PROCESSES)];
+#endif
 }
 
 MODEL_FN u64 process_key(u32 pid)
@@ -47,32 +54,29 @@ MODEL_FN u32 process_open(struct model *m, u32 pid)
 		process->live_pid = pid;
 	}
 	side_store(m)->pid_cache[bounded(pid, PID_CACHE_SIZE)] = number;
-	return number | (u32)process->generation << 16;
+	return process->owner;
 }
 
 /* `pid` is a thread group's id in the initial namespace. 0 is the unknown owner. */
 MODEL_FN u32 owner_of(struct model *m, u32 pid)
 {
-	u32 number = side_store(m)->pid_cache[bounded(pid, PID_CACHE_SIZE)];
-	struct process *process = process_at(m, number);
+	struct process *process =
+		process_at(m, STORE_TABLE(m, pid_cache)[pid % PID_CACHE_SIZE]);
 
-	if (likely(process->live_pid == pid))
-		return number | (u32)process->generation << 16;
-	return side_open_process(m, pid);
+	return likely(process->live_pid == pid) ? process->owner : side_open_process(m, pid);
 }
 
 /* An owner whose entry was recycled meanwhile has become "other". */
 MODEL_FN u32 owner_process(struct model *m, u32 owner)
 {
-	u32 number = owner & 0xffff;
-
-	return likely(process_at(m, number)->generation == owner >> 16) ? number : PROCESS_OTHER;
+	return likely(process_at(m, owner)->owner == owner) ? owner % OWNER_GENERATION :
+							      PROCESS_OTHER;
 }
 
 /* For an event that accounts for a pid at once. */
 MODEL_FN u32 process_of(struct model *m, u32 pid)
 {
-	return owner_of(m, pid) & 0xffff;
+	return owner_of(m, pid) % OWNER_GENERATION;
 }
 
 /* The entry stays findable: the GPU can finish, and restart, a job after its process is gone. */

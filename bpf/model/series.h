@@ -39,7 +39,7 @@ MODEL_FN u32 histogram_number(struct model *m, u64 key)
 
 MODEL_FN struct cell *cell_at(struct model *m, u32 number)
 {
-	return &side_store(m)->cells[bounded(number, MAX_CELLS)];
+	return once(&STORE_TABLE(m, cells)[bounded(number, MAX_CELLS)]);
 }
 
 /* Needs no lock. Adding 0 makes the series known. */
@@ -62,13 +62,21 @@ MODEL_FN void gauge_set(struct model *m, u64 key, u64 value)
 #define CLOCK_SHIFT 8
 #define CLOCK_INSIDE ((1 << CLOCK_SHIFT) - 1)
 
+/* A load of the low byte is one instruction, where a copy and a mask are two. */
+MODEL_FN u8 clock_inside(const struct cell *clock)
+{
+	return *(const volatile u8 *)&clock->value;
+}
+
 /* Enter and leave come in pairs, under one lock of the driver. */
 MODEL_FN void clock_enter(struct cell *clock, u64 now_ns)
 {
 	u64 word = clock->value;
 
-	if (!(word & CLOCK_INSIDE))
+	if (!clock_inside(clock)) {
 		word -= now_ns << CLOCK_SHIFT;
+		opaque(word);
+	}
 	clock->value = word + 1;
 }
 
@@ -76,8 +84,10 @@ MODEL_FN void clock_leave(struct cell *clock, u64 now_ns)
 {
 	u64 word = clock->value - 1;
 
-	if (!(word & CLOCK_INSIDE))
+	if (clock_inside(clock) == 1) {
 		word += now_ns << CLOCK_SHIFT;
+		opaque(word);
+	}
 	clock->value = word;
 	clock->stamp_ns = now_ns;
 }
@@ -88,20 +98,26 @@ MODEL_FN void clock_add(struct model *m, u64 key, u64 elapsed_ns)
 	counter_add(m, key, elapsed_ns << CLOCK_SHIFT);
 }
 
-MODEL_FN u64 bucket_of(const struct bucket_table *table, u64 ns)
-{
-	u64 bucket;
-
 #define BUCKET_LIMIT(range) ((u64)BUCKET_STEPS << BUCKET_SHIFT(range))
-#define BUCKET_GUESS(range) table->first[range][bounded(ns >> BUCKET_SHIFT(range), BUCKET_STEPS)]
+
+MODEL_FN u64 bucket_in(const u32 *steps, u32 range, u64 ns)
+{
+	u32 carried = (u32)ns + steps[once(ns >> BUCKET_SHIFT(range))];
+
+	return once(carried >> BUCKET_SHIFT(range));
+}
+
+MODEL_FN u64 bucket_of(struct model *m, u64 ns)
+{
+	u64 bucket = BUCKET_COUNT - 1;
+
 	if (ns < BUCKET_LIMIT(1))
-		bucket = ns < BUCKET_LIMIT(0) ? BUCKET_GUESS(0) : BUCKET_GUESS(1);
+		bucket = ns < BUCKET_LIMIT(0) ? bucket_in(STORE_TABLE(m, bucket_steps[0]), 0, ns) :
+						bucket_in(STORE_TABLE(m, bucket_steps[1]), 1, ns);
 	else if (ns < BUCKET_LIMIT(2))
-		bucket = BUCKET_GUESS(2);
-	else
-		bucket = ns < BUCKET_LIMIT(3) ? BUCKET_GUESS(3) : BUCKET_COUNT - 1;
-	if (ns > table->bound_ns[bounded(bucket, ARRAY_SIZE(table->bound_ns))])
-		bucket++;
+		bucket = bucket_in(STORE_TABLE(m, bucket_steps[2]), 2, ns);
+	else if (ns < BUCKET_LIMIT(3))
+		bucket = bucket_in(STORE_TABLE(m, bucket_steps[3]), 3, ns);
 	return bounded(bucket, BUCKET_COUNT);
 }
 
@@ -113,7 +129,7 @@ MODEL_FN void histogram_count(struct model *m, u32 number, u64 ns, bool locked)
 
 	if (!histogram)
 		return;
-	bucket = &histogram->buckets[bucket_of(&side_store(m)->buckets, ns)];
+	bucket = &histogram->buckets[bucket_of(m, ns)];
 	if (ns > histogram->max_ns)
 		histogram->max_ns = ns;
 	if (locked) {

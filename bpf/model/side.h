@@ -18,6 +18,20 @@ struct model;
 
 SIDE_FN struct store *side_store(struct model *m);
 
+/* A table in the store. Clang would add its offset at run time, where the loader can do it once. */
+#ifdef __bpf__
+#define STORE_TABLE(m, table)                                   \
+	({                                                      \
+		typeof(&side_store(m)->table[0]) first;         \
+		asm("%0 = store+%1 ll"                          \
+		    : "=r"(first)                               \
+		    : "i"(offsetof(struct store, table)));      \
+		first;                                          \
+	})
+#else
+#define STORE_TABLE(m, table) (side_store(m)->table)
+#endif
+
 /* The event's time, never 0. In the kernel this costs half a job event: ask once, and late. */
 SIDE_FN u64 side_now(struct model *m);
 

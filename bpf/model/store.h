@@ -63,7 +63,7 @@ enum {
 /* GPU number 0 stands for the machine's first GPU, for events that name none. */
 #define GPU_DEFAULT 0
 
-/* Every entry starts with its key, which is 0 while it is free. */
+/* Every entry has a key, which is 0 while it is free. */
 MODEL_FN u64 series_key(u32 metric, u32 place, u32 process, u32 detail)
 {
 	return metric | (u64)(place & 0xff) << 8 | (u64)(process & 0xffff) << 16 |
@@ -94,10 +94,19 @@ struct place {
 	u64 key;
 };
 
+/* The rows that a run adds to, which are copied as one word. */
+#define RUN_ROWS                                     \
+	union {                                      \
+		struct {                             \
+			u16 run;          /* histogram */ \
+			u16 process_busy; /* cell */ \
+		};                                   \
+		u32 run_rows;                        \
+	}
+
 /* A process's rows on one engine, by number. 0 is not opened yet. */
 struct lane {
-	u16 run;	  /* histogram */
-	u16 process_busy; /* cell */
+	RUN_ROWS;
 	u16 wait;	  /* histogram */
 	u16 latency;	  /* histogram */
 };
@@ -111,8 +120,7 @@ struct lane {
 struct engine {
 	u64 key;
 	u64 since_ns; /* when the job in flight began; 0 while idle */
-	u16 run;      /* the histogram of the job in flight */
-	u16 process_busy;
+	RUN_ROWS;     /* of the job in flight */
 	u16 process;
 	u16 gpu_busy; /* cell; opened with the first lane */
 	u32 flags;
@@ -123,12 +131,12 @@ struct engine {
 #define UID_NONE 0xffffffffU
 
 struct process {
+	struct lane lanes[MAX_ENGINES]; /* first, which saves an addition in every job */
 	u64 key;
 	u32 live_pid;	/* its pid while events for that pid are its own, then PID_NONE */
-	u16 generation; /* raised when the entry is recycled */
-	u16 exited;
+	u32 owner;	/* see model/process.h */
 	char comm[COMM_SIZE]; /* empty unless an event told the leader's name */
-	struct lane lanes[MAX_ENGINES];
+	u64 exited;
 };
 
 /* A counter, a gauge or a clock: see model/series.h. */
@@ -151,17 +159,13 @@ struct histogram_cell {
 };
 
 /*
- * Finds a bucket with one load and one comparison. Each range covers six doublings in steps that
- * are narrower than a bucket, so a step holds at most one bound.
+ * Finds a bucket with one load. Each range covers six doublings in steps that are narrower than a
+ * bucket, so a step holds at most one bound. Its entry, added to the time, leaves the step's first
+ * bucket above the shift, and carries one into it for a time past that bound.
  */
 #define BUCKET_RANGES 4
 #define BUCKET_STEPS 2048
 #define BUCKET_SHIFT(range) (5 + 6 * (range))
-
-struct bucket_table {
-	u64 bound_ns[512];
-	u16 first[BUCKET_RANGES][BUCKET_STEPS];
-};
 
 /* Something that happened over time. Its key gives it a metric and labels, like a series. */
 struct span {
@@ -208,7 +212,7 @@ struct store {
 	u64 dropped_records;
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];
-	struct bucket_table buckets;
+	u32 bucket_steps[BUCKET_RANGES][BUCKET_STEPS];
 	struct place gpus[MAX_GPUS];
 	struct place displays[MAX_DISPLAYS];
 	struct name names[MAX_NAMES];

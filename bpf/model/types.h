@@ -23,6 +23,9 @@ typedef long long s64;
 /* The model passes pointers freely, which only inlined code may do on older verifiers. */
 #define MODEL_FN static inline __attribute__((always_inline, unused))
 
+/* A rare path that is kept out of line, so that the common one keeps its registers. */
+#define MODEL_COLD static __attribute__((noinline, unused))
+
 /* The result must stay unused: a fetching add needs Linux 5.12, and clang emits one silently. */
 #define atomic_add(pointer, amount) ((void)__sync_fetch_and_add(pointer, amount))
 
@@ -33,6 +36,18 @@ typedef long long s64;
 #define opaque(variable) ((void)0)
 #endif
 
+/* An address to work out once. Left alone, clang works it out again for each field that is used. */
+#ifdef __bpf__
+#define once(pointer)                            \
+	({                                       \
+		__auto_type address = (pointer); \
+		asm("" : "+r"(address));         \
+		address;                         \
+	})
+#else
+#define once(pointer) (pointer)
+#endif
+
 #define compiler_barrier() asm volatile("" ::: "memory")
 
 /*
@@ -41,7 +56,7 @@ typedef long long s64;
  */
 MODEL_FN u64 bounded(u64 index, u64 size)
 {
-	opaque(index);
+	index = once(index);
 	if (!(size & (size - 1)))
 		return index & (size - 1);
 	if (index >= size)

@@ -5,3 +5,5 @@
 bench: setup-bench
 	@$(THEN_MAKE) all programs
 	@PYTHONPATH=tools $(PYTHON) -m bench $(ONLY)
+
+GUEST_PROGRAMS += tools/bench/peers/floor

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ledger/books.h"
+#include "model/process.h"
 #include "model/series.h"
 #include "util/text.h"
 
@@ -108,7 +109,7 @@ static void unpublish(struct ledger *ledger, struct client *client, u64 now_ns)
 	if (side_find(ledger->model, process->key) == client->number)
 		side_unpublish(ledger->model, process->key);
 	process->live_pid = PID_NONE;
-	process->generation++;
+	process->owner += OWNER_GENERATION;
 	client->stage = CLIENT_UNPUBLISHED;
 	client->stage_ns = now_ns;
 }

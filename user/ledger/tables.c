@@ -6,14 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/process.h"
 #include "snapshots/histogram.h"
 #include "util/map.h"
 
 _Static_assert(sizeof(struct engine) == 32 && sizeof(struct cell) == 32 &&
-		       sizeof(struct process) == 32 + 8 * MAX_ENGINES &&
+		       sizeof(struct process) == 40 + 8 * MAX_ENGINES &&
 		       offsetof(struct store, cells) % 8 == 0 &&
 		       sizeof(struct histogram_cell) == 1568,
 	       "a 32-bit loader must see the layout that the BPF programs see");
+_Static_assert(offsetof(struct store, processes) + PROCESS_INDEXES * sizeof(struct process) <=
+		       sizeof(struct store),
+	       "the verifier takes process_at() only if all that it can give is in the store");
 
 struct table_range table_range(enum table table)
 {
@@ -32,28 +36,31 @@ struct table_range table_range(enum table table)
 	return ranges[table];
 }
 
-static void fill_bucket_table(struct bucket_table *table)
+static void fill_bucket_steps(u32 *steps, int shift)
 {
-	for (int bucket = 0; bucket < (int)ARRAY_SIZE(table->bound_ns); bucket++)
-		table->bound_ns[bucket] = bucket < BUCKET_COUNT - 1 ?
-						  histogram_bound_ns(BUCKET_FIRST + bucket) :
-						  ~0ULL;
-	for (int range = 0; range < BUCKET_RANGES; range++) {
-		u16 bucket = 0;
+	u64 last = (1ULL << shift) - 1;
+	int bucket = 0;
 
-		for (u64 step = 0; step < BUCKET_STEPS; step++) {
-			while (step << BUCKET_SHIFT(range) > table->bound_ns[bucket])
-				bucket++;
-			table->first[range][step] = bucket;
-		}
+	for (u64 step = 0; step < BUCKET_STEPS; step++) {
+		u64 start_ns = step << shift, room_ns = last;
+
+		while (bucket < BUCKET_COUNT - 1 &&
+		       start_ns > histogram_bound_ns(BUCKET_FIRST + bucket))
+			bucket++;
+		if (bucket < BUCKET_COUNT - 1)
+			room_ns = histogram_bound_ns(BUCKET_FIRST + bucket) - start_ns;
+		steps[step] = (u32)(((u64)bucket << shift) + (room_ns < last ? last - room_ns : 0) -
+				    start_ns);
 	}
 }
 
 void tables_prepare(struct tables *tables)
 {
-	fill_bucket_table(&tables->store->buckets);
+	for (int range = 0; range < BUCKET_RANGES; range++)
+		fill_bucket_steps(tables->store->bucket_steps[range], BUCKET_SHIFT(range));
 	for (u32 number = 0; number < MAX_PROCESSES; number++)
-		tables->store->processes[number].live_pid = PID_NONE;
+		tables->store->processes[number] =
+			(struct process){ .live_pid = PID_NONE, .owner = number };
 	/* An empty slot of the pid cache leads here, and must not take a stray PID_NONE. */
 	for (u32 slot = 0; slot < PID_CACHE_SIZE; slot++)
 		tables->store->pid_cache[slot] = PROCESS_UNKNOWN;
@@ -69,7 +76,7 @@ void tables_release(struct tables *tables, enum table table, u32 number)
 
 	if (table == TABLE_PROCESSES)
 		*process =
-			(struct process){ .live_pid = PID_NONE, .generation = process->generation };
+			(struct process){ .live_pid = PID_NONE, .owner = process->owner };
 	else if (table == TABLE_CELLS)
 		tables->store->cells[number] = (struct cell){ 0 };
 	else

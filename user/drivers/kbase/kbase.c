@@ -22,10 +22,14 @@ static void on_job_slot(struct model *m, void *state, const struct event *event)
 {
 	const u64 *value = event->value;
 	struct kbase_state *kbase = state;
+	struct kbase_slot_event arguments = { .slot = (u8)(value[1] >> 16),
+					      .type = (u8)(value[1] >> 24),
+					      .tgid = (u32)value[2],
+					      .thread = (u32)value[3] };
 
 	/* The oldest drivers number no jobs, so no two STARTs may be taken for one atom. */
-	kbase_on_job_slot(m, kbase, value[0], value[1], value[2], value[3],
-			  event_has(event, 4) ? value[4] : kbase->unnumbered_jobs++);
+	arguments.job = (u8)(event_has(event, 4) ? value[4] : kbase->unnumbered_jobs++);
+	kbase_on_job_slot(m, kbase, &value[0], &arguments);
 }
 
 static void on_sysgraph(struct model *m, void *state, const struct event *event)
