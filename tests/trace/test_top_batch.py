@@ -65,7 +65,7 @@ def test_csv_is_in_base_units_and_leaves_the_unknown_empty(top):
     assert float(game["offset_seconds"]) == 1
     assert float(game["busy_ratio"]) == approx(0.4, abs=0.001)
     assert float(game["gpu_seconds_per_frame"]) == approx(0.4 / 60, rel=0.02)
-    assert game["wait_p99_seconds"] == game["memory_bytes"] == ""
+    assert game["wait_p99_seconds"] == game["memory_bytes"] == game["faults_per_second"] == ""
 
 
 @pytest.mark.parametrize("form", [[], ["--csv"], ["--json"]])

@@ -65,7 +65,8 @@ def test_a_recording_of_the_real_driver(start, shared):
     screen = terminal.wait_for("since start ")
     seconds = float(re.search(r"at (\S+) ms", screen)[1]) / 1000
     for client in json.loads(trace.with_suffix(".expect.json").read_text())["clients"]:
-        assert rows(screen)[client["comm"]][1 + ENGINES.index(client["engine"])] == approx(
+        figures = rows(screen, "pid")[str(client["pids"][0])]
+        assert figures[1 + ENGINES.index(client["engine"])] == approx(
             100 * client["seconds"] / seconds, abs=0.2)
 
 

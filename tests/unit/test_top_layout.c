@@ -153,6 +153,21 @@ static void a_source_that_another_stands_in_for_is_not_noted(void **state)
 	assert_hides(screen, "no such tracepoint");
 }
 
+static void fill_rings(struct snapshot *snapshot)
+{
+	snapshot->duration_ns = NS_PER_S;
+	add_work(snapshot, "gpu=g,pid=1,comm=a", "comp_1.0.0", 1, MS);
+	add_work(snapshot, "gpu=g,pid=1,comm=a", "comp_1.1.0", 1, MS);
+	add_work(snapshot, "gpu=g,pid=1,comm=a", "gfx_0.0.0", 1, MS);
+}
+
+static void no_two_engines_have_the_same_heading(void **state)
+{
+	scene_feed(*state, fill_rings, 0);
+	assert_shows(screen_of(*state, &(struct view){ .plain = true }, 200, 40),
+		     "comp_1.0.0 comp_1.1.0 gfx0");
+}
+
 static void fill_overrun(struct snapshot *snapshot)
 {
 	snapshot->duration_ns = NS_PER_S;
@@ -197,7 +212,7 @@ static void a_missing_source_gives_its_reason_in_place_of_a_chart(void **state)
 
 	scene_feed(*state, fill_job_manager, 0);
 	screen = screen_of(*state, &view, 80, 24);
-	assert_shows(screen, "stages this kernel has no BTF");
+	assert_shows(screen, "stages drm.frames: this kernel has no BTF");
 	assert_shows(screen, "40.0 ms late");
 	view.screen = SCREEN_SOURCES;
 	screen = screen_of(*state, &view, 80, 24);
@@ -263,6 +278,7 @@ int main(void)
 		SCENE_TEST(an_engine_adds_up_with_unknown_exited_and_hidden_work),
 		SCENE_TEST(the_clock_is_its_mean_while_powered),
 		SCENE_TEST(a_source_that_another_stands_in_for_is_not_noted),
+		SCENE_TEST(no_two_engines_have_the_same_heading),
 		SCENE_TEST(an_estimate_is_marked_and_no_share_passes_100),
 		SCENE_TEST(residency_is_never_called_busy),
 		SCENE_TEST(latency_alone_still_gives_a_useful_row),

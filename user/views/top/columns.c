@@ -49,9 +49,12 @@ bool table_knows(const struct process_table *table, const struct roster_gpu *gpu
 
 	if (gpu_has(gpu, metric))
 		return true;
-	/* Faults are rare, so a source that listens for them and hears none means zero. */
+	/*
+	 * Faults are rare, so a source that listens for them and hears none means zero. A trace
+	 * does not tell whether anyone listened.
+	 */
 	source = metric == METRIC_PAGE_FAULTS ? snapshot_source_of(table->snapshot, metric) : NULL;
-	return source && source->state != SOURCE_MISSING;
+	return source && source->state != SOURCE_MISSING && strcmp(source->feed, "file") != 0;
 }
 
 static bool gpu_fills(const struct process_table *table, const struct roster_gpu *gpu,

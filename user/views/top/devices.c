@@ -364,9 +364,10 @@ static void draw_device(struct area *area, const struct page *page, const struct
 		pen = area_line(area);
 		pen.x++;
 		if (!device->meter_count)
-			pen_format(&pen, STYLE_DIM, "no busy time: %s",
+			pen_format(&pen, STYLE_DIM, "no busy time (%s)",
 				   sources_reason(page, METRIC_GPU_BUSY,
-						  "this driver has not reported any"));
+						  "this driver has not reported any")
+					   .text);
 		for (int i = 1; i < device->meter_count; i++)
 			pen_item(&pen, device->meters[i].label, STYLE_PLAIN, "%s",
 				 percent(device->meters[i].share).text);
@@ -382,7 +383,8 @@ static void draw_no_gpu(struct area *area, const struct page *page)
 		pen_format(&pen, STYLE_WARNING, "none is called %s; the first is %s",
 			   page->view->gpu, page->scene->roster.gpus[0].name);
 	else
-		pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_GPU_BUSY, "no jobs seen"));
+		pen_text(&pen, STYLE_DIM,
+			 sources_reason(page, METRIC_GPU_BUSY, "no jobs seen").text);
 }
 
 void devices_draw(struct area *area, const struct page *page, int lines)

@@ -201,7 +201,8 @@ static void draw_stages(struct area *area, const struct page *page,
 	    (!source || source->state != SOURCE_ACTIVE)) {
 		pen = area_line(area);
 		pen_left(&pen, STYLE_PLAIN, 11, "stages");
-		pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_FLIP_STAGE, "none seen"));
+		pen_text(&pen, STYLE_DIM,
+			 sources_reason(page, METRIC_FLIP_STAGE, "none seen").text);
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
@@ -301,7 +302,7 @@ int frames_draw(struct area area, const struct page *page)
 	if (!roster->display_count) {
 		pen_text(&pen, STYLE_BOLD, "display  ");
 		area_wrap(&area, pen, STYLE_DIM,
-			  sources_reason(page, METRIC_FLIPS, "no flips seen"));
+			  sources_reason(page, METRIC_FLIPS, "no flips seen").text);
 		return 0;
 	}
 	display = &roster->displays[clamp(page->view->display, 0, roster->display_count - 1)];

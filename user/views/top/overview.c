@@ -19,7 +19,7 @@ static void draw_displays(struct area *area, const struct page *page, int lines)
 	if (!roster->display_count && lines) {
 		pen = area_line(area);
 		pen_text(&pen, STYLE_BOLD, "display  ");
-		pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_FLIPS, "no flips seen"));
+		pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_FLIPS, "no flips seen").text);
 	}
 }
 

@@ -54,19 +54,35 @@ static int group_width(const struct plan *plan, int first)
 	return width;
 }
 
-/* "fragment" becomes "frag", and "sdma0" "sdm0": rings differ in their last digits. */
+/* "fragment" becomes "frag", and "v3d_ring0" "v3d0": rings differ in their last digits. */
+static const char *shorten(char out[ROSTER_NAME_SIZE], const char *name)
+{
+	size_t length = strlen(name), digits = 0;
+
+	if (length <= NUMBER_WIDTH)
+		return name;
+	while (digits < 2 && strchr("0123456789", name[length - 1 - digits]))
+		digits++;
+	text_fit(out, ROSTER_NAME_SIZE - 2, name, 4 - (int)digits);
+	text_copy(out + strlen(out), 3, name + length - digits);
+	return out;
+}
+
+/* An engine keeps its whole name if another's would be shortened alike. */
 static const char *label_of(char out[ROSTER_NAME_SIZE], const struct plan *plan, int at)
 {
-	const struct column *column = &plan->columns.items[at];
-	size_t length = strlen(column->label), digits = 0;
+	const struct column *items = plan->columns.items;
+	char other[ROSTER_NAME_SIZE];
+	const char *label;
 
-	if (column->kind != COLUMN_ENGINE || plan->whole_engine_names || length <= 4)
-		return column->label;
-	while (digits < 2 && strchr("0123456789", column->label[length - 1 - digits]))
-		digits++;
-	text_fit(out, ROSTER_NAME_SIZE - 2, column->label, 4 - (int)digits);
-	text_copy(out + strlen(out), 3, column->label + length - digits);
-	return out;
+	if (items[at].kind != COLUMN_ENGINE || plan->whole_engine_names)
+		return items[at].label;
+	label = shorten(out, items[at].label);
+	for (int i = 0; i < plan->columns.count; i++)
+		if (i != at && items[i].kind == COLUMN_ENGINE &&
+		    !strcmp(shorten(other, items[i].label), label))
+			return items[at].label;
+	return label;
 }
 
 /* Returns the width of the whole table. `text_widths` are by enum column_kind. */

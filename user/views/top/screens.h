@@ -37,8 +37,12 @@ int frames_draw_worst(struct area *area, const struct page *page, int selected);
 int latency_measures(const struct roster_gpu *gpu, const struct view *view,
 		     enum measure measures[MEASURE_COUNT], int *chosen);
 
+struct reason {
+	char text[SOURCE_TEXT_SIZE + 40];
+};
+
 /* Why a metric has no data, in the words of its source, or else `otherwise`. */
-const char *sources_reason(const struct page *page, enum metric_id metric, const char *otherwise);
+struct reason sources_reason(const struct page *page, enum metric_id metric, const char *otherwise);
 
 /* Moves an area up by the view's scroll, and lets it run past the screen's end. */
 struct area page_scrolled(struct area area, const struct page *page);

@@ -5,14 +5,18 @@
 #include "views/top/charts.h"
 #include "views/top/screens.h"
 
-const char *sources_reason(const struct page *page, enum metric_id metric, const char *otherwise)
+struct reason sources_reason(const struct page *page, enum metric_id metric, const char *otherwise)
 {
 	const struct source *source = snapshot_source_of(page->snapshot, metric);
+	struct reason reason;
 
-	if (!page->scene->roster.intervals)
-		return "measuring";
-	/* Why some other vendor's driver is absent explains nothing. */
-	return source && *source->why && !source->absent ? source->why : otherwise;
+	/* Why some other vendor's GPU driver is absent explains nothing. */
+	if (source && *source->why && (!source->absent || metrics[metric].place == PLACE_DISPLAY))
+		snprintf(reason.text, sizeof(reason.text), "%s: %s", source->name, source->why);
+	else
+		snprintf(reason.text, sizeof(reason.text), "%s",
+			 page->scene->roster.intervals ? otherwise : "measuring");
+	return reason;
 }
 
 static void draw_cost(struct area *area, const struct page *page)
