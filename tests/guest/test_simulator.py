@@ -99,6 +99,21 @@ def test_power_up_comes_in_the_real_order(guest, shared):
     assert until_first_job(traced(guest, "gpusim load")) == until_first_job(real)
 
 
+def test_a_csf_group_comes_and_goes_in_the_real_order(guest, shared):
+    def story(text, slot):
+        """The slot events of the group that took a slot, less what tells one group from another."""
+        (context,) = re.findall(rf"CSG_SLOT_RUNNING: (kctx=\S+) group=0 slot={slot}", text)
+        return [(name, re.search(r"slot=\S+", body)[0], "CLEANED" in name and body.split()[-1])
+                for name, body in events_in(text)
+                if body.startswith(context) and re.fullmatch("mali_CSG_SLOT_(?!IDLE).*", name)]
+
+    guest.load("gpusim_csf")
+    simulated = traced(guest, "gpusim load clients=3")
+    real = (shared / "traces/kbase/csf/r51-ktrace.txt").read_text()
+    for slot in range(3):
+        assert story(simulated, slot) == story(real, slot)
+
+
 def test_log_tells_how_each_run_ended(guest):
     guest.load("gpusim", "hard_stop_ticks=3 tick_ms=10 power_up_us=3000 clock_mhz=400")
     guest.run("""gpusim load name=slow job=2ms fault=1ms + name=bad slot=1 fail-every=1

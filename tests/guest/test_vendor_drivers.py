@@ -166,11 +166,10 @@ def test_doctor_names_the_driver_and_what_it_lacks(guest, module, driver, codes,
         assert phrase in " ".join(text.split())
 
 
-@pytest.mark.parametrize("module, parameters", [
-    ("gpusim_csf", ""), pytest.param("gpusim_csf", "work_period_r44=Y", marks=SLOW)])
-def test_a_stutter_on_an_rk3588_shows_the_clock_and_the_busy_time(guest, module, parameters):
+@pytest.mark.parametrize("parameters", ["", pytest.param("work_period_r44=Y", marks=SLOW)])
+def test_a_stutter_on_an_rk3588_shows_the_clock_and_the_busy_time(guest, parameters):
     guest.load("vkms")
-    guest.load(module, f"clock_mhz=400 idle_us=100000 {parameters}")
+    guest.load("gpusim_csf", f"clock_mhz=400 idle_us=100000 {parameters}")
     kms = guest.program("tools/kms/kmsflip")
     # At half the clock, jobs take twice as long.
     dump = Dump.parse(guest.run(f"""cp {kms} /tmp; /run/busybox unshare -m sh -c '

@@ -44,6 +44,7 @@ static void take_off(struct firmware *firmware, struct kbase_context *kctx)
 		csf_trace(GROUP_SUSPENDED, kctx);
 	}
 	firmware->residents[kctx->group.csg_nr] = NULL;
+	kctx->group.last_csg_nr = kctx->group.csg_nr;
 	kctx->group.csg_nr = -1;
 	kctx->barred = true;
 	csf_trace(GROUP_CLEANED, kctx);

@@ -21,7 +21,7 @@ void csf_trace(enum group_step step, const struct kbase_context *kctx)
 		FIRE(CSG_SLOT_STOP);
 		FIRE(CSG_SLOT_STOPPED);
 	} else if (step == GROUP_CLEANED) {
-		FIRE(CSG_SLOT_CLEANED);
+		trace_mali_CSG_SLOT_CLEANED(kctx->kbdev, kctx, NULL, kctx->group.last_csg_nr);
 	} else if (step == GROUP_DESCHEDULED) {
 		FIRE(GROUP_DESCHEDULE);
 	} else if (step == GROUP_FAULTED) {

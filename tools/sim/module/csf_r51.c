@@ -39,7 +39,7 @@ void csf_trace(enum group_step step, const struct kbase_context *kctx)
 		FIRE(CSF_GROUP_SUSPENDED);
 		break;
 	case GROUP_CLEANED:
-		FIRE(CSG_SLOT_CLEANED);
+		trace_mali_CSG_SLOT_CLEANED(kctx->kbdev, kctx, NULL, kctx->group.last_csg_nr);
 		break;
 	case GROUP_DESCHEDULED:
 		FIRE(GROUP_DESCHEDULE);

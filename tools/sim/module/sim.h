@@ -68,6 +68,7 @@ struct kbase_context {
 		struct list_head link;
 		u64 since_ns;
 		int csg_nr;
+		int last_csg_nr;
 	} group; /* CSF only */
 };
 

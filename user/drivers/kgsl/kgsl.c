@@ -107,7 +107,7 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 		source_explain_more(
 			source, "no-ticks", "",
 			"this driver does not time its batches, so run times are unknown, a wait ends at the ring, and busy time is an estimate");
-	else if (number == KGSL_FAULTS && source->state == SOURCE_SILENT)
+	else if (number == KGSL_FAULTS && source->state == SOURCE_SILENT && run->kernel)
 		source_explain(source, "silent", "", "no page fault has happened");
 }
 
