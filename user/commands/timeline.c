@@ -9,6 +9,7 @@
 #include "feeds/replay.h"
 #include "util/output.h"
 #include "views/timeline/lookback.h"
+#include "views/timeline/steps.h"
 
 struct timeline {
 	struct watch_options watch;
@@ -20,7 +21,9 @@ struct timeline {
 	struct output output;
 	struct chrome_trace trace;
 	struct lookback lookback;
-	u64 dumped_ns; /* the end of the dumps read so far */
+	struct steps steps;
+	size_t dumps;
+	bool warm; /* the delay is over */
 };
 
 static void on_span(void *context, const struct watch_span *span)
@@ -40,16 +43,33 @@ static void on_span(void *context, const struct watch_span *span)
 static int on_dump(void *context, const struct snapshot *part)
 {
 	struct timeline *timeline = context;
-	struct mark mark;
 
-	if (!timeline->dumped_ns)
-		log_note("a dump holds no single events, so this timeline has only counters; "
-			 "gpu-top record keeps the events");
-	snapshot_for_each(series, part)
-		if (mark_from_series(series, timeline->dumped_ns, part->duration_ns, &mark))
-			chrome_write(&timeline->trace, &mark);
-	timeline->dumped_ns += part->duration_ns;
+	if (timeline->on_late_frame)
+		return log_error(-EINVAL,
+				 "--on-late-frame needs single events, and a dump holds none; "
+				 "gpu-top record keeps them");
+	if (!timeline->dumps++)
+		log_note(
+			"a dump holds no single events, so this timeline has only counters and late "
+			"frames; gpu-top record keeps the events");
+	if (timeline->warm)
+		return steps_add(&timeline->steps, part);
+	timeline->steps.end_ns += part->duration_ns;
 	return 0;
+}
+
+/* Another gpu-top gives only its totals, so each interval is a dump. */
+static int take_from_remote(struct timeline *timeline, struct watch *watch)
+{
+	struct snapshot interval = { 0 };
+	int error;
+
+	if (!watch_is_remote(&timeline->watch) || watch->recorded)
+		return 0;
+	error = watch_take(watch, &interval);
+	error = error ? error : on_dump(timeline, &interval);
+	snapshot_clear(&interval);
+	return error;
 }
 
 static int check_for_display(struct watch *watch)
@@ -95,14 +115,17 @@ static int gather(struct timeline *timeline, struct watch *watch)
 	struct snapshot total = { 0 };
 	int error = session_begin(&timeline->session, &timeline->timing, watch), more = !error;
 
-	/* The steps are there to notice a full disk or a closed pipe. */
+	timeline->warm = true;
+	/* The intervals are there to notice a full disk or a closed pipe. */
 	while (more > 0 && !error) {
 		more = session_step(&timeline->session);
-		error = more < 0 ? more : output_flush(&timeline->output);
+		error = more < 0 ? more : take_from_remote(timeline, watch);
+		error = error ? error : output_flush(&timeline->output);
 	}
 	error = error ? error : watch_total(watch, &total);
 	error = error ? error : session_describe(&timeline->session, &total);
 	if (!error) {
+		steps_finish(&timeline->steps);
 		chrome_finish(&timeline->trace, describe(timeline, &total));
 		error = output_finish(&timeline->output);
 	}
@@ -116,14 +139,16 @@ static int observe(struct timeline *timeline)
 	int status, error = output_open(&timeline->output, timeline->path);
 
 	timeline->trace.file = timeline->output.file;
-	timeline->lookback.trace = &timeline->trace;
+	timeline->lookback.trace = timeline->steps.trace = &timeline->trace;
 	timeline->watch.on_span = on_span;
 	timeline->watch.span_context = timeline;
 	error = error ? error : watch_open(&timeline->watch, &watch);
-	if (!error && watch->recorded)
+	if (!error && watch->recorded) {
 		replay_visit_parts(watch, on_dump, timeline);
-	else if (!error && timeline->on_late_frame)
+		timeline->timing.interval_ns = 60 * NS_PER_S;
+	} else if (!error && timeline->on_late_frame && !timeline->watch.from) {
 		error = check_for_display(watch);
+	}
 	if (!error && !watch->recorded && !timeline->timing.duration_ns &&
 	    !timeline->timing.command[0] && isatty(STDERR_FILENO))
 		log_note("watching; Ctrl-C ends it");
@@ -132,13 +157,14 @@ static int observe(struct timeline *timeline)
 	watch_close(watch);
 	output_abandon(&timeline->output);
 	lookback_free(&timeline->lookback);
+	snapshot_clear(&timeline->steps.last);
 	json_decref(timeline->trace.groups);
 	return status;
 }
 
 static int run_timeline(const struct command *command, int argc, char **argv)
 {
-	struct timeline timeline = { .timing.interval_ns = 10 * NS_PER_S,
+	struct timeline timeline = { .timing.interval_ns = NS_PER_S,
 				     .lookback.around_ns = 2 * NS_PER_S };
 	const struct flag flags[] = {
 		{ 'o', "output", "FILE", "write here (default: standard output)", flag_text,

@@ -15,6 +15,12 @@ int watch_open_input(struct input *input, const struct watch_options *options, s
 	return observer_open(options, input, watch);
 }
 
+bool watch_is_remote(const struct watch_options *options)
+{
+	return options->from &&
+	       (!strncmp(options->from, "http://", 7) || !strncmp(options->from, "https://", 8));
+}
+
 int watch_open(const struct watch_options *options, struct watch **watch)
 {
 	struct input *input;
@@ -27,7 +33,7 @@ int watch_open(const struct watch_options *options, struct watch **watch)
 		return log_error(-EINVAL,
 				 "--feed and --btf are about this kernel, which --from does "
 				 "not read; leave out one of them");
-	if (!strncmp(options->from, "http://", 7) || !strncmp(options->from, "https://", 8))
+	if (watch_is_remote(options))
 		return watch_open_remote(options, watch);
 	error = input_open(options->from, &input);
 	return error ? error : watch_open_input(input, options, watch);

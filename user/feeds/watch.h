@@ -60,6 +60,8 @@ struct watch {
 	bool recorded; /* it runs as fast as it is read: to replay it, the caller keeps the pace */
 };
 
+bool watch_is_remote(const struct watch_options *options);
+
 /* On return the probes are attached. */
 int watch_open(const struct watch_options *options, struct watch **watch);
 

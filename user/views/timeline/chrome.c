@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "views/timeline/chrome.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_ROWS 4096
 #define OPENING "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
 
 /* Fifteen digits keep microseconds exact to the nanosecond for eleven days. */
-#define JSON_STYLE (JSON_COMPACT | JSON_REAL_PRECISION(15))
+#define DIGITS 15
+#define EVERY_DIGIT 17
+#define JSON_STYLE(digits) (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(digits))
 
 /* A viewer takes these numbers for pids and tids. They are clear of 0, which it calls the kernel's. */
 #define FIRST_GROUP 1
 #define FIRST_ROW 1000
 
-static void write_event(struct chrome_trace *trace, json_t *event)
+static void write_event(struct chrome_trace *trace, json_t *event, int digits)
 {
 	char line[2048];
-	size_t length = event ? json_dumpb(event, line, sizeof(line), JSON_STYLE) : 0;
+	size_t length = event ? json_dumpb(event, line, sizeof(line), JSON_STYLE(digits)) : 0;
 
 	if (length && length <= sizeof(line)) {
 		fputs(trace->events++ ? ",\n" : OPENING, trace->file);
@@ -25,11 +28,26 @@ static void write_event(struct chrome_trace *trace, json_t *event)
 	json_decref(event);
 }
 
-static void write_name(struct chrome_trace *trace, const char *kind, json_int_t group,
-		       json_int_t row, json_t *name)
+static void write_metadata(struct chrome_trace *trace, const char *kind, json_int_t group,
+			   json_int_t row, const char *key, json_t *value)
 {
-	write_event(trace, json_pack("{sssssIsIs{so}}", "ph", "M", "name", kind, "pid", group,
-				     "tid", row, "args", "name", name));
+	write_event(trace,
+		    json_pack("{sssssIsIs{so}}", "ph", "M", "name", kind, "pid", group, "tid", row,
+			      "args", key, value),
+		    DIGITS);
+}
+
+/* Rows are numbered as they first appear, so this is what keeps the engines on top. */
+static json_int_t rank_of(const struct mark *mark)
+{
+	static const char *const order[] = { "run",  "busy",	   "resident", "work-period",
+					     "wait", "preemption", "latency",  "late-frame",
+					     "flip", "vblank",	   "stage",    "fault" };
+	size_t rank = 0;
+
+	while (rank < ARRAY_SIZE(order) && strcmp(order[rank], mark->category) != 0)
+		rank++;
+	return (json_int_t)rank;
 }
 
 static json_t *find_group(struct chrome_trace *trace, const char *name)
@@ -42,7 +60,7 @@ static json_t *find_group(struct chrome_trace *trace, const char *name)
 	if (!trace->groups)
 		trace->groups = json_object();
 	group = json_pack("[I{}]", number);
-	write_name(trace, "process_name", number, 0, json_string(name));
+	write_metadata(trace, "process_name", number, 0, "name", json_string(name));
 	return json_object_set_new(trace->groups, name, group) ? NULL : group;
 }
 
@@ -55,6 +73,7 @@ static json_int_t find_row(struct chrome_trace *trace, json_t *group, const stru
 	json_t *tracks = json_array_get(group, 1), *rows = json_object_get(tracks, mark->track),
 	       *row;
 	json_int_t number = FIRST_ROW + trace->row_count;
+	json_int_t owner = json_integer_value(json_array_get(group, 0));
 	size_t index;
 
 	json_array_foreach(rows, index, row) {
@@ -72,9 +91,11 @@ static json_int_t find_row(struct chrome_trace *trace, json_t *group, const stru
 		return 0;
 	json_array_append_new(rows, json_pack("[II]", number, (json_int_t)mark->end_ns));
 	trace->row_count++;
-	write_name(trace, "thread_name", json_integer_value(json_array_get(group, 0)), number,
-		   index ? json_sprintf("%s (%zu)", mark->track, index + 1) :
-			   json_string(mark->track));
+	write_metadata(trace, "thread_sort_index", owner, number, "sort_index",
+		       json_integer(rank_of(mark)));
+	write_metadata(trace, "thread_name", owner, number, "name",
+		       index ? json_sprintf("%s (%zu)", mark->track, index + 1) :
+			       json_string(mark->track));
 	return number;
 }
 
@@ -103,6 +124,12 @@ static double microseconds(u64 ns)
 static void write_on_row(struct chrome_trace *trace, json_t *group, const struct mark *mark)
 {
 	json_int_t row = find_row(trace, group, mark);
+	double start_us = microseconds(mark->start_ns);
+	/*
+	 * Perfetto multiplies by 1,000 and cuts off, so 1.001 starts a nanosecond early: inside the
+	 * slice before, which costs one of the two. The next double up does not.
+	 */
+	bool reads_early = (u64)(start_us * NS_PER_US) < mark->start_ns;
 	json_t *event;
 
 	if (!row) {
@@ -111,13 +138,14 @@ static void write_on_row(struct chrome_trace *trace, json_t *group, const struct
 	}
 	event = json_pack("{sssssssOsIsfso}", "ph", mark->shape == MARK_SLICE ? "X" : "i", "name",
 			  mark->name, "cat", mark->category, "pid", json_array_get(group, 0), "tid",
-			  row, "ts", microseconds(mark->start_ns), "args", arguments(mark));
+			  row, "ts", reads_early ? nextafter(start_us, INFINITY) : start_us, "args",
+			  arguments(mark));
 	if (mark->shape == MARK_SLICE)
 		json_object_set_new(event, "dur",
 				    json_real(microseconds(mark->end_ns - mark->start_ns)));
 	else
 		json_object_set_new(event, "s", json_string("t"));
-	write_event(trace, event);
+	write_event(trace, event, reads_early ? EVERY_DIGIT : DIGITS);
 }
 
 static void write_preemption(struct chrome_trace *trace, json_t *group, const struct mark *run)
@@ -144,7 +172,8 @@ void chrome_write(struct chrome_trace *trace, const struct mark *mark)
 		write_event(trace,
 			    json_pack("{sssssOsfs{sf}}", "ph", "C", "name", mark->track, "pid",
 				      json_array_get(group, 0), "ts", microseconds(mark->start_ns),
-				      "args", "value", mark->value));
+				      "args", "value", mark->value),
+			    DIGITS);
 	if (group && mark->preempted)
 		write_preemption(trace, group, mark);
 }
@@ -152,7 +181,7 @@ void chrome_write(struct chrome_trace *trace, const struct mark *mark)
 void chrome_finish(struct chrome_trace *trace, json_t *about)
 {
 	fprintf(trace->file, "%s\n],\"otherData\":", trace->events ? "" : OPENING);
-	if (json_dumpf(about, trace->file, JSON_STYLE))
+	if (json_dumpf(about, trace->file, JSON_STYLE(DIGITS)))
 		fputs("{}", trace->file);
 	fputs("}\n", trace->file);
 	json_decref(about);

@@ -2,6 +2,7 @@
 /* Decides where on a timeline each kind of span goes, and what it is called. */
 #include "views/timeline/mark.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,7 @@ static const char *label(const struct labels *labels, const char *key)
 static void begin_mark(const struct labels *labels, struct mark *mark)
 {
 	const char *card = label(labels, "card"), *pid = label(labels, "pid");
+	const char *name = labels_get(labels, "comm") ?: labels_get(labels, "app");
 
 	if (labels_get(labels, "crtc"))
 		SET(mark->group, "Display %s%scrtc %s", card, *card ? " " : "",
@@ -43,8 +45,8 @@ static void begin_mark(const struct labels *labels, struct mark *mark)
 	else
 		SET(mark->group, "GPU %s", label(labels, "gpu"));
 	SET(mark->pid, "%s", pid);
-	if (labels_get(labels, "comm"))
-		SET(mark->name, "%s", label(labels, "comm"));
+	if (name)
+		SET(mark->name, "%s", name);
 	else
 		SET(mark->name, "%s%s", *pid >= '0' && *pid <= '9' ? "pid " : "", pid);
 }
@@ -126,6 +128,15 @@ static bool mark_device(const struct watch_span *span, struct mark *mark)
 	}
 }
 
+static void mark_late_frame(const struct labels *labels, struct mark *mark)
+{
+	const char *cause = label(labels, "cause"), *reason = label(labels, "reason");
+
+	place(mark, "late-frame", "late frames", "");
+	SET(mark->name, "late frame%s%s%s%s", *cause ? ": " : "", cause, *reason ? ", " : "",
+	    reason);
+}
+
 static bool mark_display(const struct watch_span *span, struct mark *mark)
 {
 	switch (span->metric->id) {
@@ -137,9 +148,7 @@ static bool mark_display(const struct watch_span *span, struct mark *mark)
 		place(mark, "flip", "flips", "");
 		break;
 	case METRIC_LATE_FRAMES:
-		place(mark, "late-frame", "late frames", "");
-		SET(mark->name, "late frame%s%s", labels_get(&span->labels, "cause") ? ": " : "",
-		    label(&span->labels, "cause"));
+		mark_late_frame(&span->labels, mark);
 		return true;
 	case METRIC_FLIP_STAGE:
 		mark->category = "stage";
@@ -187,7 +196,27 @@ bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns
 		if (!strcmp(item->key, "engine") || strstr(metric->detail, item->key))
 			snprintf(details + strlen(details), sizeof(details) - strlen(details),
 				 " %s", item->value);
-	SET(mark->track, "%s%s%s %s %s", metric->name, rate ? "/s" : "", details, mark->name,
-	    mark->pid);
+	SET(mark->track, "%s%s%s%s%s%s%s", metric->name, rate ? "/s" : "", details,
+	    *mark->name ? " " : "", mark->name, *mark->pid ? " " : "", mark->pid);
+	return true;
+}
+
+bool mark_from_late_frame(const json_t *frame, const struct snapshot *part, u64 start_ns,
+			  struct mark *mark)
+{
+	static const char *const keys[] = { "card", "crtc", "cause", "reason" };
+	double at_ns = json_number_value(json_object_get(frame, "at_seconds")) * NS_PER_S;
+	struct labels labels = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		labels_set(&labels, keys[i], json_string_value(json_object_get(frame, keys[i])));
+	/* A frame can be told in the interval after its own. */
+	at_ns = round(at_ns) + (double)start_ns - (double)part->offset_ns;
+	if (at_ns < 0 || at_ns >= 0x1p63)
+		return false;
+	*mark = (struct mark){ MARK_INSTANT, json_is_true(json_object_get(frame, "estimate")),
+			       .start_ns = (u64)at_ns, .end_ns = (u64)at_ns };
+	begin_mark(&labels, mark);
+	mark_late_frame(&labels, mark);
 	return true;
 }

@@ -18,7 +18,7 @@ struct mark {
 	const char *category;
 	const char *value_name; /* what `value` is, or NULL */
 	char group[48];		/* a GPU or a display */
-	char track[64];
+	char track[96];
 	char name[64];
 	char pid[12];
 	u64 start_ns;
@@ -32,3 +32,7 @@ bool mark_from_span(const struct watch_span *span, struct mark *mark);
 /* A dump holds no single events. What it can show is a step for each counter and gauge. */
 bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns,
 		      struct mark *mark);
+
+/* One of the late frames of `part`, which lies at `start_ns` on the timeline. */
+bool mark_from_late_frame(const json_t *frame, const struct snapshot *part, u64 start_ns,
+			  struct mark *mark);

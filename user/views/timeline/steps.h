@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Dumps on a timeline: a step for each counter and gauge, and the late frames. */
+#pragma once
+
+#include "views/timeline/chrome.h"
+
+/* Start from { .trace = ... }. */
+struct steps {
+	struct chrome_trace *trace;
+	u64 end_ns; /* of the dumps so far, laid end to end */
+	struct snapshot last;
+};
+
+int steps_add(struct steps *steps, const struct snapshot *part);
+
+/* Ends the last step, and frees the rest. */
+void steps_finish(struct steps *steps);
