@@ -14,12 +14,15 @@
 
 #define RING_BYTES (64 << 10)
 #define TIMELINE_RING_BYTES (4 << 20)
+#define RECORDS_AT_A_TIME 1024
+#define WHOLE_RING (TIMELINE_RING_BYTES / sizeof(struct span))
 
 struct bpf_feed {
 	struct feed feed;
 	struct observer *observer;
 	struct shared_maps *maps;
 	struct ring_buffer *ring;
+	size_t records_left;
 	struct kernel_types types;
 	int tester_fd;
 	u64 stopped_ns;
@@ -41,10 +44,19 @@ static u64 bpf_now_ns(struct feed *feed)
 	return bpf_of(feed)->stopped_ns ? bpf_of(feed)->stopped_ns : clock_monotonic_ns();
 }
 
-static int on_record(void *observer, void *record, size_t size)
+static int on_record(void *context, void *record, size_t size)
 {
-	observer_record(observer, record, size);
-	return 0;
+	struct bpf_feed *bpf = context;
+
+	observer_record(bpf->observer, record, size);
+	return --bpf->records_left ? 0 : -EAGAIN;
+}
+
+/* libbpf reads until the ring is empty, which it never is if a timeline's reader is too slow. */
+static void take_records(struct bpf_feed *bpf, size_t most)
+{
+	bpf->records_left = most;
+	ring_buffer__consume(bpf->ring);
 }
 
 static int bpf_run(struct feed *feed, u64 until_ns, int wake_fd)
@@ -57,7 +69,7 @@ static int bpf_run(struct feed *feed, u64 until_ns, int wake_fd)
 		struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
 		int ready = ppoll(waited, ARRAY_SIZE(waited), &left, NULL);
 
-		ring_buffer__consume(bpf->ring);
+		take_records(bpf, RECORDS_AT_A_TIME);
 		if (ready < 0 || waited[1].revents)
 			return WATCH_WOKEN;
 	}
@@ -155,7 +167,7 @@ static void bpf_account(struct feed *feed)
 {
 	struct bpf_feed *bpf = bpf_of(feed);
 
-	ring_buffer__consume(bpf->ring);
+	take_records(bpf, WHOLE_RING);
 	for_each_attachment(attachment, bpf)
 	{
 		for (unsigned int i = 0; i < attachment->attempt_count; i++) {
@@ -193,7 +205,7 @@ static void bpf_stop(struct feed *feed)
 	}
 	/* A program that began before it was detached may still be running on another CPU. */
 	usleep(1000);
-	ring_buffer__consume(bpf->ring);
+	take_records(bpf, WHOLE_RING);
 }
 
 static void bpf_close(struct feed *feed)
@@ -307,7 +319,7 @@ static int bpf_open(struct bpf_feed *bpf)
 	error = observer_start(bpf->observer, "bpf", &bpf->maps->tables);
 	if (error)
 		return error;
-	bpf->ring = ring_buffer__new(bpf->maps->records_fd, on_record, bpf->observer, NULL);
+	bpf->ring = ring_buffer__new(bpf->maps->records_fd, on_record, bpf, NULL);
 	if (!bpf->ring)
 		return explain_no_bpf(bpf, -errno);
 	bpf_rescan(&bpf->feed);
