@@ -15,6 +15,7 @@ static int merge_files(char **paths, const char *output_path)
 
 	for (; *paths && !error; paths++)
 		error = dump_file_merge(*paths, &sum);
+	error = error ? error : snapshot_spread_names(&sum);
 	snapshot_sort(&sum);
 	error = error ? error : output_open(&output, output_path);
 	error = error ? error : dump_write(output.file, &sum);

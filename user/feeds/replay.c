@@ -108,6 +108,7 @@ static int replay_total(struct watch *watch, struct snapshot *total)
 
 	snapshot_clear(total);
 	error = snapshot_merge(total, &replay_of(watch)->total);
+	error = error ? error : snapshot_spread_names(total);
 	snapshot_sort(total);
 	return error;
 }

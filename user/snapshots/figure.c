@@ -7,6 +7,8 @@
 #define Z_95 1.96
 /* A smaller change counts as none: one bucket's width. */
 #define SMALLEST_CHANGE 0.0443
+/* The place in a bucket that is equally far, in per cent, from both bounds. */
+#define HARMONIC_MIDDLE 0.4892
 
 struct range {
 	double low, high;
@@ -55,7 +57,8 @@ static double mean_position(const struct histogram *histogram, int index)
 		squares += sway * sway;
 		own = histogram->first + i == index ? sway : own;
 	}
-	return squares > 0 ? 0.5 + rest_ns * own / squares : 0.5;
+	/* The sum says little of a bucket that has a small part in it. */
+	return own * own > squares / 10 ? 0.5 + rest_ns * own / squares : HARMONIC_MIDDLE;
 }
 
 double figure_quantile_ns(const struct histogram *histogram, double q)

@@ -11,6 +11,12 @@ static u64 end_ns(const struct snapshot *snapshot)
 	       snapshot->duration_ns;
 }
 
+static u64 last_end_ns(const struct snapshot *snapshot)
+{
+	return snapshot->parts ? snapshot->last_end_ns :
+				 snapshot->offset_ns + snapshot->duration_ns;
+}
+
 static void merge_gauge(struct series *into, const struct series *from, u64 at_ns)
 {
 	if (at_ns > into->gauge_at_ns ||
@@ -102,6 +108,7 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from)
 	if (!into->parts && !into->duration_ns && !into->series_count && !into->source_count) {
 		error = snapshot_copy_header(into, from);
 		into->parts = from->parts ? from->parts : 1;
+		into->last_end_ns = last_end_ns(from);
 		return error ? error : snapshot_merge_series(into, from);
 	}
 	snapshot_for_each(series, into)
@@ -110,6 +117,7 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from)
 	if (from->start_unix_ns &&
 	    (!into->start_unix_ns || from->start_unix_ns < into->start_unix_ns))
 		into->start_unix_ns = from->start_unix_ns;
+	into->last_end_ns = later_of(last_end_ns(into), last_end_ns(from));
 	if (from->offset_ns < into->offset_ns)
 		into->offset_ns = from->offset_ns;
 	into->duration_ns += from->duration_ns;

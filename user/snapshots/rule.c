@@ -235,5 +235,6 @@ struct rule_tally rule_tally(const struct rule *rule, const struct comparison *c
 	    (rule->limit_kind != LIMIT_VALUE &&
 	     !compare_absence_is_zero(&comparison->runs[0], rule->metric->id)))
 		return tally;
-	return (struct rule_tally){ 1, outcome_of(rule, &(struct figure){ .change = 0 }) == RULE_BROKEN };
+	return (struct rule_tally){ 1, outcome_of(rule, &(struct figure){ .change = 0 }) ==
+					       RULE_BROKEN };
 }

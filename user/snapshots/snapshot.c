@@ -48,6 +48,7 @@ int snapshot_copy_header(struct snapshot *into, const struct snapshot *from)
 	into->offset_ns = from->offset_ns;
 	into->duration_ns = from->duration_ns;
 	into->parts = from->parts;
+	into->last_end_ns = from->last_end_ns;
 	json_decref(into->context);
 	into->context = json_deep_copy(from->context);
 	for (size_t i = 0; i < from->source_count; i++) {

@@ -41,6 +41,7 @@ struct snapshot {
 	size_t series_count;
 
 	size_t parts;	       /* how many snapshots were merged into it */
+	u64 last_end_ns;       /* the latest of their ends, as an offset */
 	struct series **slots; /* a hash table over `series` */
 	size_t slot_count;
 };
@@ -101,6 +102,9 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from);
 
 /* The same for series and late frames alone. */
 int snapshot_merge_series(struct snapshot *into, const struct snapshot *from);
+
+/* After the last merge of a watch's intervals: a name that came late goes to all of its process. */
+int snapshot_spread_names(struct snapshot *sum);
 
 /* Copies all but the series and the late frames into an empty snapshot. */
 int snapshot_copy_header(struct snapshot *into, const struct snapshot *from);

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Any bytes as a dump: what is accepted is written back without loss, and every view can show it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshots/dump.h"
+#include "views/hist_csv.h"
+#include "views/hist_text.h"
+#include "views/report.h"
+#include "views/timeline/steps.h"
+
+static char *written(struct snapshot *snapshot)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *file = open_memstream(&text, &length);
+
+	snapshot_sort(snapshot);
+	if (dump_write(file, snapshot) || fclose(file))
+		abort();
+	return text;
+}
+
+static void check_round_trip(struct snapshot *snapshot)
+{
+	struct snapshot again = { 0 };
+	char *text = written(snapshot);
+
+	if (dump_parse(text, strlen(text), "written", &again) ||
+	    again.series_count != snapshot->series_count ||
+	    again.duration_ns != snapshot->duration_ns)
+		abort();
+	snapshot_for_each(series, snapshot) {
+		struct labels labels = series_labels(series);
+		const struct series *copy = snapshot_find(&again, series->metric->id, &labels);
+
+		if (!copy || copy->value != series->value ||
+		    copy->histogram.count != series->histogram.count ||
+		    copy->histogram.sum_ns != series->histogram.sum_ns)
+			abort();
+	}
+	snapshot_clear(&again);
+	free(text);
+}
+
+static void show(const struct snapshot *snapshot)
+{
+	static struct heat heat;
+	struct chrome_trace trace = { stdout };
+	struct steps steps = { &trace };
+
+	hist_text_write(stdout, &(struct hist_view){ snapshot, snapshot });
+	hist_csv_write(stdout, snapshot);
+	heat_add(&heat, snapshot);
+	report_write_hist(stdout, snapshot, &heat);
+	heat_clear(&heat);
+	steps_add(&steps, snapshot);
+	steps_finish(&steps);
+	chrome_finish(&trace, json_object());
+}
+
+static void show_difference(struct comparison *comparison)
+{
+	const struct diff_view view = { comparison };
+
+	if (compare_runs(comparison, 0))
+		abort();
+	diff_text_write(stdout, &view);
+	diff_json_write(stdout, &view);
+	diff_csv_write(stdout, &view);
+}
+
+/* The first line is one side of a diff, and the whole is the other. */
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct comparison comparison = { .names = { "first", "whole" } };
+	const u8 *newline = memchr(data, '\n', size);
+
+	if (!dump_parse((const char *)data, size, "whole", &comparison.runs[1])) {
+		check_round_trip(&comparison.runs[1]);
+		show(&comparison.runs[1]);
+		dump_parse((const char *)data, newline ? (size_t)(newline - data) : size, "first",
+			   &comparison.runs[0]);
+		show_difference(&comparison);
+	}
+	compare_free(&comparison);
+	return 0;
+}

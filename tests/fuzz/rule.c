@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Any text is a rule or an error, and a rule can be held against two runs and reported. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "views/diff_view.h"
+
+/* One series of each metric, which is twice as large in the second run. */
+static const struct comparison *two_runs(void)
+{
+	static struct comparison comparison = { .names = { "a", "b" } };
+	struct labels labels = { 0 };
+
+	if (comparison.pairs)
+		return &comparison;
+	labels_set(&labels, "comm", "game");
+	labels_set(&labels, "engine", "fragment");
+	for (int side = 0; side < 2; side++) {
+		comparison.runs[side].duration_ns = NS_PER_S;
+		for (int id = METRIC_NONE + 1; id < METRIC_COUNT; id++) {
+			struct series *series =
+				snapshot_series(&comparison.runs[side], id, &labels);
+
+			if (metrics[id].kind != KIND_HISTOGRAM)
+				series->value = 1000ULL << side;
+			for (u64 ms = 1; metrics[id].kind == KIND_HISTOGRAM && ms <= 20; ms++)
+				histogram_add_value(&series->histogram, ms * NS_PER_MS << side);
+		}
+	}
+	if (compare_runs(&comparison, 0))
+		abort();
+	return &comparison;
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *text = strndup((const char *)data, size);
+	struct rule rule;
+	const struct diff_view view = { two_runs(), .rules = &rule, .rule_count = 1 };
+
+	if (!rule_parse(&rule, text)) {
+		struct rule_tally tally = rule_tally(&rule, view.comparison), opposite;
+
+		if (isnan(rule.limit) || tally.matched > 1)
+			abort();
+		for (size_t i = 0; i < view.comparison->pair_count; i++)
+			if (rule_check(&rule, &view.comparison->pairs[i]) == RULE_BROKEN)
+				puts(diff_view_breach(&view, &rule, &view.comparison->pairs[i])
+					     .text);
+		/* Of a rule and its negation, exactly one is broken. */
+		rule.above = !rule.above;
+		rule.or_equal = !rule.or_equal;
+		opposite = rule_tally(&rule, view.comparison);
+		if (tally.broken + opposite.broken != tally.matched)
+			abort();
+	}
+	free(text);
+	return 0;
+}

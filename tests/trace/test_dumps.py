@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+"""The dump format: its schema, what readers accept and refuse, and a dump that must always open."""
+
+import codecs
+import gzip
+import json
+
+import jsonschema
+import pytest
+
+from support import ROOT, Dump, schema
+from support.runs import MS, amount, histogram, run, save
+
+# Written by release 0.1.0 on the simulated GPU. Never write it again: add another beside it.
+KEPT = ROOT / "tests/data/gpu-top-1.json"
+GOOD = run(histogram([MS, 2 * MS]), amount("job_preemptions_total", 1))
+TEXT = json.dumps(GOOD)
+READERS = [["hist", "--from"], ["merge"], ["diff", KEPT], ["timeline", "--from"], ["top", "--from"]]
+
+
+def test_the_schema_is_one_and_allows_what_a_later_release_may_add():
+    published = json.loads(schema.SCHEMA.read_text())
+    jsonschema.Draft7Validator.check_schema(published)
+    jsonschema.validate(json.loads(KEPT.read_text()), published)
+    jsonschema.validate(with_news(), published)
+
+
+@pytest.mark.parametrize("old, new", [
+    ('"count": 2', '"count": 3'), ('"count": 2', '"count": "2"'), ('"value": 1', '"value": -1'),
+    ('"pid": "437"', '"pid": 437'), ('"active"', '"awake"'), ('"buckets"', '"undocumented"'),
+    ('"feed"', '"undocumented"')])
+def test_the_check_of_every_dump_can_fail(old, new):
+    schema.check_output(f"{TEXT}\n".encode())
+    with pytest.raises(AssertionError):
+        schema.check_output(f"noise\n{TEXT.replace(old, new)}\n".encode())
+
+
+def test_the_kept_dump_reads_back_as_it_is(gpu_top):
+    kept = json.loads(KEPT.read_text())
+    for again in gpu_top.hist(KEPT), gpu_top.dump("merge", KEPT):
+        assert len(again["series"]) == len(kept["series"]) > 30
+        for series in kept["series"]:
+            found = again.select(series["name"], **series["labels"])
+            assert any(series.items() <= each.items() for each in found), series
+        for key in "start_time", "duration_seconds", "context", "sources", "late_frames":
+            assert again[key] == kept[key]
+
+
+@pytest.mark.parametrize("view", [
+    *READERS, ["hist", "--csv", "--from"], ["hist", "--html", "--from"], ["diff", "--html", KEPT]],
+    ids=lambda view: " ".join(map(str, view[:-1] or view)))
+def test_every_view_opens_the_kept_dump(gpu_top, view):
+    assert "indexer" in gpu_top(*view, KEPT).stdout
+
+
+def with_news():
+    later = {"name": "warp_stalls_total", "kind": "counter", "value": 1}
+    return {**GOOD, "news": {"a": [1]}, "sources": [{**GOOD["sources"][0], "news": None}],
+            "series": [{**series, "news": "}"} for series in GOOD["series"]] + [later]}
+
+
+FORMS = {
+    "bom": codecs.BOM_UTF8 + TEXT.encode(),
+    "pretty": json.dumps(GOOD, indent=4).encode(),
+    "crlf": json.dumps(GOOD, indent="\t").replace("\n", "\r\n").encode() + b"\r\n",
+    "sorted": json.dumps(GOOD, sort_keys=True, separators=(",", ":")).encode(),
+    "blank lines": f"\n\n{TEXT}\n\n".encode(),
+    "utf-16": TEXT.encode("utf-16"),
+    "gzip": gzip.compress(TEXT.encode()),
+    "other numbers": TEXT.replace("0.003", "3E-3").replace('"count": 2', '"count": 2.0').encode(),
+    "unknown fields": json.dumps(with_news()).encode(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_form_of_the_file_changes_nothing(gpu_top, form):
+    plain = gpu_top.hist("-", input=TEXT)
+    assert plain.total("job_run_seconds") == 0.003
+    assert gpu_top.hist("-", input=FORMS[form]) == plain
+
+
+def test_merge_tells_of_metrics_that_it_cannot_keep(gpu_top):
+    assert "left out 1 series" in gpu_top("merge", "-", input=FORMS["unknown fields"]).stderr
+
+
+FAULTS = {
+    "cut short": TEXT[:-20],
+    "cut short in line 2": f"{TEXT}\n{TEXT[:50]}",
+    "not a gpu-top dump": '{"traceEvents": []}',
+    'its format is "perf/1"': TEXT.replace("gpu-top/1", "perf/1"),
+    "upgrade gpu-top": TEXT.replace("gpu-top/1", "gpu-top/2"),
+    "not valid JSON": TEXT.replace(", ", " ", 1),
+    "duplicate": TEXT.replace('"value": 1', '"value": 1, "value": 2'),
+    '"series" is missing': TEXT.replace('"series"', '"serie"'),
+    '"duration_seconds" must be a number': TEXT.replace(": 10", ': "10"', 1),
+    '"count" is 5, but the buckets hold 2': TEXT.replace('"count": 2', '"count": 5'),
+    '"value" must be a whole number': TEXT.replace('"value": 1', '"value": -1'),
+    '"value" is too large': TEXT.replace('"value": 1', '"value": 1e30'),
+    '"kind" must be "counter"': TEXT.replace('"counter"', '"gauge"'),
+    'label "pid" must be a string': TEXT.replace('"437"', "437"),
+    "buckets[0]": TEXT.replace("[[-", "[[0.5], [-"),
+    "same name and labels": json.dumps(run(*GOOD["series"] * 2)),
+    '"start_time"': json.dumps({**GOOD, "start_time": "31/01/2026"}),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_named_with_its_file(gpu_top, tmp_path, fault):
+    path = tmp_path / "bad.json"
+    path.write_text(FAULTS[fault])
+    done = gpu_top("hist", "--from", path, status=2)
+    assert str(path) in done.stderr and fault in done.stderr and done.stdout == ""
+
+
+@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader[0])
+@pytest.mark.parametrize("content", [None, b"", TEXT[:-1].encode(), b"\x89PNG\r\n\x1a\n\0\0"],
+                         ids=["missing", "empty", "cut", "foreign"])
+def test_no_reader_touches_its_output_after_a_fault(gpu_top, tmp_path, reader, content):
+    path, output = tmp_path / "bad.json", save(tmp_path / "old.json", GOOD)
+    if content is not None:
+        path.write_bytes(content)
+    assert str(path) in gpu_top(*reader, path, "-o", output, status=2).stderr
+    assert Dump.parse(output.read_text()) == GOOD
+    assert set(tmp_path.iterdir()) <= {path, output}
