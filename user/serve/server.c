@@ -17,8 +17,8 @@
 
 static const char *const content_types[] = {
 	[DOCUMENT_TEXT] = "text/plain; version=0.0.4; charset=utf-8",
-	[DOCUMENT_PROTOBUF] = "application/vnd.google.protobuf; "
-			      "proto=io.prometheus.client.MetricFamily; encoding=delimited",
+	[DOCUMENT_PROTOBUF] = ("application/vnd.google.protobuf; "
+			       "proto=io.prometheus.client.MetricFamily; encoding=delimited"),
 	[DOCUMENT_DUMP] = "application/json",
 	[DOCUMENT_HEALTH] = PLAIN_TEXT,
 };

@@ -32,7 +32,7 @@ static void write_heading(FILE *file, const struct hist_view *view)
 	fprintf(file, "%s\n", line.text);
 	line.text[0] = '\0';
 	json_object_foreach(view->continues ? NULL : snapshot->context, key, value)
-		if (strcmp(key, "simulated") != 0)
+		if (strcmp(key, "simulated") != 0 && strcmp(key, "bpf_map_bytes") != 0)
 			words_add(&line, "; ", "%s %s",
 				  strcmp(key, "frequency_hertz") ? key : "clock",
 				  words_context(key, value).text);
