@@ -50,8 +50,9 @@ class Meter:
         if not re.search(pattern, self.output):
             raise RuntimeError(f"the peer missed events: no {pattern!r} in {self.output[-500:]}")
 
-    def gpu_top_jobs(self, processes: int, events: int = EVENTS) -> float:
-        cost = self.cost(GPU_TOP, f"gpusim bench jobs events={events} processes={processes}")
+    def gpu_top_jobs(self, processes: int, events: int = EVENTS, before: str = "") -> float:
+        cost = self.cost(GPU_TOP,
+                         f"{before}gpusim bench jobs events={events} processes={processes}")
         series: list[Any] = json.loads(self.guest.run("cat /tmp/dump.json").stdout)["series"]
         runs = sum(one["count"] for one in series
                    if one["name"] == "job_run_seconds" and one["labels"]["pid"].isdigit())
@@ -82,8 +83,10 @@ def job_slots(meter: Meter) -> None:
 
 
 def with_display(meter: Meter) -> None:
+    """From the first flip on, each run is also kept for the causes of late frames."""
     meter.guest.load("vkms")
-    meter.show("job-slot event, gpu-top, following frames too", meter.gpu_top_jobs(8))
+    flip = f"{meter.guest.program('tools/kms/kmsflip')} frames=5; "
+    meter.show("job-slot event, gpu-top, following frames too", meter.gpu_top_jobs(8, before=flip))
     meter.guest.unload("vkms")
 
 

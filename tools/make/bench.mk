@@ -4,6 +4,7 @@
 .PHONY: bench
 bench: setup-bench
 	@$(THEN_MAKE) all programs
+	@$(THEN_MAKE) static static-programs ARCH=arm64
 	@PYTHONPATH=tools $(PYTHON) -m bench $(ONLY)
 
 GUEST_PROGRAMS += tools/bench/peers/floor
