@@ -50,6 +50,10 @@ def check_latencies(dump, truth, waits=True):
             assert dump.total("job_wait_seconds", comm=name) == close_to(truth.waits(comm=name))
 
 
+def power_ups(truth):
+    return len(truth.select("power", how="on"))
+
+
 def counters(dump):
     return {series["labels"]["counter"]: series["value"]
             for series in dump.select("hardware_counter_total")}
@@ -76,7 +80,7 @@ def test_csf_gives_residency_and_never_busy_time(guest, module):
         assert dump.total("page_faults_total", fault="grow") == len(truth.select("fault")) == 4
         assert not dump.select("anomalies_total")
         if module == "gpusim_csf":
-            assert dump.total("power_ups_total", domain="mcu") == len(truth.select("power", how="on"))
+            assert dump.total("power_ups_total", domain="mcu") == power_ups(truth)
             for uid in 0, 1000, 2000:
                 assert dump.total("uid_busy_seconds_total", uid=uid, gpu="mali0") == approx(
                     truth.busy_seconds(uid=uid), rel=0.01)
@@ -89,7 +93,7 @@ def test_ktrace_stands_in_for_the_gator_events(guest):
         check_latencies(dump, truth)
         assert dump.total("job_preemptions_total") == len(truth.runs(how="soft-stop")) > 0
         assert dump.total("job_failures_total", comm="compute") == 2
-        assert dump.total("power_ups_total", domain="shader") == len(truth.select("power", how="on"))
+        assert dump.total("power_ups_total", domain="shader") == power_ups(truth)
     # The simulator's clients have command lines of their own.
     assert dumps[0].labels("job_run_seconds", "app") == set(NAMES)
 
@@ -98,8 +102,8 @@ def test_a_driver_with_every_event_counts_each_job_once(guest):
     dumps, truth = watch(guest, "gpusim_debug")
     for dump in dumps:
         check_runs(dump, truth, ENGINES)
-        assert [dump.source(f"{name}.jobs")["state"] for name in ("kbase", "ktrace", "samsung")] == [
-            "active", "missing", "missing"]
+        states = [dump.source(f"{name}.jobs")["state"] for name in ("kbase", "ktrace", "samsung")]
+        assert states == ["active", "missing", "missing"]
 
 
 def test_exynos_gives_jobs_and_counters(guest):
@@ -122,7 +126,8 @@ def test_utgard_counts_each_job_once(guest, core_active):
         check_runs(dump, truth, ("pp0", "gp"))
     assert dumps[2].count("job_run_seconds") == len(truth.runs())
     assert counters(dumps[0]) == {"hw_009": 1000 * len(truth.runs())}
-    assert not counters(dumps[1]) and dumps[1].source("mali.counters")["remedy"] == "use the BPF feed"
+    assert not counters(dumps[1])
+    assert dumps[1].source("mali.counters")["remedy"] == "use the BPF feed"
 
 
 def test_kgsl_takes_runs_from_the_ticks(guest):
@@ -133,7 +138,7 @@ def test_kgsl_takes_runs_from_the_ticks(guest):
         assert dump.total("job_failures_total", comm="compute") == 2
         assert dump.total("page_faults_total", comm="game", fault="fatal") == 4
         # Until its first event the GPU's state is not known.
-        assert dump.total("power_ups_total") == len(truth.select("power", how="on")) - 1
+        assert dump.total("power_ups_total") == power_ups(truth) - 1
         assert dump.total("frequency_hertz", gpu="kgsl-3d0") == 800e6
 
 

@@ -77,7 +77,8 @@ def test_a_job_that_several_events_tell_of_counts_once(gpu_top, counted):
     dump = gpu_top.hist("-", input=text if counted == "kbase.jobs" else GATOR.sub("", text))
     assert dump.count("job_run_seconds") == 3
     assert dump.total("job_run_seconds") == dump.total("gpu_busy_seconds_total") == approx(6 * MS)
-    assert [source["name"] for source in dump["sources"] if source["state"] == "active"] == [counted]
+    active = [source["name"] for source in dump["sources"] if source["state"] == "active"]
+    assert active == [counted]
     assert not dump.select("anomalies_total")
 
 
@@ -112,7 +113,8 @@ def test_counters_add_up(gpu_top):
         (5, "mali_hw_counter: event 9 = 0"), (6, "mali_hw_counter: event 5000 = 1")))
     assert {series["labels"]["counter"]: series["value"]
             for series in dump.select("hardware_counter_total")} == {
-        "JS0_JOBS": 7, "util": 80, "norm_util": 20, "norm_freq": 100, "util_samples": 2, "sw_017": 5}
+        "JS0_JOBS": 7, "util": 80, "norm_util": 20, "norm_freq": 100, "util_samples": 2,
+        "sw_017": 5}
     assert dump.total("anomalies_total", source="mali.counters") == 1
 
 
