@@ -3,7 +3,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 from pytest import approx
@@ -210,7 +209,7 @@ def test_a_driver_that_loads_later_is_picked_up(guest, feed, early):
     guest.load("vkms")
     if early:
         guest.load(early)
-    guest.run(f"cp {shutil.copy(guest.module('gpusim_sched'), guest.scratch)} /tmp")
+    guest.run(f"cp {guest.module('gpusim_sched')} /tmp")
     dump, truth = watch(guest, "sleep 1; modprobe gpu-sched; insmod /tmp/gpusim_sched.ko; sleep 5;"
                         " load name=game job=5ms depth=2 count=40", feed)
     check_jobs(dump, truth, "game", "fragment")

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+"""What watching adds to a job of the DRM scheduler, in guest instructions.
+
+A client runs jobs one at a time on tools/schedsim. The figure is the guest's time outside idle,
+which under icount is instructions, less that of an unwatched run. It covers all of a job's events:
+three of the scheduler's, and three fences on Panfrost or three of msm's own.
+"""
+
+import re
+
+from bench import report
+from vm import Guest
+
+JOBS = 2000
+
+
+def busy_per_job(guest: Guest, watcher: str) -> float:
+    """Two lengths are run, so that starting the client cancels out."""
+    stamp = "grep -E \"^now at|idle_sleeptime\" /proc/timer_list"
+    runs = [f"/tmp/gpusim load job=50us count={count}; {stamp}" for count in (1, 1, 1 + JOBS)]
+    done = guest.run(f"cp {guest.program('tools/sim/client/gpusim')} /tmp;"
+                     f" {watcher} sh -ec '{stamp}; {'; '.join(runs)}'")
+    numbers = [int(number) for number in re.findall(r"(\d+) nsecs", done.stdout)]
+    busy = [now - idle for now, idle in zip(numbers[::2], numbers[1::2])]
+    return (busy[3] - 2 * busy[2] + busy[1]) / JOBS
+
+
+def main() -> None:
+    with Guest("6.1", icount=True) as guest:
+        for driver, module in (("panthor", "gpusim_sched"), ("panfrost", "gpusim_sched"),
+                               ("msm", "gpusim_msm")):
+            guest.load(module, f"driver={driver}")
+            bare = busy_per_job(guest, "")
+            report(f"a {driver} job, unwatched", bare, "instructions")
+            for hidden in False, True:
+                guest.hide_btf(hidden)
+                watched = busy_per_job(guest, "gpu-top hist --feed bpf --json -o /tmp/dump.json --")
+                guest.run("grep -q job_latency_seconds /tmp/dump.json")
+                report(f"added to a {driver} job, {'without' if hidden else 'with'} BTF",
+                       watched - bare, "instructions")
+            guest.unload(module)
