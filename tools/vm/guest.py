@@ -88,11 +88,12 @@ class Guest:
     """Sees the host's files at their usual paths, but only `scratch` carries writes either way.
 
     With `icount` there is one CPU, a nanosecond is one instruction, and the guest runs only while
-    a call waits for it. Otherwise there are two CPUs, in real time.
+    a call waits for it. Otherwise there are two CPUs, in real time. `boot` adds to the kernel's
+    command line.
     """
 
     def __init__(self, kernel: str = "6.1", icount: bool = False, btf: bool = True,
-                 systemd: bool = False) -> None:
+                 systemd: bool = False, boot: str = "") -> None:
         self.kernel = kernels.find(kernel)
         self.icount = icount
         self.systemd = systemd
@@ -105,14 +106,15 @@ class Guest:
         self._last_job = 0
         self._folder = Path("/")
         self._runners = 0
-        qemu.saved_boot(self.kernel, icount)
+        qemu.saved_boot(self.kernel, icount, boot)
         (BUILD / "vm").mkdir(parents=True, exist_ok=True)
         self._home = Path(tempfile.mkdtemp(dir=BUILD / "vm")).resolve()
         self.scratch = self._home / "scratch"
         self.scratch.mkdir()
         self.scratch.chmod(0o777)
         self.env["SCRATCH"] = str(self.scratch)
-        self.qemu = qemu.start(self.kernel, icount, self.scratch, self._home / "console.log")
+        self.qemu = qemu.start(self.kernel, icount, boot, self.scratch,
+                               self._home / "console.log")
         try:
             self._runners = 0 if icount else 1
             if not icount:

@@ -23,13 +23,13 @@ COMMAND_LINE = ("quiet loglevel=5 panic=-1 oops=panic norandmaps nowatchdog no_t
                 "sysctl.kernel.hung_task_timeout_secs=0 systemd.show_status=0")
 
 
-def machine(kernel: Kernel, icount: bool) -> list[str]:
+def machine(kernel: Kernel, icount: bool, boot: str) -> list[str]:
     """The arguments that a saved boot depends on."""
     cpus = "-smp 1 -icount shift=0,sleep=off -rtc clock=vm" if icount else "-smp 2"
     return [*f"{kernel.arch.qemu} {cpus} -accel tcg -m 1024 -nodefaults -no-user-config".split(),
             "-display", "none", "-no-reboot", "-kernel", str(kernel.image),
             "-initrd", str(initramfs(kernel)),
-            "-append", f"console={kernel.arch.console} {COMMAND_LINE}",
+            "-append", f"console={kernel.arch.console} {COMMAND_LINE} {boot}".rstrip(),
             "-device", "virtio-serial-pci,max_ports=2", "-device", "virtserialport,chardev=agent",
             "-device", "virtio-9p-pci,fsdev=host,mount_tag=host",
             "-device", "virtio-9p-pci,fsdev=scratch,mount_tag=scratch",
@@ -97,9 +97,9 @@ class Qemu:
         self.channel.connection.close()
 
 
-def saved_boot(kernel: Kernel, icount: bool) -> Path:
+def saved_boot(kernel: Kernel, icount: bool, boot: str = "") -> Path:
     """The machine's state once the agent runs, before any host file is mounted."""
-    arguments = machine(kernel, icount)
+    arguments = machine(kernel, icount, boot)
 
     def fill(folder: Path) -> None:
         say(f"Booting kernel {kernel.name} once; later guests start from the saved state")
@@ -122,10 +122,10 @@ def saved_boot(kernel: Kernel, icount: bool) -> Path:
     return cached(f"boot/{kernel.name}-{'icount' if icount else 'smp'}-{key}", fill) / "state"
 
 
-def start(kernel: Kernel, icount: bool, scratch: Path, console: Path) -> Qemu:
+def start(kernel: Kernel, icount: bool, boot: str, scratch: Path, console: Path) -> Qemu:
     """A booted machine, paused."""
-    state = shlex.quote(str(saved_boot(kernel, icount)))
-    qemu = Qemu([*machine(kernel, icount), "-S", "-incoming", f"exec:cat {state}"], scratch,
-                console)
+    state = shlex.quote(str(saved_boot(kernel, icount, boot)))
+    qemu = Qemu([*machine(kernel, icount, boot), "-S", "-incoming", f"exec:cat {state}"],
+                scratch, console)
     qemu.await_migration()
     return qemu

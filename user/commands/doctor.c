@@ -48,6 +48,8 @@ static int list_unreachable(struct diagnosis *diagnosis, const struct kernel *ke
 {
 	const struct source *obstacle = &diagnosis->checks[0];
 
+	diagnosis->no_feed = true;
+	diagnosis->blind = !kernel->tracefs[0];
 	diagnosis->snapshot.context = kernel_context(kernel);
 	for (size_t i = 0; i < driver_count; i++) {
 		for (size_t n = 0; n < drivers[i]->source_count; n++) {
@@ -58,7 +60,7 @@ static int list_unreachable(struct diagnosis *diagnosis, const struct kernel *ke
 				return -ENOMEM;
 			source->auxiliary = drivers[i]->sources[n].auxiliary;
 			source->absent = !driver_is_present(drivers[i], kernel);
-			if (source->absent)
+			if (source->absent && !diagnosis->blind)
 				source_explain(source, "no-driver", "", "no %s driver was found",
 					       drivers[i]->name);
 			else
@@ -150,6 +152,7 @@ const struct command command_doctor = {
 	.usage = "[FLAGS]",
 	.examples = "  sudo gpu-top doctor\n"
 		    "  sudo gpu-top doctor --json -d 5\n"
-		    "  adb shell \"$(gpu-top doctor --recipe)\" | gpu-top --from -\n",
+		    "  gpu-top doctor --recipe >recipe.sh\n"
+		    "  adb shell su -c sh <recipe.sh | gpu-top --from -\n",
 	.run = run_doctor,
 };

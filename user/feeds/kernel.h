@@ -67,3 +67,6 @@ enum kernel_access {
 /* Explains EPERM or EACCES: names the capability, sysctl, lockdown or SELinux denial. */
 void kernel_explain_denial(const struct kernel *kernel, enum kernel_access access,
 			   struct source *source);
+
+/* Lockdown also hides helpers and files, so it is the first suspect for any error. */
+bool kernel_explain_lockdown(enum kernel_access access, struct source *source);

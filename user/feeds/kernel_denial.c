@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* "Permission denied" has many causes. This finds which one, and the remedy. */
+#include <errno.h>
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "feeds/kernel.h"
 #include "util/files.h"
 
 #define CODE "no-permission"
+#define ENOUGH_MEMLOCK_KB 32768
 
 static bool has_capability(int capability)
 {
@@ -66,19 +69,69 @@ static bool explain_capabilities(enum kernel_access access, struct source *sourc
 	return true;
 }
 
+/* Android lets few domains read the switch, and only SELinux would refuse that. */
+static bool selinux_enforces(void)
+{
+	char text[8];
+
+	return files_read(text, sizeof(text), "/sys/fs/selinux/enforce") == -EACCES || *text == '1';
+}
+
+/* The initial namespace maps every uid. Capabilities held in any other count for nothing here. */
+static bool in_user_namespace(void)
+{
+	char map[128];
+
+	return files_read(map, sizeof(map), "/proc/self/uid_map") >= 0 &&
+	       !strstr(map, "4294967295");
+}
+
+/* Linux 5.11 stopped counting BPF maps as locked memory, and gives no way to ask whether it does. */
+static bool memlock_is_low(const struct kernel *kernel, struct rlimit *limit)
+{
+	return strverscmp(kernel->release, "5.11") < 0 && !getrlimit(RLIMIT_MEMLOCK, limit) &&
+	       limit->rlim_cur < (rlim_t)ENOUGH_MEMLOCK_KB * 1024;
+}
+
+static const char *name_of(enum kernel_access access)
+{
+	return access >= ACCESS_TRACEFS_READ ? "tracefs" : "BPF tracing";
+}
+
+bool kernel_explain_lockdown(enum kernel_access access, struct source *source)
+{
+	char modes[64];
+
+	files_read(modes, sizeof(modes), "/sys/kernel/security/lockdown");
+	if (!strstr(modes, "[confidentiality]"))
+		return false;
+	source_explain(source, "lockdown", "boot with lockdown=integrity",
+		       "kernel lockdown forbids %s", name_of(access));
+	return true;
+}
+
 void kernel_explain_denial(const struct kernel *kernel, enum kernel_access access,
 			   struct source *source)
 {
-	const char *what = access >= ACCESS_TRACEFS_READ ? "tracefs" : "BPF tracing";
+	const char *what = name_of(access);
+	struct rlimit limit;
 	char text[4096];
 
-	if (explain_capabilities(access, source))
+	if (in_user_namespace()) {
+		source_explain(
+			source, "user-namespace",
+			"run it on the host, or in a privileged container with --userns=host",
+			"the kernel denies %s inside a user namespace, even to its root", what);
 		return;
-	if (files_read(text, sizeof(text), "/sys/kernel/security/lockdown") > 0 &&
-	    strstr(text, "[confidentiality]")) {
-		source_explain(source, "lockdown", "boot with lockdown=integrity",
-			       "kernel lockdown forbids %s", what);
-	} else if (setting("/sys/fs/selinux/enforce") == 1) {
+	}
+	if (explain_capabilities(access, source) || kernel_explain_lockdown(access, source))
+		return;
+	if (access == ACCESS_BPF && memlock_is_low(kernel, &limit)) {
+		source_explain(
+			source, "memlock", "ulimit -l unlimited, or grant CAP_SYS_RESOURCE",
+			"this kernel counts BPF maps as locked memory, and the limit is %llu KiB",
+			(u64)limit.rlim_cur / 1024);
+	} else if (selinux_enforces()) {
 		files_read(text, 64, "/proc/self/attr/current");
 		source_explain(
 			source, "selinux",
@@ -92,7 +145,7 @@ void kernel_explain_denial(const struct kernel *kernel, enum kernel_access acces
 	} else {
 		source_explain(
 			source, CODE,
-			"run it as root outside any container or user namespace; before Linux 5.11, raise ulimit -l",
+			"run it as root outside any container; dmesg may name a security module",
 			"the kernel denies %s", what);
 	}
 }

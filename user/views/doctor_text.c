@@ -51,21 +51,23 @@ static void write_machine(FILE *file, const struct snapshot *snapshot)
 }
 
 /* A driver can have more to say of an absent source than that it is absent. */
-static bool is_folded(const struct source *source)
+static bool is_folded(const struct diagnosis *diagnosis, const struct source *source)
 {
-	return source->absent && !strcmp(source->code, "no-driver");
+	return source->absent && (diagnosis->blind || !strcmp(source->code, "no-driver"));
 }
 
-static void write_absent(FILE *file, const struct snapshot *snapshot)
+static void write_absent(FILE *file, const struct diagnosis *diagnosis)
 {
+	const char *lead = diagnosis->blind ? "cannot look for" : "no driver here for";
+	const struct snapshot *snapshot = &diagnosis->snapshot;
 	char names[1024] = "";
 
 	for (size_t i = 0; i < snapshot->source_count; i++)
-		if (is_folded(&snapshot->sources[i]))
+		if (is_folded(diagnosis, &snapshot->sources[i]))
 			snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
 				 *names ? ", " : "", snapshot->sources[i].name);
 	if (*names)
-		text_write_wrapped(file, names, fprintf(file, "  no driver here for"), INDENT);
+		text_write_wrapped(file, names, fprintf(file, "  %s", lead), INDENT);
 }
 
 static bool has_source(const struct snapshot *snapshot, enum source_state at_least)
@@ -83,6 +85,8 @@ static const char *verdict(const struct diagnosis *diagnosis)
 		return "gpu-top can observe this machine.";
 	if (diagnosis->observable)
 		return "gpu-top can attach here, but no event came. Run it again while the GPU has work.";
+	if (diagnosis->no_feed)
+		return "Nothing can be observed until one of the feeds works: see the remedies above.";
 	if (has_source(&diagnosis->snapshot, SOURCE_MISSING))
 		return "Nothing can be observed: a driver is here, but see the reasons above.";
 	return "Nothing can be observed: no driver that gpu-top knows is loaded. It knows Mali "
@@ -101,10 +105,10 @@ void doctor_write_text(FILE *file, const struct diagnosis *diagnosis)
 			    diagnosis->checks[i].state == SOURCE_ACTIVE ? "yes" : "no");
 	fputs("\nSources\n", file);
 	for (size_t i = 0; i < snapshot->source_count; i++)
-		if (!is_folded(&snapshot->sources[i]))
+		if (!is_folded(diagnosis, &snapshot->sources[i]))
 			write_entry(file, &snapshot->sources[i],
 				    source_state_name(snapshot->sources[i].state));
-	write_absent(file, snapshot);
+	write_absent(file, diagnosis);
 	fputc('\n', file);
 	text_write_wrapped(file, verdict(diagnosis), 0, 0);
 }

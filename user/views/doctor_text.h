@@ -14,6 +14,8 @@ struct diagnosis {
 	struct source checks[MAX_CHECKS];
 	size_t check_count;
 	bool observable;
+	bool no_feed;
+	bool blind; /* the kernel's events could not be listed, so a driver may have gone unseen */
 };
 
 void doctor_write_text(FILE *file, const struct diagnosis *diagnosis);

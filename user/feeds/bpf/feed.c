@@ -281,7 +281,7 @@ static const struct source *find_failure(struct observer *observer)
 				continue;
 			if (source->state != SOURCE_MISSING)
 				return NULL;
-			if (!strcmp(source->code, "refused") ||
+			if (!strcmp(source->code, "refused") || !strcmp(source->code, "lockdown") ||
 			    !strcmp(source->code, "unknown-layout"))
 				failure = source;
 		}

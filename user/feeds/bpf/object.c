@@ -141,7 +141,7 @@ static void explain_failure(const struct kernel *kernel, int error, const char *
 {
 	if (!log && (error == -EPERM || error == -EACCES))
 		kernel_explain_denial(kernel, ACCESS_BPF, why);
-	else
+	else if (!kernel_explain_lockdown(ACCESS_BPF, why))
 		source_explain(
 			why, "refused",
 			"try --feed tracefs, and report what GPU_TOP_DEBUG=1 gpu-top doctor prints",

@@ -280,7 +280,7 @@ int tracefs_buffer_explain(const struct kernel *kernel, int error, struct source
 			obstacle, "buffer-in-use",
 			"stop it; if it has ended, write 0 to tracing_on and nop to current_tracer",
 			"another tracer is using this kernel's only trace buffer");
-	else
+	else if (!kernel_explain_lockdown(ACCESS_TRACEFS_WRITE, obstacle))
 		source_explain(
 			obstacle, "tracefs-failed",
 			"capture with the lines from `gpu-top doctor --recipe`, and use --from",
@@ -298,6 +298,9 @@ int tracefs_buffer_open(const struct kernel *kernel, bool may_use_global, struct
 
 	if (!kernel->tracefs[0]) {
 		*obstacle = kernel->no_tracefs;
+		/* Leave to read would only lead to the next refusal. */
+		if (!strcmp(obstacle->code, "no-permission"))
+			kernel_explain_denial(kernel, ACCESS_TRACEFS_WRITE, obstacle);
 		return -ENODEV;
 	}
 	buffer = calloc(1, sizeof(*buffer));
