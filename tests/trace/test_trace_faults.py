@@ -4,17 +4,30 @@
 import gzip
 import json
 import lzma
+import os
+import pty
 import random
+import select
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from support.ftrace import HEADER, JOBS, check_jobs, job_lines, line, start_line, stop_line
 
 TEXT = HEADER + "".join(job_lines())
-RECORDING = Path(__file__).parent / "recording-1.txt"
+# As version 0.1.0 writes it. Every later one must read it.
+RECORDING = """\
+# tracer: nop
+#
+# gpu-top: recording {"format": "gpu-top-recording/1", "version": "0.1.0"}
+# gpu-top: context {"kernel": "4.4.0", "governor": "performance"}
+# gpu-top: time 99.000000000
+# gpu-top: task 438 437
+# gpu-top: process {"pid": 437, "comm": "game", "app": "chess", "uid": 1000}
+%s# gpu-top: context {"governor": "powersave"}
+# gpu-top: time 101.000000000
+""" % "".join(job_lines(comm="render", tid=438, style="3.10"))
 
 
 def read(gpu_top, content, *arguments, **options):
@@ -72,6 +85,15 @@ def test_a_cpu_whose_buffer_starts_seconds_later(gpu_top):
     assert dump.total("engine_busy_seconds_total") == pytest.approx(0.01)
 
 
+@pytest.mark.parametrize("first, suspected", [(90.0, True), (99.5, False)])
+def test_trace_cmd_marks_no_late_buffer_so_one_is_suspected(gpu_top, first, suspected):
+    text = ("cpus=4\n" + line(first, "irq_handler_entry: irq=3", comm="other", tid=9, cpu=2)
+            + "".join(job_lines(count=100, style="trace-cmd")))
+    done = read(gpu_top, text)
+    check_jobs(done.stdout, 100)
+    assert ("--delay 10002000us" in done.stderr) if suspected else done.stderr == ""
+
+
 @pytest.mark.parametrize("again", [0.0, 3.0, 100.0])
 def test_time_that_restarts_goes_on_from_where_it_was(gpu_top, again):
     done = read(gpu_top, TEXT + HEADER + "".join(job_lines(again)))
@@ -103,6 +125,7 @@ def test_four_layers_are_read(gpu_top):
 REFUSED = {
     "empty": (b"", "is empty"),
     "prose": (b"Dear reader,\nthis is no trace.\n", "is not a trace"),
+    "chatter above a dump": (b'Welcome\n{"format": "gpu-top/1"}\n', "a dump at line 2"),
     "noise": (random.Random(1).randbytes(100000), "is not a trace"),
     "web page": (b"<!DOCTYPE html>\n<p>404</p>\n", "HTML page with no ftrace text"),
     "Perfetto": (b"\n\x06\x32\x04\x08\x01\x10\x02" * 9, "traceconv systrace"),
@@ -180,3 +203,26 @@ def test_time_goes_on_while_a_bare_pipe_is_quiet(live):
 def test_notes_that_a_later_version_adds_are_skipped(gpu_top):
     done = read(gpu_top, '# gpu-top: weather {"sky": "blue"}\n' + TEXT)
     assert anomalies(check_jobs(done.stdout)) == {}
+
+
+def test_the_first_recording_format_is_read(gpu_top):
+    dump = check_jobs(read(gpu_top, RECORDING).stdout)
+    labels = dump.one("job_run_seconds")["labels"]
+    assert (labels["app"], labels["uid"], dump["duration_seconds"]) == ("chess", "1000", 2)
+    assert (dump["context"]["kernel"], dump["context"]["governor"]) == ("4.4.0", "powersave")
+
+
+def test_a_long_read_shows_progress_on_a_terminal_and_wipes_it(gpu_top):
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([gpu_top, "hist", "--json", "--from", "-"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=theirs, text=True, bufsize=1) as reader:
+        reader.stdin.write(TEXT)
+        for _ in range(1200):
+            if select.select([ours], [], [], 0.05)[0]:
+                break
+            reader.stdin.write("#\n")
+        check_jobs(reader.communicate()[0])
+    os.close(theirs)
+    shown = os.read(ours, 65536)
+    os.close(ours)
+    assert shown.startswith(b"\rgpu-top: read ") and shown.endswith(b"\r\x1b[K")

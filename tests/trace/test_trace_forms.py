@@ -34,6 +34,7 @@ FORMS = {
     "indentation lost": b"".join(text.lstrip() for text in PLAIN.splitlines(True)),
     "CRLF": WINDOWS,
     "CR CR LF": PLAIN.replace(b"\n", b"\r\r\n"),
+    "CR": PLAIN.replace(b"\n", b"\r"),
     "BOM": codecs.BOM_UTF8 + PLAIN,
     "PowerShell": codecs.BOM_UTF16_LE + WINDOWS.decode().encode("utf-16-le"),
     "UTF-16 big-endian": codecs.BOM_UTF16_BE + PLAIN.decode().encode("utf-16-be"),
@@ -91,7 +92,8 @@ def test_a_thread_does_not_name_its_process(gpu_top):
     assert dump.one("job_run_seconds", pid="437")["labels"].get("comm") != "RenderThread"
 
 
-@pytest.mark.parametrize("form", ["PowerShell", "atrace -z through two", "gzip in two members"])
+@pytest.mark.parametrize("form", ["PowerShell", "CR", "atrace -z through two",
+                                  "gzip in two members"])
 def test_a_pipe_may_bring_a_few_bytes_at_a_time(gpu_top, form):
     with subprocess.Popen([gpu_top, "hist", "--json", "--from", "-"], bufsize=0,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
@@ -118,9 +120,15 @@ def test_trace_dat_gives_its_runs(gpu_top, shared, tmp_path):
 
 
 def test_gzipped_trace_dat_gives_its_vblanks(gpu_top, shared):
-    dump = gpu_top.hist(shared / "traces/drm/amdgpu-2017.dat.gz")
-    assert len(set(dump.labels("refresh_period_seconds", "crtc"))) == 2
-    assert not dump.select("anomalies_total", source="file")
+    path = shared / "traces/drm/amdgpu-2017.dat.gz"
+    dump = gpu_top.hist(path)
+    # 98 and 146 vblanks in 1.62 s: a monitor and a headset.
+    for crtc, hertz in (0, 60), (1, 89.5):
+        assert dump.total("refresh_period_seconds", crtc=crtc) == pytest.approx(1 / hertz, rel=0.01)
+    assert not dump.select("anomalies_total") and not dump.select("flips_total")
+    done = gpu_top("hist", "--from", path)
+    assert "60.0 Hz" in done.stdout
+    assert "CPU 1 has no events in the first 19.8 s" in done.stderr
 
 
 def test_the_exynos_excerpt_restarts_twice(gpu_top, shared):

@@ -78,26 +78,41 @@ static double observed_seconds(const struct snapshot *snapshot, enum metric_id m
 	return ns ? (double)ns / NS_PER_S : 1;
 }
 
+static void write_display(FILE *file, const struct snapshot *snapshot, const struct series *display,
+			  size_t *count)
+{
+	struct labels labels = series_labels(display);
+	const struct series *flips = snapshot_find(snapshot, METRIC_FLIPS, &labels);
+	const struct series *period = snapshot_find(snapshot, METRIC_REFRESH_PERIOD, &labels);
+	char refresh[24] = "-";
+
+	if (!(*count)++)
+		fprintf(file, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS + 2, "Displays", "flips",
+			"per second", "refresh", "late");
+	if (period && period->value)
+		snprintf(refresh, sizeof(refresh), "%.1f Hz",
+			 (double)NS_PER_S / (double)period->value);
+	fprintf(file, "  %s ", in_column(display_of(display).text).text);
+	if (flips)
+		fprintf(file, "%10llu %10.1f %10s %10llu\n", flips->value,
+			(double)flips->value / observed_seconds(snapshot, METRIC_FLIPS), refresh,
+			total_under(snapshot, METRIC_LATE_FRAMES, flips));
+	else
+		fprintf(file, "%10s %10s %10s %10s\n", "-", "-", refresh, "-");
+}
+
 static size_t write_displays(FILE *file, const struct snapshot *snapshot)
 {
 	size_t count = 0;
 
-	snapshot_for_metric(flips, snapshot, METRIC_FLIPS) {
-		struct labels labels = series_labels(flips);
-		const struct series *period =
-			snapshot_find(snapshot, METRIC_REFRESH_PERIOD, &labels);
-		char refresh[24] = "-";
+	snapshot_for_metric(flips, snapshot, METRIC_FLIPS)
+		write_display(file, snapshot, flips, &count);
+	/* A trace may hold vblanks alone. */
+	snapshot_for_metric(period, snapshot, METRIC_REFRESH_PERIOD) {
+		struct labels labels = series_labels(period);
 
-		if (!count++)
-			fprintf(file, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS + 2, "Displays",
-				"flips", "per second", "refresh", "late");
-		if (period && period->value)
-			snprintf(refresh, sizeof(refresh), "%.1f Hz",
-				 (double)NS_PER_S / (double)period->value);
-		fprintf(file, "  %s %10llu %10.1f %10s %10llu\n",
-			in_column(display_of(flips).text).text, flips->value,
-			(double)flips->value / observed_seconds(snapshot, METRIC_FLIPS), refresh,
-			total_under(snapshot, METRIC_LATE_FRAMES, flips));
+		if (!snapshot_find(snapshot, METRIC_FLIPS, &labels))
+			write_display(file, snapshot, period, &count);
 	}
 	if (count)
 		fputc('\n', file);

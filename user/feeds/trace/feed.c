@@ -14,8 +14,15 @@
 #define CPU_SLOTS 256
 #define MAX_SKEW_NS NS_PER_S   /* between CPUs; a longer step back is a restart */
 #define PIPE_DELAY_NS NS_PER_S /* how late a live pipe's events may come */
+#define BUSY_CPU_EVENTS 100
 #define QUIET_STEP_MS 100
 #define MAX_CLOCK_NS (1ULL << 62) /* the model keeps flags above this */
+
+struct cpu_events {
+	u64 first_ns;  /* on our clock */
+	u64 latest_ns; /* on the trace's; 0 after a restart */
+	u64 count;
+};
 
 struct trace_feed {
 	struct feed feed;
@@ -32,7 +39,7 @@ struct trace_feed {
 	u64 first_restart_line;
 	bool finished;
 	int outcome;
-	u64 cpu_latest_ns[CPU_SLOTS];
+	struct cpu_events cpus[CPU_SLOTS];
 	struct trace_scan scan;
 };
 
@@ -46,7 +53,8 @@ static void restart_clock(struct trace_feed *trace, u64 time_ns)
 	if (!trace->restarts++)
 		trace->first_restart_line = trace->scan.reader.line_number;
 	observer_anomaly(trace->observer, "time-restart", 1);
-	memset(trace->cpu_latest_ns, 0, sizeof(trace->cpu_latest_ns));
+	for (size_t cpu = 0; cpu < CPU_SLOTS; cpu++)
+		trace->cpus[cpu].latest_ns = 0;
 	trace->scan.gap = true;
 	trace->latest_ns = time_ns;
 }
@@ -55,18 +63,20 @@ static void restart_clock(struct trace_feed *trace, u64 time_ns)
 static inline int schedule(struct trace_feed *trace, const struct trace_line *line)
 {
 	u64 time_ns = line->time_ns;
-	bool has_cpu = line->cpu < CPU_SLOTS;
+	struct cpu_events *cpu = line->cpu < CPU_SLOTS ? &trace->cpus[line->cpu] : NULL;
 
 	if (likely(time_ns >= trace->latest_ns))
 		trace->latest_ns = time_ns;
-	else if (trace->latest_ns - time_ns > MAX_SKEW_NS ||
-		 (has_cpu && time_ns < trace->cpu_latest_ns[line->cpu])) {
+	else if (trace->latest_ns - time_ns > MAX_SKEW_NS || (cpu && time_ns < cpu->latest_ns)) {
 		trace->offset_ns += trace->latest_ns - time_ns;
 		restart_clock(trace, time_ns);
 	}
-	if (has_cpu)
-		trace->cpu_latest_ns[line->cpu] = time_ns;
 	trace->due_ns = trace->latest_ns + trace->offset_ns;
+	if (cpu) {
+		cpu->latest_ns = time_ns;
+		if (unlikely(!cpu->count++))
+			cpu->first_ns = trace->due_ns;
+	}
 	/* A quiet pipe's time was let run, and ran too far. */
 	if (unlikely(trace->due_ns < trace->now_ns)) {
 		trace->offset_ns += trace->now_ns - trace->due_ns;
@@ -91,6 +101,23 @@ static void mind_gap(struct trace_feed *trace)
 	}
 	observer_gap(trace->observer, trace->now_ns);
 	scan->gap = scan->late_cpu = false;
+}
+
+/* With no marker, a CPU that was idle looks like one whose events were overwritten. So only ask. */
+static void suspect_late_cpu(struct trace_feed *trace)
+{
+	const struct cpu_events *last = NULL;
+	u64 late_ns;
+
+	for (const struct cpu_events *cpu = trace->cpus; cpu < trace->cpus + CPU_SLOTS; cpu++)
+		if (cpu->count >= BUSY_CPU_EVENTS && (!last || cpu->first_ns > last->first_ns))
+			last = cpu;
+	if (!last || last->first_ns <= trace->start_ns + MAX_SKEW_NS)
+		return;
+	late_ns = last->first_ns - trace->start_ns;
+	log_note(
+		"%s: CPU %td has no events in the first %s; if they were overwritten, rates are too low, and --delay %lluus leaves that part out",
+		name_of(trace), last - trace->cpus, units_time(late_ns).text, late_ns / NS_PER_US);
 }
 
 static void report_faults(struct trace_feed *trace)
@@ -120,6 +147,8 @@ static void report_faults(struct trace_feed *trace)
 			"%s: the first %s lack the overwritten events of some CPUs; --delay %lluus leaves that part out",
 			name, units_time(trace->all_cpus_ns - trace->start_ns).text,
 			(trace->all_cpus_ns - trace->start_ns) / NS_PER_US);
+	else if (scan->by_trace_cmd && !trace->restarts)
+		suspect_late_cpu(trace);
 }
 
 /* Ends the reading, and says once what was wrong with the trace. */

@@ -36,6 +36,15 @@ enum reader_result trace_reader_next(struct trace_reader *reader, struct slice *
 	return READER_LINE;
 }
 
+/* An editor may have saved lines that end in CR alone. A last CR may still get its LF. */
+static void end_lines_at_cr(struct trace_reader *reader, const char *fresh)
+{
+	reader->saw_lf = memchr(fresh, '\n', reader->end - fresh);
+	for (char *at = reader->next; !reader->saw_lf && at + 1 < reader->end; at++)
+		if (at[0] == '\r' && at[1] != '\r')
+			*at = '\n';
+}
+
 int trace_reader_fill(struct trace_reader *reader, bool wait)
 {
 	size_t kept = reader->end - reader->next;
@@ -55,6 +64,8 @@ int trace_reader_fill(struct trace_reader *reader, bool wait)
 	reader->end += got;
 	reader->read_bytes += got;
 	reader->ended = !got;
+	if (!reader->saw_lf)
+		end_lines_at_cr(reader, reader->end - got);
 	if (!got && (kept || reader->skipped_bytes)) {
 		reader->unfinished = !kept || reader->end[-1] != '\r';
 		*reader->end++ = '\n';

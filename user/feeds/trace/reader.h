@@ -17,6 +17,7 @@ struct trace_reader {
 	u64 skipped_bytes; /* of a line that is too long, so far */
 	u64 progress_due_ns;
 	bool progress_shown;
+	bool saw_lf;
 	bool ended;
 	bool unfinished; /* the input ended inside the line that is left */
 	char buffer[TRACE_BUFFER_BYTES + 1];

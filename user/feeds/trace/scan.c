@@ -149,12 +149,15 @@ static bool read_other(struct trace_scan *scan, struct slice line)
 	line = trim(line);
 	if (begins(line, "#"))
 		return read_comment(scan, line);
+	scan->by_trace_cmd |= begins(line, "cpus=");
 	if (is_filler(line) || read_loss(scan, line))
 		return false;
 	if (scan->in_trace)
 		trace_scan_reject(scan);
 	else if (!scan->html && (begins(line, "<!DOCTYPE html") || begins(line, "<html")))
 		scan->html = HTML_MARKUP;
+	else if (!scan->html && !scan->dump_line && find(line, "\"format\": \"gpu-top/"))
+		scan->dump_line = scan->reader.line_number;
 	return false;
 }
 
@@ -205,6 +208,11 @@ int trace_scan_refuse(const struct trace_scan *scan)
 	if (!scan->reader.read_bytes)
 		return log_error(-EINVAL, "%s is empty: `gpu-top record -o FILE` writes a trace",
 				 name);
+	if (scan->dump_line)
+		return log_error(
+			-EINVAL,
+			"%s has a dump at line %llu, behind other text: remove all that is not the dump. `-o FILE` keeps messages out of it",
+			name, scan->dump_line);
 	if (scan->html)
 		return log_error(
 			-EINVAL,

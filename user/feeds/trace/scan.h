@@ -28,6 +28,7 @@ struct trace_scan {
 	bool saw_trace;	      /* a header or an event, anywhere */
 	bool saw_time;	      /* the feed has started its clock */
 	bool is_snapshot;     /* of a buffer, and so not live */
+	bool by_trace_cmd;    /* which does not mark a buffer that starts late */
 	bool keeps_time;      /* it has notes of the time */
 	bool gap;	      /* events were lost before `line`; the feed clears this */
 	bool late_cpu;	      /* a CPU's buffer begins with `line`; likewise */
@@ -36,6 +37,7 @@ struct trace_scan {
 	u64 lost_events;
 	u64 unreadable_lines;
 	u64 first_unreadable_line;
+	u64 dump_line; /* where a dump starts amid the chatter; or 0 */
 	struct trace_reader reader;
 };
 
