@@ -6,7 +6,6 @@ BUILD ?= build
 CLANG ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
-BPF_ARCH ?= $(shell uname -m | sed 's/x86_64/x86/; s/aarch64/arm64/; s/armv.*/arm/')
 PYTHON := /usr/bin/python3 -B
 
 LIBRARIES := libbpf jansson ncursesw libevent libtraceevent libtracefs zlib
@@ -15,8 +14,9 @@ CFLAGS ?= -O2 -g
 USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSION)"' \
 	-Iuser -Ibpf -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
-BPF_CFLAGS = -target bpf -mcpu=v3 -D__TARGET_ARCH_$(BPF_ARCH) -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
-	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+# The programs learn register layouts at run time, so they are the same for every architecture.
+BPF_CFLAGS = -target bpf -mcpu=v3 -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
+	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 
 SOURCES := $(sort $(shell find user -name '*.c'))

@@ -9,7 +9,6 @@ TRIPLET = $(or $(TRIPLET_$(ARCH)),$(error ARCH is x86_64, arm64 or armhf, not "$
 
 MAKE_STATIC = root=$$(PYTHONPATH=tools $(PYTHON) -m vm.sysroot $(ARCH)) && \
 	$(THEN_MAKE) BUILD=build/static-$(ARCH) CC=$(TRIPLET)-gcc AR=$(TRIPLET)-ar STATIC=yes \
-	BPF_ARCH=$(patsubst x86_64,x86,$(ARCH:armhf=arm)) \
 	PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$$root \
 		PKG_CONFIG_LIBDIR=$$root/usr/lib/$(TRIPLET)/pkgconfig $(PKG_CONFIG) --static" \
 	SYSROOT_FLAGS="-isystem $$root/usr/include -isystem $$root/usr/include/$(TRIPLET) \

@@ -12,13 +12,14 @@ from .apt import Archive
 from .kernels import ARCHES, Arch
 from .paths import CACHE, ROOT, VmError, cached, digest, say
 
+LIBRARY = re.compile(r"z?lib.*-dev")
 FROM_THE_COMPILER = re.compile(r"(libc6?|linux-libc|libgcc-\d+|libstdc\+\+-\d+)-dev")
 
 
 def sysroot(arch: Arch) -> Path:
     lists = [path.read_text() for path in (ROOT / "tools/setup/packages").glob("*.txt")]
     wanted = sorted({name for text in lists if re.search(r"(?m)^# for:.* (build|demo|test)\s", text)
-                     for name in re.sub("#.*", "", text).split() if name.endswith("-dev")})
+                     for name in re.sub("#.*", "", text).split() if LIBRARY.fullmatch(name)})
 
     def fill(folder: Path) -> None:
         say(f"Downloading the {arch.debian} builds of {', '.join(wanted)} into {CACHE}")
