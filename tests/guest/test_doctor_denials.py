@@ -68,8 +68,10 @@ def test_lockdown():
                   "echo integrity >/sys/kernel/security/lockdown")
         assert examine(guest).sources["kbase.jobs"]["feed"] == "bpf"
         guest.run("echo confidentiality >/sys/kernel/security/lockdown")
-        found = examine(guest, status=3)
-        assert {found.checks[feed]["code"] for feed in ("bpf-feed", "tracefs-feed")} == {"lockdown"}
+        # Programs that read no kernel memory still load.
+        assert examine(guest).sources["kbase.faults"]["code"] == "lockdown"
+        found = examine(guest, flags="--feed tracefs", status=3)
+        assert found.checks["tracefs-feed"]["code"] == "lockdown"
 
 
 @pytest.mark.parametrize("number, code", [(errno.EPERM, "seccomp"), (errno.ENOSYS, "no-bpf")])
