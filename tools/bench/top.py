@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+"""What the live view costs at a one-second refresh, on a 160x50 terminal, with 20 GPU clients.
+
+It runs in a counting guest, whose core does one instruction a nanosecond. CPU is the process's time
+on that core, system calls included, from /proc/PID/schedstat. The probes run in other tasks, and
+have benchmarks of their own. Memory is read at the end, with the history full.
+"""
+
+from bench import report
+from screen.tmux import Tmux
+from vm import Guest
+from vm.paths import ROOT
+
+SECONDS = 10
+IDLE_PROCESSES = 2000
+HISTORY_INTERVALS = 240
+LOAD = ("gpusim load clients=10 job=500us..3ms period=50ms for=10000"
+        " + clients=9 slot=1 job=500us..3ms period=50ms for=10000 &"
+        " kmsflip job=1ms rounds=0 &")
+SCREENS = {"1": "overview", "2": "latency", "3": "frames", "4": "sources"}
+
+
+def percent_of_a_core(guest: Guest, pid: str) -> float:
+    lines = guest.run(f"f=/proc/{pid}/schedstat; cat $f; sleep {SECONDS}; cat $f").stdout
+    before, after = (int(line.split()[0]) for line in lines.splitlines())
+    return (after - before) / (SECONDS * 1e7)
+
+
+def megabytes(guest: Guest, pid: str, field: str) -> float:
+    return int(guest.run(f"grep {field} /proc/{pid}/status").stdout.split()[1]) * 1024 / 1e6
+
+
+def main() -> None:
+    with Guest(icount=True) as guest:
+        guest.load("vkms")
+        guest.load("gpusim")
+        with Tmux(f"{LOAD} exec gpu-top -i 100ms", ROOT, 160, 50, guest) as terminal:
+            terminal.wait_for("whole GPU")
+            terminal.sleep(HISTORY_INTERVALS / 10)
+            terminal.press("+", "+", "+")
+            terminal.wait_for("last 1.00 s")
+            pid = terminal.flag("pane_pid")
+            shares = {}
+            for key, name in SCREENS.items():
+                terminal.press(key)
+                terminal.wait_for(f"[{key} ")
+                shares[name] = percent_of_a_core(guest, pid)
+                report(f"live view, 20 clients, {name}", shares[name], "% of a core", at_most=0.5)
+            terminal.press("1")
+            guest.run(f"gpusim load name=idle clients={IDLE_PROCESSES} count=0 linger=1000"
+                      f" >/dev/null 2>&1 & until set -- /proc/[0-9]*; [ $# -gt {IDLE_PROCESSES} ];"
+                      " do sleep 1; done; sleep 2", timeout=900)
+            crowded = percent_of_a_core(guest, pid)
+            report(f"overview, with {IDLE_PROCESSES:,} idle processes too", crowded, "% of a core",
+                   at_most=0.5)
+            report("that, against none", crowded / shares["overview"], "times", at_most=1.05)
+            report("live view, resident", megabytes(guest, pid, "VmRSS"), "MB", at_most=15)
+            report("live view, peak resident", megabytes(guest, pid, "VmHWM"), "MB")
