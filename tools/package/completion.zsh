@@ -3,11 +3,18 @@
 # Completion for gpu-top. Commands, flags and their choices come from its own --help.
 
 local program=${~words[1]} command=top line action name
-local -a commands specs match mbegin mend
+local -a choices specs match mbegin mend
 
 if (( CURRENT == 2 )) && [[ $PREFIX != -* ]]; then
-	commands=(${(f)"$($program --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\)  */\1:/p')"})
-	_describe command commands
+	choices=(${(f)"$($program --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\)  */\1:/p')"})
+	_describe command choices
+	return
+fi
+local dashes=${words[(i)--]}
+if (( dashes < CURRENT )); then
+	shift $dashes words
+	(( CURRENT -= dashes ))
+	_normal
 	return
 fi
 if [[ $words[2] != -* ]]; then
@@ -29,8 +36,5 @@ for line in ${(f)"$($program $command --help 2>/dev/null | sed -z 's/\n \{20,\}/
 		specs+=("*${name}[${match[4]//[\[\]]/}]$action")
 	done
 done
-case $command in
-(diff|merge) specs+=('*:dump:_files') ;;
-(hist|timeline|record) specs+=('*::command:_normal') ;;
-esac
-_arguments -S $specs
+[[ $command == (diff|merge) ]] && specs+=('*:dump:_files')
+_arguments $specs

@@ -5,7 +5,7 @@ if [ ! -e /run/boot-settings ]; then
 	cut -d' ' -f1 /proc/modules >/run/boot-modules
 	for setting in perf_event_paranoid unprivileged_bpf_disabled bpf_stats_enabled \
 		kptr_restrict pid_max; do
-		read -r value <"/proc/sys/kernel/$setting"
+		value=$(cat "/proc/sys/kernel/$setting")
 		echo "echo $value >/proc/sys/kernel/$setting"
 	done >/run/boot-settings
 	exit

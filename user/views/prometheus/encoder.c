@@ -95,15 +95,15 @@ void encoder_histogram(struct encoder *encoder, const struct labels *labels,
 
 void encoder_snapshot(struct encoder *encoder, const struct snapshot *snapshot)
 {
-	const struct metric *metric = NULL;
+	enum metric_id family = METRIC_NONE;
 
 	snapshot_for_each(series, snapshot) {
+		const struct metric *metric = series->metric;
 		struct labels labels = series_labels(series);
 
-		if (series->metric != metric)
-			encoder_family(encoder, series->metric->name, series->metric->kind,
-				       series->metric->help);
-		metric = series->metric;
+		if (metric->id != family)
+			encoder_family(encoder, metric->name, metric->kind, metric->help);
+		family = metric->id;
 		if (metric->kind == KIND_HISTOGRAM)
 			encoder_histogram(encoder, &labels, &series->histogram);
 		else if (metric->unit == UNIT_SECONDS)
