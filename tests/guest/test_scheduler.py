@@ -72,7 +72,8 @@ def test_lima_has_a_gp_and_a_pp(guest):
 @pytest.mark.guest(btf=False, **TIMED)
 def test_an_empty_job_overtakes_without_shifting_the_others(guest):
     guest.load("gpusim_sched", "driver=panfrost")
-    dump, truth = watch(guest, "load name=game job=5ms count=20 + name=empty job=0 period=3ms count=30")
+    dump, truth = watch(guest, "load name=game job=5ms count=20"
+                        " + name=empty job=0 period=3ms count=30")
     check_jobs(dump, truth, "game", "fragment")
     assert dump.count("job_latency_seconds", comm="empty") == 30
     assert dump.total("job_run_seconds", comm="empty") == 0
@@ -203,7 +204,8 @@ def test_an_msm_without_times_is_left_to_the_scheduler(guest):
 
 
 @pytest.mark.guest(btf=True, **FROM_6_1)
-@pytest.mark.parametrize("feed, early", [("bpf", ""), slow("bpf", "gpu-sched"), slow("tracefs", "")])
+@pytest.mark.parametrize("feed, early", [
+    ("bpf", ""), slow("bpf", "gpu-sched"), slow("tracefs", "")])
 def test_a_driver_that_loads_later_is_picked_up(guest, feed, early):
     """With `early` the scheduler is there from the start, and only the GPU comes late."""
     guest.load("vkms")
@@ -213,7 +215,8 @@ def test_a_driver_that_loads_later_is_picked_up(guest, feed, early):
     dump, truth = watch(guest, "sleep 1; modprobe gpu-sched; insmod /tmp/gpusim_sched.ko; sleep 5;"
                         " load name=game job=5ms depth=2 count=40", feed)
     check_jobs(dump, truth, "game", "fragment")
-    assert dump.labels("job_run_seconds", "gpu") == dump.labels("frequency_hertz", "gpu") == {"card1"}
+    for metric in "job_run_seconds", "frequency_hertz":
+        assert dump.labels(metric, "gpu") == {"card1"}
     assert dump["context"]["driver"] == "panfrost"
 
 
@@ -232,6 +235,7 @@ def test_late_frames_get_their_causes_and_the_clock(guest, module, parameters, i
     assert (own["cause"], own["reason"]) == ("gpu", "own-work"), json.dumps(own)
     assert (blocked["reason"], blocked["blocker"]) == ("other-process", "hog"), json.dumps(blocked)
     assert blocked.get("estimate", False) == inferred
-    assert [own["held_seconds"], blocked["held_seconds"]] == approx([25 * MS, 20 * MS], abs=0.3 * MS)
+    assert [own["held_seconds"], blocked["held_seconds"]] == approx(
+        [25 * MS, 20 * MS], abs=0.3 * MS)
     assert slept["cause"] == "app"
     assert {frame["frequency_hertz"] for frame in (own, blocked, slept)} == {800e6}

@@ -49,7 +49,8 @@ def test_each_event_tells_the_time_at_each_clock(gpu_top, teller):
     assert dump.one("frequency_hertz", gpu="mali0")["value"] == 600e6
 
 
-@pytest.mark.parametrize("device", ["dmc", "fdab0000.npu", "soc:qcom,gpubw", "soc:qcom,kgsl-busmon"])
+@pytest.mark.parametrize("device", [
+    "dmc", "fdab0000.npu", "soc:qcom,gpubw", "soc:qcom,kgsl-busmon"])
 def test_other_devfreq_devices_are_left_out(gpu_top, device):
     dump = read(gpu_top, (1, devfreq(528, device)), (2, devfreq(300)), (3, devfreq(2112, device)))
     assert by_megahertz(dump) == approx({300: 8})
@@ -107,7 +108,7 @@ def test_kbases_own_total_is_not_added_to_gpu_mem_total(gpu_top):
 
 
 def test_runtime_power_follows_the_gpu_alone(gpu_top):
-    dump = read(gpu_top, *((at, f"rpm_status: {device} status=RPM_{status}") for at, device, status in (
+    dump = read(gpu_top, *((at, f"rpm_status: {name} status=RPM_{state}") for at, name, state in (
         (1, "fb000000.gpu", "SUSPENDED"), (2, "fe2c0000.mmc", "ACTIVE"),
         (3, "fb000000.gpu", "RESUMING"), (3.5, "fb000000.gpu", "ACTIVE"),
         (6, "fb000000.gpu", "SUSPENDING"), (7, "fb000000.gpu", "ACTIVE"))))

@@ -209,7 +209,8 @@ def test_msm_and_the_scheduler_count_a_job_once(gpu_top, names, elapsed_ns, run,
 
 def test_msm_values_that_cannot_be_are_anomalies(gpu_top):
     trace = Trace().event(0, "msm_gpu_submit_flush: id=9 pid=437 ring=7:1 ticks=5", GAME)
-    trace.event(1, "msm_gpu_submit_retired: id=1 pid=437 ring=0:1 elapsed=-4 ns mhz=0 start=9 end=1")
+    trace.event(1, "msm_gpu_submit_retired: id=1 pid=437 ring=0:1 elapsed=-4 ns mhz=0"
+                " start=9 end=1")
     dump = trace.read(gpu_top)
     assert anomalies(dump) == {"out-of-range": 2}
     assert not dump.select("job_run_seconds")
