@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """What watching adds to a flip on vkms, in guest instructions: traps, probes and user space."""
 
-import re
-
 from bench import report
+from bench.busy import busy_per_repeat
 from vm import Guest
 
 ROUNDS = 100
@@ -13,14 +12,7 @@ ONE_LATE = "hz=500 frames=9 + sleep=3ms"
 
 
 def busy_per_round(guest: Guest, watcher: str, script: str) -> float:
-    """Instructions outside idle. Two lengths are run, so that starting the client cancels out."""
-    stamp = "grep -E \"^now at|idle_sleeptime\" /proc/timer_list"
-    runs = [f"/tmp/kmsflip rounds={rounds} {script}; {stamp}" for rounds in (1, 1, 1 + ROUNDS)]
-    done = guest.run(f"cp {guest.program('tools/kms/kmsflip')} /tmp;"
-                     f" {watcher} sh -ec '{stamp}; {'; '.join(runs)}'")
-    numbers = [int(number) for number in re.findall(r"(\d+) nsecs", done.stdout)]
-    busy = [now - idle for now, idle in zip(numbers[::2], numbers[1::2])]
-    return (busy[3] - 2 * busy[2] + busy[1]) / ROUNDS
+    return busy_per_repeat(guest, watcher, "tools/kms/kmsflip", "rounds={} " + script, ROUNDS)
 
 
 def main() -> None:

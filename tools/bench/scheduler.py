@@ -6,23 +6,16 @@ which under icount is instructions, less that of an unwatched run. It covers all
 three of the scheduler's, and three fences on Panfrost or three of msm's own.
 """
 
-import re
-
 from bench import report
+from bench.busy import busy_per_repeat
 from vm import Guest
 
 JOBS = 2000
 
 
 def busy_per_job(guest: Guest, watcher: str) -> float:
-    """Two lengths are run, so that starting the client cancels out."""
-    stamp = "grep -E \"^now at|idle_sleeptime\" /proc/timer_list"
-    runs = [f"/tmp/gpusim load job=50us count={count}; {stamp}" for count in (1, 1, 1 + JOBS)]
-    done = guest.run(f"cp {guest.program('tools/sim/client/gpusim')} /tmp;"
-                     f" {watcher} sh -ec '{stamp}; {'; '.join(runs)}'")
-    numbers = [int(number) for number in re.findall(r"(\d+) nsecs", done.stdout)]
-    busy = [now - idle for now, idle in zip(numbers[::2], numbers[1::2])]
-    return (busy[3] - 2 * busy[2] + busy[1]) / JOBS
+    return busy_per_repeat(guest, watcher, "tools/sim/client/gpusim",
+                           "load job=50us count={}", JOBS)
 
 
 def main() -> None:
