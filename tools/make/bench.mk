@@ -4,7 +4,8 @@
 .PHONY: bench
 bench: setup-bench
 	@$(THEN_MAKE) all programs
-	@$(THEN_MAKE) static static-programs ARCH=arm64
+	@$(THEN_MAKE) static ARCH=arm64
+	@$(THEN_MAKE) static-programs ARCH=arm64
 	@PYTHONPATH=tools $(PYTHON) -m bench $(ONLY)
 
 GUEST_PROGRAMS += tools/bench/peers/floor
