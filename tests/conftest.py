@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, SHARED, GpuTop, guests, schema
+from support import ROOT, SHARED, GpuTop, guests, matrix, schema
 from support.places import NO_SHARED
 
 FAILED = pytest.StashKey()
@@ -14,9 +14,14 @@ FAILED = pytest.StashKey()
 
 def pytest_addoption(parser):
     parser.addoption("--matrix", default="", metavar="KERNEL,...",
-                     help="run the guest tests on these kernels, with and without BTF")
+                     help="run what tests/guest/matrix.txt lists on these, with and without BTF")
     parser.addoption("--no-skips", action="store_true",
                      help="fail a test that skips for any reason but a missing ../shared")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(matrix.Table())
 
 
 def pytest_generate_tests(metafunc):
@@ -24,8 +29,9 @@ def pytest_generate_tests(metafunc):
         wanted = {}
         for marker in reversed(list(metafunc.definition.iter_markers("guest"))):
             wanted.update(marker.kwargs)
-        matrix = [name for name in metafunc.config.getoption("matrix").split(",") if name]
-        metafunc.parametrize("guest", guests.choices(matrix, **wanted), indirect=True)
+        kernels = metafunc.config.getoption("matrix").replace(",", " ").split()
+        wider = kernels if matrix.is_widened(metafunc.definition.nodeid) else []
+        metafunc.parametrize("guest", guests.choices(wider, **wanted), indirect=True)
 
 
 def pytest_collection_modifyitems(config, items):

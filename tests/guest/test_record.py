@@ -13,7 +13,7 @@ LOAD = "gpusim load name=game job=2ms period=5ms count=20"
 READ = "gpu-top hist --json --from /tmp/trace.txt"
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12"], icount=True)
+@pytest.mark.guest(kernels=["6.12"], icount=True)
 def test_a_recording_keeps_names_context_and_the_commands_status(guest):
     guest.load("gpusim")
     done = guest.run("gpu-top record -o /tmp/trace.txt -- "
@@ -70,8 +70,8 @@ def test_with_no_gpu_there_is_nothing_to_record(guest):
     assert guest.run("cat /tmp/old").stdout == "kept\n"
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12"])
-@pytest.mark.parametrize("has_instances", [True, False])
+@pytest.mark.guest()
+@pytest.mark.parametrize("has_instances", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_the_recipe_works_in_busybox_and_cleans_up(guest, has_instances):
     guest.load("gpusim")
     guest.run("gpu-top doctor --recipe >/tmp/recipe.sh; mkdir /tmp/bin; "

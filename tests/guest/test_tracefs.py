@@ -42,7 +42,7 @@ def times(dump):
     return figures(dump, TIMED, "value") | figures(dump, TIMED, "sum")
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12"], icount=True)
+@pytest.mark.guest(icount=True)
 @pytest.mark.parametrize("module", ["gpusim", "gpusim_old"])
 def test_bpf_tracefs_and_a_recording_agree(guest, module):
     guest.load(module)
@@ -80,7 +80,7 @@ def test_it_is_chosen_when_bpf_is_denied_and_says_so(guest):
     assert dump.count("job_run_seconds", comm="game") == len(Truth.read(guest).runs())
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12"])
+@pytest.mark.guest(kernels=["6.12"], btf=True)
 @pytest.mark.parametrize("killed, restart", [("hist --feed tracefs", "hist --feed tracefs"),
                                              ("record -o /tmp/trace.txt", "hist --feed bpf")])
 def test_no_instance_is_left_after_sigkill_and_a_restart(guest, killed, restart):
@@ -112,7 +112,7 @@ def test_another_tracer_loses_nothing(guest):
     assert theirs.count("game-") > 0 and dump.count("job_run_seconds") >= 20
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12"], icount=True)
+@pytest.mark.guest(icount=True, btf=True)
 @pytest.mark.parametrize("watch", [HIST, "gpu-top record -o /tmp/trace.txt"])
 def test_an_overrun_is_counted_and_pairing_recovers(guest, watch):
     guest.load("gpusim")
@@ -128,6 +128,7 @@ def test_an_overrun_is_counted_and_pairing_recovers(guest, watch):
     assert runs["sum"] == pytest.approx(Truth.read(guest).seconds(comm="game"), rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.guest()
 def test_a_driver_that_loads_later_is_taken_up(guest):
     guest.load("vkms")

@@ -28,7 +28,7 @@ class Spec(NamedTuple):
 
 def choices(matrix, kernels=("6.1",), icount=False, btf=None, systemd=False, only=False,
             exclude=()):
-    """The parameters of the `guest` fixture. `matrix` is the kernels of `make test-all`, if any."""
+    """The parameters of the `guest` fixture. `matrix` is the kernels to widen the test to."""
     kernels = [kernels] if isinstance(kernels, str) else list(kernels)
     assert set(kernels) | set(exclude) <= set(KERNELS), f"the kernels are {list(KERNELS)}"
     widen = matrix and not only and not systemd

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+"""Every source loads and gets events, on every kernel. This fills the matrix's table."""
+
+import pytest
+
+from support import matrix
+from support.doctor import Findings
+
+pytestmark = [pytest.mark.slow, pytest.mark.guest(icount=True)]
+
+LOAD = "gpusim load job=4ms period=16ms for=9999 fault=200us + slot=1 job=1ms period=40ms for=9999"
+CHURN = "gpusim load job=4ms linger=100ms rounds=99999"
+COUNTERS = "while sleep 0.1; do gpusim fire mali_hwc_GPU_ACTIVE 1000; done"
+KBASE = "kbase.jobs kbase.power kbase.faults kbase.memory"
+# The modules, what runs beside the load, and the sources that must become active.
+SHAPES = {
+    "kbase": (["gpusim", "vkms"], "kmsflip job=1ms rounds=0",
+              f"{KBASE} drm.flips drm.frames"),
+    "kbase-old": (["gpusim_old"], CHURN, f"{KBASE} kernel.tasks"),
+    "ktrace": (["gpusim_ktrace"], "", "ktrace.jobs ktrace.power"),
+    "exynos": (["gpusim_exynos"], COUNTERS, "samsung.jobs mali.counters"),
+    "csf": (["gpusim_csf"], "", "csf.groups csf.power android.work"),
+    "utgard": (["gpusim_utgard"], "", "utgard.jobs"),
+    "kgsl": (["gpusim_kgsl"], "", "kgsl.jobs kgsl.power kgsl.faults"),
+    "panthor": (["gpusim_sched driver=panthor idle_ms=2"], CHURN,
+                "sched.jobs fdinfo.memory gpu.clock gpu.memory runtime.power panthor.power"),
+    "msm": (["gpusim_msm idle_ms=2"], "", "msm.jobs msm.power"),
+}
+
+
+def is_out_of_reach(guest, source):
+    # Debian's drm is a module, and modules have BTF from Linux 5.11 on.
+    return source == "drm.frames" and (not guest.btf or guest.kernel.name == "5.10")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_its_sources_become_active(guest, shape, record_property):
+    modules, beside, names = SHAPES[shape]
+    cells = dict.fromkeys(names.split(), "FAILED")
+    record_property(matrix.PROPERTY, {"kernel": guest.kernel.name, "btf": guest.btf,
+                                      "release": guest.kernel.release, "cells": cells})
+    for module in modules:
+        guest.load(*module.split(maxsplit=1))
+    found = Findings(guest.run(f"{LOAD} >&2 & {beside or 'true'} >&2 &\n"
+                               "gpu-top doctor --json --feed bpf -d 1.2").stdout)
+    for name in cells:
+        source = found.sources[name]
+        if is_out_of_reach(guest, name):
+            cells[name] = "-" if source.get("code") == "no-btf" else "FAILED"
+        elif source["state"] == "active":
+            cells[name] = max(found.verified_instructions(name), default="yes")
+    assert not [found.sources[name] for name, cell in cells.items() if cell == "FAILED"]
+    assert not [source for source in found["sources"] if source.get("code") == "refused"]
+
+
+@pytest.mark.guest(only=True)
+def test_no_source_is_left_out_of_the_table(guest):
+    known = Findings(guest.run("gpu-top doctor --json -d 1ms", check=False).stdout).sources
+    assert set(known) == {name for *_, names in SHAPES.values() for name in names.split()}
