@@ -45,7 +45,8 @@ MODEL_FN struct cell *cell_at(struct model *m, u32 number)
 /* Needs no lock. Adding 0 makes the series known. */
 MODEL_FN void counter_add(struct model *m, u64 key, u64 amount)
 {
-	atomic_add(&cell_at(m, cell_number(m, key))->value, amount);
+	/* Clang makes an atomic OR, which needs Linux 5.12, of adding a constant 0. */
+	atomic_add(&cell_at(m, cell_number(m, key))->value, once(amount));
 }
 
 /* For an AGE metric the value is a timestamp. */
