@@ -8,24 +8,28 @@ from support.doctor import Findings
 
 pytestmark = [pytest.mark.slow, pytest.mark.guest(icount=True)]
 
-LOAD = "gpusim load job=4ms period=16ms for=9999 fault=200us + slot=1 job=1ms period=40ms for=9999"
+LOAD = "gpusim load job=4ms period=16ms for=9999"
+FAULTS = "gpusim load job=1ms period=50ms for=9999 fault=200us"
 CHURN = "gpusim load job=4ms linger=100ms rounds=99999"
-COUNTERS = "while sleep 0.1; do gpusim fire mali_hwc_GPU_ACTIVE 1000; done"
+COUNTERS = "while sleep 0.1; do gpusim fire mali_utilization_stats 40 20 50; done"
 KBASE = "kbase.jobs kbase.power kbase.faults kbase.memory"
 # The modules, what runs beside the load, and the sources that must become active.
 SHAPES = {
-    "kbase": (["gpusim", "vkms"], "kmsflip job=1ms rounds=0",
-              f"{KBASE} drm.flips drm.frames"),
-    "kbase-old": (["gpusim_old"], CHURN, f"{KBASE} kernel.tasks"),
+    "kbase": (["gpusim", "vkms"], f"{FAULTS} >&2 & kmsflip job=1ms rounds=0",
+              f"{KBASE} gpu.clock drm.flips drm.frames"),
+    "kbase-old": (["gpusim_old"], f"{FAULTS} >&2 & {CHURN}", f"{KBASE} kernel.tasks"),
     "ktrace": (["gpusim_ktrace"], "", "ktrace.jobs ktrace.power"),
     "exynos": (["gpusim_exynos"], COUNTERS, "samsung.jobs mali.counters"),
     "csf": (["gpusim_csf"], "", "csf.groups csf.power android.work"),
     "utgard": (["gpusim_utgard"], "", "utgard.jobs"),
-    "kgsl": (["gpusim_kgsl"], "", "kgsl.jobs kgsl.power kgsl.faults"),
-    "panthor": (["gpusim_sched driver=panthor idle_ms=2"], CHURN,
-                "sched.jobs fdinfo.memory gpu.clock gpu.memory runtime.power panthor.power"),
-    "msm": (["gpusim_msm idle_ms=2"], "", "msm.jobs msm.power"),
+    "kgsl": (["gpusim_kgsl"], FAULTS, "kgsl.jobs kgsl.power kgsl.faults"),
+    "panthor": (["gpusim_sched driver=panthor idle_ms=2"],
+                "echo 2 >/sys/class/drm/card0/device/profiling",
+                "sched.jobs fdinfo.jobs fdinfo.memory runtime.power panthor.power"),
+    "msm": (["gpusim_msm idle_ms=2"], CHURN, "msm.jobs msm.power gpu.memory"),
 }
+# On Arm the simulator cannot take the real drivers' names, so the programs attach to those, idle.
+REAL = {"panthor": (["gpu-sched"], "", "sched.jobs"), "msm": (["msm"], "", "msm.jobs msm.power")}
 
 
 def is_out_of_reach(guest, source):
@@ -35,22 +39,26 @@ def is_out_of_reach(guest, source):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_its_sources_become_active(guest, shape, record_property):
-    modules, beside, names = SHAPES[shape]
+    idle = shape in REAL and not guest.native
+    modules, beside, names = (REAL if idle else SHAPES)[shape]
     cells = dict.fromkeys(names.split(), "FAILED")
     record_property(matrix.PROPERTY, {"kernel": guest.kernel.name, "btf": guest.btf,
                                       "release": guest.kernel.release, "cells": cells})
     for module in modules:
         guest.load(*module.split(maxsplit=1))
     found = Findings(guest.run(f"{LOAD} >&2 & {beside or 'true'} >&2 &\n"
-                               "gpu-top doctor --json --feed bpf -d 1.2").stdout)
+                               "gpu-top doctor --json --feed bpf -d 1.2", check=False).stdout)
     for name in cells:
         source = found.sources[name]
         if is_out_of_reach(guest, name):
             cells[name] = "-" if source.get("code") == "no-btf" else "FAILED"
+        elif idle and source["state"] == "silent":
+            cells[name] = f"({max(found.verified_instructions(name)):,})"
         elif source["state"] == "active":
             cells[name] = max(found.verified_instructions(name), default="yes")
-    assert not [found.sources[name] for name, cell in cells.items() if cell == "FAILED"]
-    assert not [source for source in found["sources"] if source.get("code") == "refused"]
+    failed = [source for name, source in found.sources.items()
+              if cells.get(name) == "FAILED" or source.get("code") == "refused"]
+    assert not failed, "\n".join(map(str, failed))
 
 
 @pytest.mark.guest(only=True)

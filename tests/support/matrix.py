@@ -14,7 +14,8 @@ WIDENED = [line for line in (ROOT / "tests/guest/matrix.txt").read_text().splitl
 PROPERTY = "matrix"
 LEGEND = """\
 A number: the source was active, and the verifier walked so many instructions for its largest
-program (the limit is 1,000,000). yes: active with no program. -: this kernel cannot serve it."""
+program (the limit is 1,000,000). In brackets: attached to the real driver, with no GPU under it.
+yes: active with no program. -: this kernel cannot serve it. Blank: not tried."""
 
 
 def names_a_test(pattern):
