@@ -138,7 +138,7 @@ MODEL_FN void histogram_count(struct model *m, u32 number, u64 ns, bool locked)
 		histogram->sum_ns += ns;
 	} else {
 		atomic_add(bucket, 1);
-		atomic_add(&histogram->sum_ns, ns);
+		atomic_add(&histogram->sum_ns, once(ns)); /* as in counter_add() */
 	}
 }
 
