@@ -38,7 +38,8 @@ while :; do
 	[ $tries -lt 30 ] || { echo "still in use:$left" >&2; exit 1; }
 	sleep 0.1
 done
-find /tmp -xdev -mindepth 1 -delete
+# Busybox has no -delete.
+find /tmp -xdev -mindepth 1 -delete 2>/dev/null || rm -rf /tmp/* /tmp/.[!.]*
 # 128 is an oops.
 read -r tainted </proc/sys/kernel/tainted
 [ $((tainted & 128)) = 0 ]
