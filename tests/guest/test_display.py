@@ -3,6 +3,7 @@
 
 import json
 import re
+import struct
 
 import pytest
 from pytest import approx
@@ -154,3 +155,48 @@ def test_cards_and_crtcs_stay_apart(display):
     if display.kernel.name in BOTH:
         assert dump.labels("refresh_period_seconds", "card") == {"card0"}
         assert not dump.select("flip_stage_seconds", card="card1", stage="wait-flip")
+
+
+@pytest.mark.guest(icount=True)
+@pytest.mark.parametrize("hide, undo", [
+    pytest.param("mount -t tmpfs none /sys/bus/event_source/devices",
+                 "umount /sys/bus/event_source/devices", id="absent"),
+    pytest.param("mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug;"
+                 " echo 0 >/sys/kernel/debug/kprobes/enabled",
+                 "echo 1 >/sys/kernel/debug/kprobes/enabled", id="switched-off")])
+def test_without_kprobes_a_stall_is_still_late(display, hide, undo):
+    display.run(hide)
+    try:
+        dump, _ = play(display, f"$kms job=4ms frames=10 + sleep=50ms {ON_TIME}")
+    finally:
+        display.run(undo)
+    source = dump.source("drm.frames")
+    assert source["state"] != "active" and "kprobes" in source["why"] and source["remedy"]
+    assert verdicts(late_frames(dump)) == ["unknown"]
+
+
+def joined_btf(base, module, old_name, new_name):
+    """One BTF of the kernel's and a module's, which goes on from it, with one struct renamed."""
+    def sections(btf):
+        start, types_at, types_size, names_at, names_size = struct.unpack_from("<5I", btf, 4)
+        return btf[start + types_at:][:types_size], btf[start + names_at:][:names_size]
+
+    types, names = map(b"".join, zip(sections(base), sections(module)))
+    old = re.escape(struct.pack("<I", names.index(b"\0" + old_name + b"\0") + 1))
+    # A struct's record starts with its name, its number of members, and kind 4.
+    types, count = re.subn(old + b"(?=..\0[\x04\x84])", lambda _: struct.pack("<I", len(names)),
+                           types, flags=re.S)
+    assert count == 1
+    names += new_name + b"\0"
+    return base[:4] + struct.pack("<5I", 24, 0, len(types), len(types), len(names)) + types + names
+
+
+@pytest.mark.guest(icount=True, btf=True, only=True)
+def test_a_btf_file_with_the_state_named_as_from_linux_7_2(display):
+    drm = bytes(display.run("cat /sys/kernel/btf/drm").output)
+    (display.scratch / "btf").write_bytes(joined_btf(
+        display.kernel.btf.read_bytes(), drm, b"drm_atomic_state", b"drm_atomic_commit"))
+    display.hide_btf()
+    dump, _ = play(display, "$kms job=4ms frames=10 + job=25ms", "--btf $SCRATCH/btf")
+    (frame,) = late_frames(dump)
+    assert frame["stages"]["wait-fence"] == approx(25 * MS, abs=MS)

@@ -132,7 +132,8 @@ def test_it_follows_every_resize(start):
 
 @pytest.mark.parametrize("command", [
     "stty rows 0 cols 0; $top", "env -u TERM $top", "TERM= $top", "TERM=no-such $top",
-    "TERM=vt100 $top", "TERM=linux $top", "TERM=unknown $top", "LANG=xx_XX.UTF-8 $top",
+    "TERM=vt100 $top", "TERM=linux $top", "TERM=unknown $top", "TERM=ansi $top",
+    "TERM=lpr $top", "LANG=xx_XX.UTF-8 $top",
     "stty rows 0 cols 0; env -i $top", "cat trace.txt | $top --from -"])
 def test_a_poor_terminal_still_works(start, command):
     terminal = start(command)

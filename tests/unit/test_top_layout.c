@@ -240,6 +240,39 @@ static void the_heat_map_shows_when_jobs_became_slower(void **state)
 	assert_shows(strstr(screen, " 10 p99 │ ██\n"), "│ │ ███\n");
 }
 
+static void fill_thousands(struct snapshot *snapshot)
+{
+	snapshot->duration_ns = NS_PER_S;
+	add_work(snapshot, "gpu=g,pid=1,comm=a", "ring", 3000, 100 * NS_PER_US);
+	add_work(snapshot, "gpu=g,pid=1,comm=a", "ring", 7, MS);
+	add_work(snapshot, "gpu=g,pid=2,comm=b", "ring", 500, MS);
+	series_of(snapshot, METRIC_ANOMALIES, "source=s,anomaly=unpaired")->value = 2;
+}
+
+static void the_history_keeps_counts_within_a_sixteenth(void **state)
+{
+	const struct scene *scene = *state;
+	int fast = bin_of_bucket(histogram_index_of(100 * NS_PER_US));
+	int slow = bin_of_bucket(histogram_index_of(MS));
+	struct heat_column heat;
+
+	scene_feed(*state, fill_thousands, 0);
+	history_heat(&scene->history, 0, roster_id("g", "1", ""), MEASURE_RUN, NULL, &heat);
+	assert_in_range(heat.counts[fast], 3000 - 3000 / 16, 3000 + 3000 / 16);
+	assert_int_equal(heat.counts[slow], 7);
+	history_heat(&scene->history, 0, roster_total_id("g"), MEASURE_RUN, "ring", &heat);
+	assert_in_range(heat.counts[slow], 507 - 507 / 16, 507 + 507 / 16);
+}
+
+static void odd_events_are_counted_since_the_start(void **state)
+{
+	scene_feed(*state, fill_thousands, 0);
+	scene_feed(*state, fill_thousands, 0);
+	scene_feed(*state, fill_slower, 0);
+	assert_shows(screen_of(*state, &(struct view){ .screen = SCREEN_SOURCES }, 80, 24),
+		     "4 s: unpaired");
+}
+
 static void fill_names(struct snapshot *snapshot)
 {
 	snapshot->duration_ns = NS_PER_S;
@@ -284,6 +317,8 @@ int main(void)
 		SCENE_TEST(latency_alone_still_gives_a_useful_row),
 		SCENE_TEST(a_missing_source_gives_its_reason_in_place_of_a_chart),
 		SCENE_TEST(the_heat_map_shows_when_jobs_became_slower),
+		SCENE_TEST(the_history_keeps_counts_within_a_sixteenth),
+		SCENE_TEST(odd_events_are_counted_since_the_start),
 		SCENE_TEST(names_stay_text_and_columns_stay_straight),
 	};
 

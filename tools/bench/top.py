@@ -34,11 +34,10 @@ def main() -> None:
     with Guest(icount=True) as guest:
         guest.load("vkms")
         guest.load("gpusim")
-        with Tmux(f"{LOAD} exec gpu-top -i 100ms", ROOT, 160, 50, guest) as terminal:
+        with Tmux(f"{LOAD} exec gpu-top", ROOT, 160, 50, guest) as terminal:
             terminal.wait_for("whole GPU")
-            terminal.sleep(HISTORY_INTERVALS / 10)
-            terminal.press("+", "+", "+")
-            terminal.wait_for("last 1.00 s")
+            for _ in range(HISTORY_INTERVALS // SECONDS):
+                terminal.sleep(SECONDS)
             pid = terminal.flag("pane_pid")
             shares = {}
             for key, name in SCREENS.items():
@@ -46,7 +45,11 @@ def main() -> None:
                 terminal.wait_for(f"[{key} ")
                 shares[name] = percent_of_a_core(guest, pid)
                 report(f"live view, 20 clients, {name}", shares[name], "% of a core", at_most=0.5)
-            terminal.press("1")
+            terminal.press("1", "t")
+            terminal.wait_for("t interval")
+            report("live view, 20 clients, overview since the start", percent_of_a_core(guest, pid),
+                   "% of a core", at_most=0.5)
+            terminal.press("t")
             guest.run(f"gpusim load name=idle clients={IDLE_PROCESSES} count=0 linger=1000"
                       f" >/dev/null 2>&1 & until set -- /proc/[0-9]*; [ $# -gt {IDLE_PROCESSES} ];"
                       " do sleep 1; done; sleep 2", timeout=900)

@@ -99,7 +99,7 @@ static int draw(struct live *live)
 	struct view *view = live->view;
 	int result = 0;
 
-	if (view->since_start || view->paused || view->screen == SCREEN_SOURCES)
+	if (view->since_start || view->paused)
 		result = update_total(live);
 	if (view->screen == SCREEN_SOURCES)
 		live->scene->cost.resident_bytes = resident_bytes();

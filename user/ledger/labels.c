@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Spells out the numbers in a series key as labels. */
-#include <stdio.h>
 #include <string.h>
 
 #include "ledger/books.h"
 #include "model/places.h"
 #include "util/text.h"
+#include "util/units.h"
 
 struct speller {
 	const struct store *store;
@@ -19,7 +19,7 @@ static void spell_number(struct speller *speller, const char *key, u64 number)
 {
 	char *text = speller->text->number[speller->numbers++];
 
-	snprintf(text, sizeof(speller->text->number[0]), "%llu", number);
+	units_put_decimal(text, (double)number, 0);
 	labels_set(speller->labels, key, text);
 }
 

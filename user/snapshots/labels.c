@@ -11,7 +11,7 @@ int labels_set(struct labels *labels, const char *key, const char *value)
 	struct label *at = labels->items, *end = at + labels->count;
 	int order = 1;
 
-	while (at < end && (order = strcmp(at->key, key)) < 0)
+	while (at < end && (order = (u8)*at->key - (u8)*key ?: strcmp(at->key, key)) < 0)
 		at++;
 	if (!order && value) {
 		at->value = value;

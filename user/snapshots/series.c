@@ -9,7 +9,7 @@
 const char *series_label(const struct series *series, const char *key)
 {
 	for (unsigned int i = 0; i < series->label_count; i++)
-		if (!strcmp(series->labels[i].key, key))
+		if (*series->labels[i].key == *key && !strcmp(series->labels[i].key, key))
 			return series->labels[i].value;
 	return NULL;
 }

@@ -2,8 +2,23 @@
 #include "util/units.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
+
+char *units_put_decimal(char *out, double value, int decimals)
+{
+	static const double scales[] = { 1, 10, 100, 1000 };
+	u64 rest = value > 0 ? (u64)fmin(nearbyint(value * scales[decimals]), 1e15) : 0;
+	char text[20], *at = text + sizeof(text);
+
+	*--at = '\0';
+	for (int digit = 0; rest || digit <= decimals; digit++, rest /= 10) {
+		if (digit && digit == decimals)
+			*--at = '.';
+		*--at = (char)('0' + rest % 10);
+	}
+	return stpcpy(out, at);
+}
 
 static struct quantity scaled(u64 number, double step, const char *const *units, size_t count)
 {
@@ -15,7 +30,7 @@ static struct quantity scaled(u64 number, double step, const char *const *units,
 	for (; value >= 999.5 && unit + 1 < count; unit++)
 		value /= step;
 	decimals = !unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-	snprintf(quantity.text, sizeof(quantity.text), "%.*f %s", decimals, value, units[unit]);
+	stpcpy(stpcpy(units_put_decimal(quantity.text, value, decimals), " "), units[unit]);
 	return quantity;
 }
 

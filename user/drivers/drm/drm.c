@@ -198,6 +198,22 @@ static int shared_crtc(const struct drm_state *drm)
 	return -1;
 }
 
+static bool has_flipped(const struct drm_state *drm)
+{
+	for (int i = 0; drm && i < MAX_CRTCS * MAX_HEADS; i++)
+		if (drm->crtcs[i / MAX_HEADS].heads[i % MAX_HEADS].flips >= SURELY_A_DISPLAY)
+			return true;
+	return false;
+}
+
+static void explain_bypass(struct source *source)
+{
+	source_explain(source, "bypassed",
+		       "if /sys/kernel/debug/kprobes/enabled reads 0, write 1 to it",
+		       "late frames are found from the flips alone: kprobes are switched off, or "
+		       "the display's driver does not use the atomic helpers");
+}
+
 static void drm_explain(const struct driver_run *run, unsigned int number, struct source *source)
 {
 	int index = shared_crtc(run->state);
@@ -207,6 +223,9 @@ static void drm_explain(const struct driver_run *run, unsigned int number, struc
 			source, "shared-crtc",
 			"watch the live kernel with BTF and kprobes, which name the cards",
 			"several cards say crtc=%d, so their flips are added up", index);
+	if (number == DRM_FRAMES && source->state == SOURCE_SILENT && on_bpf(run) &&
+	    has_flipped(run->state))
+		explain_bypass(source);
 	if (number != DRM_FRAMES || source->state != SOURCE_MISSING || source->absent)
 		return;
 	if (!on_bpf(run) && run->kernel)

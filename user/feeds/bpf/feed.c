@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,8 +159,11 @@ static void bpf_rescan(struct feed *feed)
 				       "its BPF map could not be made: %s", strerror(-error));
 	}
 	kernel_types_release(&bpf->types);
-	if (any)
-		describe(bpf);
+	if (!any)
+		return;
+	describe(bpf);
+	/* libbpf has freed megabytes, which the allocator would keep. */
+	malloc_trim(0);
 }
 
 /* The kernel skips a program that would interrupt itself, or a map system call. */

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "feeds/bpf/attach.h"
 
@@ -149,6 +151,15 @@ static void explain_failure(const struct kernel *kernel, int error, const char *
 			log ? (int)strcspn(log, "\n") : 80, log ? log : strerror(-error));
 }
 
+/* An object's bytes are read once. Should they be needed again, they come back from our file. */
+static void release_pages(const char *bytes, size_t size)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)bytes % page;
+
+	if (size > skipped)
+		madvise((void *)(bytes + skipped), (size - skipped) / page * page, MADV_DONTNEED);
+}
+
 int object_load(struct attachment *attachment, const struct shared_maps *maps,
 		const struct kernel *kernel, struct object_load *load, struct source *why)
 {
@@ -174,6 +185,7 @@ int object_load(struct attachment *attachment, const struct shared_maps *maps,
 		bpf_object__close(load->loaded->object);
 		load->loaded->object = NULL;
 	}
+	release_pages(bytes, size);
 	free(logs);
 	return error;
 }

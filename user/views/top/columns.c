@@ -278,7 +278,7 @@ struct quantity column_format(enum column_kind kind, struct reading reading)
 	for (const char *const *next = (const char *const[]){ "k", "M", "G", "T", "P", "E", NULL };
 	     value >= 9999.5 && *next; value /= 1000)
 		suffix = *next++;
-	snprintf(out.text, sizeof(out.text), "%s%.*f%s", reading.estimate ? "~" : "", decimals,
-		 value, suffix);
+	out.text[0] = '~';
+	stpcpy(units_put_decimal(out.text + reading.estimate, value, decimals), suffix);
 	return out;
 }

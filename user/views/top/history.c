@@ -7,8 +7,8 @@
 #include <string.h>
 
 #define MAX_POINTS 256
-/* Processes' bins in one interval. Totals and the kept process have as many again. */
-#define MAX_HEAT 1024
+/* Processes' bins in one interval. Totals and the kept process have as much again. */
+#define MAX_HEAT_BYTES 6144
 #define MAX_LATE_FRAMES 64
 /* Frames are late by whole periods and some jitter. Among equals, the newest comes first. */
 #define JITTER_SECONDS 0.001
@@ -18,13 +18,14 @@ struct point {
 	float value;
 };
 
+/* In a sample's bytes, each of these is followed by its `length` packed counts. */
 struct heat {
 	u32 owner;
 	u16 engine;
 	u8 measure;
-	u8 bin;
-	u32 count;
-};
+	u8 first_bin;
+	u8 length;
+} __attribute__((packed));
 
 u64 history_line(enum metric_id metric, const char *place, const char *part)
 {
@@ -78,55 +79,85 @@ static void add_points(struct sample *sample, const struct snapshot *interval)
 	}
 }
 
-/* Adds to the entries from `first` on, while there are fewer than `most`. */
-static void add_heat(struct sample *sample, size_t first, size_t most, struct heat entry)
+/* A count in a byte: exact below 16, and within a sixteenth above. */
+static u8 pack_count(u64 count)
 {
-	for (struct heat *heat = sample->heat + first; heat < sample->heat + sample->heat_count;
-	     heat++) {
-		if (!memcmp(heat, &entry, offsetof(struct heat, count))) {
-			heat->count += entry.count;
-			return;
-		}
-	}
-	if (sample->heat_count < most)
-		sample->heat[sample->heat_count++] = entry;
+	int shift = count < 16 ? 0 : 60 - __builtin_clzll(count);
+
+	return shift > 24 ? 24 * 8 + 15 : (u8)(shift * 8 + ((count + (1U << shift >> 1)) >> shift));
 }
 
-static void add_bins(struct sample *sample, size_t first, size_t most, u64 id,
-		     const struct series *series)
+static u32 unpack_count(u8 code)
 {
-	const struct histogram *histogram = &series->histogram;
-	struct heat entry = { (u32)id, engine_code(roster_label(series, "engine")),
-			      measure_of(series->metric->id) };
+	return code < 16 ? code : (8U + code % 8) << (code / 8 - 1);
+}
 
-	for (int i = 0; i < histogram->length; i++) {
-		entry.bin = bin_of_bucket(histogram->first + i);
-		entry.count += (u32)histogram->counts[i];
-		if (entry.count && (i + 1 == histogram->length ||
-				    bin_of_bucket(histogram->first + i + 1) != entry.bin)) {
-			add_heat(sample, first, most, entry);
-			entry.count = 0;
-		}
+/* Appends a series' bins, if they end within `most` bytes. */
+static void add_heat(struct sample *sample, size_t most, u64 id, const struct series *series,
+		     const struct histogram *times)
+{
+	int first = bin_of_bucket(times->first);
+	struct heat heat = { (u32)id, engine_code(roster_label(series, "engine")),
+			     measure_of(series->metric->id), first,
+			     bin_of_bucket(times->first + times->length - 1) - first + 1 };
+	u8 *codes = sample->heat + sample->heat_size + sizeof(heat);
+
+	if (!times->length || sample->heat_size + sizeof(heat) + heat.length > most)
+		return;
+	memcpy(sample->heat + sample->heat_size, &heat, sizeof(heat));
+	sample->heat_size += sizeof(heat) + heat.length;
+	for (int bin = first, at = 0; at < times->length; bin++) {
+		u64 count = 0;
+
+		for (; at < times->length && times->first + at <= BUCKET_FIRST + bin * BIN_BUCKETS;
+		     at++)
+			count += times->counts[at];
+		*codes++ = pack_count(count);
 	}
 }
 
-static void add_heat_maps(struct sample *sample, const struct snapshot *interval, u64 kept_id)
+static bool same_label(const struct series *a, const struct series *b, const char *key)
 {
-	size_t most;
+	return !strcmp(roster_label(a, key), roster_label(b, key));
+}
 
-	snapshot_for_each(series, interval)
-		if (measure_of(series->metric->id) >= 0)
-			add_bins(sample, 0, MAX_HEAT / 2,
-				 roster_total_id(roster_label(series, "gpu")), series);
-	most = sample->heat_count + MAX_HEAT;
+/* In a sorted snapshot, an engine's series are neighbours. In any other, its sums come in parts. */
+static int add_total_heat(struct sample *sample, const struct snapshot *interval)
+{
+	struct histogram sum = { 0 };
+	int error = 0;
+
+	for (size_t i = 0; i < interval->series_count && !error; i++) {
+		const struct series *series = interval->series[i];
+		const struct series *next =
+			i + 1 < interval->series_count ? interval->series[i + 1] : NULL;
+
+		if (measure_of(series->metric->id) < 0)
+			continue;
+		error = histogram_merge(&sum, &series->histogram);
+		if (next && next->metric == series->metric && same_label(next, series, "gpu") &&
+		    same_label(next, series, "engine"))
+			continue;
+		add_heat(sample, MAX_HEAT_BYTES / 2, roster_total_id(roster_label(series, "gpu")),
+			 series, &sum);
+		histogram_free(&sum);
+	}
+	histogram_free(&sum);
+	return error;
+}
+
+static void add_process_heat(struct sample *sample, const struct snapshot *interval, u64 kept_id)
+{
+	size_t most = sample->heat_size + MAX_HEAT_BYTES;
+
 	snapshot_for_each(series, interval) {
 		u64 id;
 
 		if (measure_of(series->metric->id) < 0)
 			continue;
 		id = roster_process_id(series);
-		if (id == kept_id || sample->heat_count < most)
-			add_bins(sample, sample->heat_count, 2 * MAX_HEAT, id, series);
+		add_heat(sample, id == kept_id ? 2 * MAX_HEAT_BYTES : most, id, series,
+			 &series->histogram);
 	}
 }
 
@@ -190,13 +221,15 @@ static void *duplicate(const void *items, size_t size)
 int history_add(struct top_history *history, const struct snapshot *interval, u64 kept_id)
 {
 	struct point points[MAX_POINTS];
-	struct heat heat[2 * MAX_HEAT];
+	u8 heat[2 * MAX_HEAT_BYTES];
 	struct sample sample = { interval->duration_ns, points, 0, heat, 0 };
 
+	if (add_total_heat(&sample, interval))
+		return -ENOMEM;
+	add_process_heat(&sample, interval, kept_id);
 	add_points(&sample, interval);
-	add_heat_maps(&sample, interval, kept_id);
 	sample.points = duplicate(points, sample.point_count * sizeof(*points));
-	sample.heat = duplicate(heat, sample.heat_count * sizeof(*heat));
+	sample.heat = duplicate(heat, sample.heat_size);
 	if (!sample.points || !sample.heat) {
 		free_sample(&sample);
 		return -ENOMEM;
@@ -253,17 +286,24 @@ u64 history_span_ns(const struct top_history *history, int count)
 }
 
 void history_heat(const struct top_history *history, int age, u64 id, enum measure measure,
-		  const char *engine, u32 counts[BIN_COUNT])
+		  const char *engine, struct heat_column *column)
 {
 	const struct sample *sample = sample_at(history, age);
 	u16 code = engine ? engine_code(engine) : 0;
+	struct heat heat;
 
-	memset(counts, 0, BIN_COUNT * sizeof(*counts));
-	for (size_t i = 0; sample && i < sample->heat_count; i++) {
-		const struct heat *heat = &sample->heat[i];
-
-		if (heat->owner == (u32)id && heat->measure == measure &&
-		    (!engine || heat->engine == code))
-			counts[heat->bin] += heat->count;
+	*column = (struct heat_column){ .first = BIN_COUNT };
+	for (size_t at = 0; sample && at < sample->heat_size; at += sizeof(heat) + heat.length) {
+		memcpy(&heat, sample->heat + at, sizeof(heat));
+		if (heat.owner != (u32)id || heat.measure != measure ||
+		    (engine && heat.engine != code))
+			continue;
+		for (int i = 0; i < heat.length; i++)
+			column->counts[heat.first_bin + i] +=
+				unpack_count(sample->heat[at + sizeof(heat) + i]);
+		if (heat.first_bin < column->first)
+			column->first = heat.first_bin;
+		if (heat.first_bin + heat.length > column->end)
+			column->end = heat.first_bin + heat.length;
 	}
 }

@@ -25,8 +25,8 @@ struct sample {
 	u64 duration_ns;
 	struct point *points;
 	size_t point_count;
-	struct heat *heat;
-	size_t heat_count;
+	u8 *heat;
+	size_t heat_size;
 };
 
 /* All zeros is a valid empty history. */
@@ -57,6 +57,13 @@ void history_read(const struct top_history *history, u64 line, float *values, in
 /* The time that the last `count` intervals cover. */
 u64 history_span_ns(const struct top_history *history, int count);
 
+/* Only the bins from `first` up to `end` have counts. */
+struct heat_column {
+	int first;
+	int end;
+	u32 counts[BIN_COUNT];
+};
+
 /* The counts of the interval `age` before the last one, for a row's id. A NULL engine means all. */
 void history_heat(const struct top_history *history, int age, u64 id, enum measure measure,
-		  const char *engine, u32 counts[BIN_COUNT]);
+		  const char *engine, struct heat_column *column);

@@ -194,13 +194,14 @@ static void draw_heat(struct area area, int columns, const struct scale *scale,
 {
 	for (int age = 0; age < columns; age++) {
 		u64 counts[PANEL_MOST] = { 0 }, most = 1;
-		u32 bins[BIN_COUNT];
+		struct heat_column heat;
 
 		history_heat(&subject->page->scene->history, age, subject->row->id, measure,
-			     engine_of(subject, measure), bins);
-		for (int bin = 0; bin < BIN_COUNT; bin++)
-			if (bins[bin])
-				most = later_of(most, counts[line_of(scale, bin)] += bins[bin]);
+			     engine_of(subject, measure), &heat);
+		for (int bin = heat.first; bin < heat.end; bin++)
+			if (heat.counts[bin])
+				most = later_of(most,
+						counts[line_of(scale, bin)] += heat.counts[bin]);
 		for (int line = 0; line < scale->lines; line++) {
 			struct pen pen = { area.grid, area.grid->width - 2 - age, area.y + line,
 					   area.grid->width };
@@ -222,12 +223,12 @@ static bool find_bins(u64 *any, int columns, const struct subject *subject, enum
 	for (int i = 0; i < times->length; i++)
 		any[bin_of_bucket(times->first + i)] += times->counts[i];
 	for (int age = 0; age < columns; age++) {
-		u32 bins[BIN_COUNT];
+		struct heat_column heat;
 
 		history_heat(&subject->page->scene->history, age, subject->row->id, measure,
-			     engine_of(subject, measure), bins);
-		for (int bin = 0; bin < BIN_COUNT; bin++) {
-			if (bins[bin]) {
+			     engine_of(subject, measure), &heat);
+		for (int bin = heat.first; bin < heat.end; bin++) {
+			if (heat.counts[bin]) {
 				any[bin] = 1;
 				found = true;
 			}

@@ -2,7 +2,19 @@
 /* Moves the scene on by one interval. */
 #include "views/top/scene.h"
 
+#include <errno.h>
 #include <string.h>
+
+static int add_anomalies(struct scene *scene, const struct snapshot *interval)
+{
+	snapshot_for_metric(series, interval, METRIC_ANOMALIES) {
+		struct labels labels = series_labels(series);
+
+		if (snapshot_add_series(&scene->anomalies, series, &labels))
+			return -ENOMEM;
+	}
+	return 0;
+}
 
 int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 {
@@ -12,12 +24,13 @@ int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 	scene->roster.intervals++;
 	roster_note(&scene->roster, &scene->interval);
 	roster_note_processes(&scene->roster, &scene->interval, selected_id);
-	return history_add(&scene->history, &scene->interval, selected_id);
+	return add_anomalies(scene, &scene->interval) ?:
+		       history_add(&scene->history, &scene->interval, selected_id);
 }
 
 int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_id)
 {
-	int error = snapshot_merge(&scene->interval, rest);
+	int error = snapshot_merge(&scene->interval, rest) ?: add_anomalies(scene, rest);
 
 	roster_note(&scene->roster, rest);
 	history_drop_last(&scene->history);
@@ -43,6 +56,7 @@ int scene_reset(struct scene *scene)
 	int error = empty_snapshot(&scene->interval, &scene->interval);
 
 	history_clear(&scene->history);
+	snapshot_clear(&scene->anomalies);
 	memset(scene->roster.processes, 0, sizeof(scene->roster.processes));
 	return error ? error : empty_snapshot(&scene->total, &scene->interval);
 }
@@ -51,5 +65,6 @@ void scene_free(struct scene *scene)
 {
 	snapshot_clear(&scene->interval);
 	snapshot_clear(&scene->total);
+	snapshot_clear(&scene->anomalies);
 	history_clear(&scene->history);
 }

@@ -14,7 +14,8 @@ struct cost {
 /* All zeros is a valid empty scene. */
 struct scene {
 	struct snapshot interval;
-	struct snapshot total; /* current only while it is shown */
+	struct snapshot total;	   /* current only while it is shown */
+	struct snapshot anomalies; /* since the start, which spares the sources screen a total */
 	struct roster roster;
 	struct top_history history;
 	struct cost cost;

@@ -111,7 +111,7 @@ static void draw_anomalies(struct area *area, const struct page *page)
 	struct pen pen;
 
 	chart_heading(area_line(area), "Odd, skipped or lost events", "since the start");
-	snapshot_for_metric(series, &page->scene->total, METRIC_ANOMALIES) {
+	snapshot_for_metric(series, &page->scene->anomalies, METRIC_ANOMALIES) {
 		if (!series->value)
 			continue;
 		any = true;

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* All that knows ncurses, and the ways in which real terminals fall short. */
-#define NCURSES_WIDECHAR 1
+/* The terminal's modes, keys and size, through ncurses, and the ways in which they fall short. */
 #include "views/top/terminal.h"
 
 #include <curses.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <langinfo.h>
-#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -21,11 +18,11 @@
 #include "terminfo.h"
 #include "util/signals.h"
 #include "util/text.h"
+#include "views/top/painter.h"
 #include "views/top/view.h"
 
 #define ESCAPE_DELAY_MS 100
 #define LARGEST_SIDE 1000
-#define DEFAULT (-1)
 
 /* Signal handlers need it, and ncurses keeps one screen anyway. */
 static struct {
@@ -35,39 +32,9 @@ static struct {
 	int resize_fd;
 	bool has_keys;
 	bool ascii;
-	attr_t attributes[STYLE_COUNT];
-	struct grid painted;
 	struct termios modes;
 	char farewell[96];
 } terminal;
-
-/* Mid-tones, and the terminal's own background: they read on light and on dark. */
-static const struct {
-	short ink, paper;
-	attr_t with_256;
-	short ink_of_8, paper_of_8;
-	attr_t with_8;
-	attr_t with_none;
-} palette[STYLE_COUNT] = {
-	// clang-format off
-	[STYLE_PLAIN] =      { DEFAULT, DEFAULT, 0,      DEFAULT, DEFAULT, 0, 0 },
-	[STYLE_DIM] =        { 244, DEFAULT, 0,          DEFAULT, DEFAULT, 0, 0 },
-	[STYLE_BOLD] =       { DEFAULT, DEFAULT, A_BOLD, DEFAULT, DEFAULT, A_BOLD, A_BOLD },
-	[STYLE_TITLE] =      { 231, 24, A_BOLD,     COLOR_WHITE, COLOR_BLUE, A_BOLD, A_REVERSE | A_BOLD },
-	[STYLE_TAB] =        { 16, 117, 0,          COLOR_BLACK, COLOR_CYAN, 0, A_BOLD },
-	[STYLE_HEADER] =     { 255, 24, 0,          COLOR_WHITE, COLOR_BLUE, 0, A_REVERSE },
-	[STYLE_SELECTED] =   { 16, 152, 0,          COLOR_BLACK, COLOR_CYAN, 0, A_REVERSE },
-	[STYLE_KEY] =        { 32, DEFAULT, A_BOLD,  DEFAULT, DEFAULT, A_BOLD, A_BOLD },
-	[STYLE_GOOD] =       { 34, DEFAULT, 0,       COLOR_GREEN, DEFAULT, 0, 0 },
-	[STYLE_WARNING] =    { 166, DEFAULT, 0,      COLOR_MAGENTA, DEFAULT, 0, A_BOLD },
-	[STYLE_BAD] =        { 197, DEFAULT, A_BOLD, COLOR_RED, DEFAULT, A_BOLD, A_BOLD },
-	[STYLE_BADGE] =      { 16, 220, 0,           COLOR_BLACK, COLOR_YELLOW, 0, A_BOLD },
-	[STYLE_SERIES] =     { 32, DEFAULT, 0,       COLOR_CYAN, DEFAULT, 0, 0 },
-	[STYLE_SERIES + 1] = { 35, DEFAULT, 0,       COLOR_GREEN, DEFAULT, 0, 0 },
-	[STYLE_SERIES + 2] = { 134, DEFAULT, 0,      COLOR_MAGENTA, DEFAULT, 0, 0 },
-	[STYLE_SERIES + 3] = { 172, DEFAULT, 0,      COLOR_CYAN, DEFAULT, 0, 0 },
-	// clang-format on
-};
 
 /* Terminals send either form of a key, whatever TERM says: adb and serial lines above all. */
 static const struct {
@@ -143,42 +110,18 @@ static void catch_signals(void)
 		sigaction(fatal_signals[i], &fatal, NULL);
 }
 
-/* ncurses needs a locale to write UTF-8 in. The Linux console's font lacks the thin blocks. */
-static bool choose_utf8(void)
-{
-	if (!text_locale_is_utf8() || term_is("linux"))
-		return false;
-	return (setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8")) ||
-	       setlocale(LC_CTYPE, "C.UTF-8");
-}
-
-static void choose_colours(void)
-{
-	const char *no_colour = getenv("NO_COLOR");
-	bool colour = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
-		      use_default_colors() == OK && COLORS >= 8;
-	/* A direct-colour terminal reads these numbers as red, green and blue. */
-	bool many = colour && COLORS == 256;
-
-	for (short style = 0; style < STYLE_COUNT; style++) {
-		if (colour && style)
-			init_pair(style, many ? palette[style].ink : palette[style].ink_of_8,
-				  many ? palette[style].paper : palette[style].paper_of_8);
-		terminal.attributes[style] =
-			!colour ? palette[style].with_none :
-				  COLOR_PAIR(style) |
-					  (many ? palette[style].with_256 : palette[style].with_8);
-	}
-}
-
 /* With no description of TERM on disk, ours serves: every terminal in use understands that much. */
 static SCREEN *open_screen(void)
 {
 	const char *term = getenv("TERM");
 	SCREEN *screen = term && *term ? newterm(term, stdout, terminal.keyboard) : NULL;
 
-	if (screen)
+	if (screen && painter_is_possible())
 		return screen;
+	if (screen) {
+		endwin();
+		delscreen(screen);
+	}
 	setenv("TERMINFO", TERMINFO_FALLBACK, 1);
 	return newterm("gpu-top", stdout, terminal.keyboard);
 }
@@ -205,12 +148,21 @@ static int open_descriptors(void)
 	return 0;
 }
 
+/* To ncurses the screen is always blank. */
+static void clear_screen(void)
+{
+	clearok(curscr, TRUE);
+	refresh();
+	painter_forget();
+}
+
 int terminal_open(void)
 {
 	int error = open_descriptors();
 
 	tcgetattr(STDOUT_FILENO, &terminal.modes);
-	terminal.ascii = !choose_utf8();
+	/* The Linux console's font lacks the thin blocks. */
+	terminal.ascii = !text_locale_is_utf8() || term_is("linux");
 	if (!error && !(terminal.screen = open_screen()))
 		error = log_error(-EINVAL, "cannot drive this terminal; try gpu-top | cat");
 	if (error) {
@@ -229,7 +181,8 @@ int terminal_open(void)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		for (const char *const *sequence = keys[i].sequences; *sequence; sequence++)
 			define_key(*sequence, keys[i].code);
-	choose_colours();
+	painter_open();
+	clear_screen();
 	return 0;
 }
 
@@ -248,7 +201,7 @@ void terminal_close(void)
 		fclose(terminal.keyboard);
 	close(terminal.poll_fd);
 	close(terminal.resize_fd);
-	grid_free(&terminal.painted);
+	painter_forget();
 	memset(&terminal, 0, sizeof(terminal));
 }
 
@@ -268,8 +221,7 @@ static void follow_size(void)
 	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_row && size.ws_col)
 		resize_term(clamp(size.ws_row, 1, LARGEST_SIDE),
 			    clamp(size.ws_col, 1, LARGEST_SIDE));
-	grid_free(&terminal.painted);
-	clearok(curscr, TRUE);
+	clear_screen();
 }
 
 int terminal_key(void)
@@ -280,7 +232,7 @@ int terminal_key(void)
 	follow_size();
 	while (terminal.has_keys && (code = getch()) != ERR) {
 		if (code == '\f')
-			clearok(curscr, TRUE);
+			clear_screen();
 		if (code < KEY_MIN)
 			return code;
 		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
@@ -300,41 +252,14 @@ int terminal_prepare(struct grid *grid)
 			  terminal.ascii);
 }
 
-static void paint_cell(const struct grid_cell *cell, int x, int y)
-{
-	attr_t attributes = terminal.attributes[cell->style];
-	wchar_t characters[sizeof(cell->text)];
-	cchar_t wide;
-
-	if (!cell->text[1]) {
-		mvaddch(y, x, (u8)cell->text[0] | attributes);
-	} else if (mbstowcs(characters, cell->text, ARRAY_SIZE(characters)) != (size_t)-1 &&
-		   setcchar(&wide, characters, attributes & ~A_COLOR, PAIR_NUMBER(attributes),
-			    NULL) == OK) {
-		mvadd_wch(y, x, &wide);
-	}
-}
-
-/* Only cells that changed go to ncurses, which costs a hundred times our comparison. */
 void terminal_paint(const struct grid *grid)
 {
-	struct grid *painted = &terminal.painted;
+	sigset_t suspend, before;
 
-	if (painted->width != grid->width || painted->height != grid->height) {
-		if (grid_reset(painted, grid->width, grid->height, grid->ascii))
-			return;
-		erase();
-	}
-	for (int y = 0; y < grid->height; y++) {
-		const struct grid_cell *cells = grid_cell(grid, 0, y);
-		struct grid_cell *before = grid_cell(painted, 0, y);
-
-		if (!memcmp(cells, before, grid->width * sizeof(*cells)))
-			continue;
-		for (int x = 0; x < grid->width; x++)
-			if (cells[x].text[0] && memcmp(&cells[x], &before[x], sizeof(*cells)) != 0)
-				paint_cell(&cells[x], x, y);
-		memcpy(before, cells, grid->width * sizeof(*cells));
-	}
-	refresh();
+	/* Ctrl-Z must not come between the parts of one screen. */
+	sigemptyset(&suspend);
+	sigaddset(&suspend, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &suspend, &before);
+	painter_paint(grid);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 }
