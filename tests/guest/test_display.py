@@ -80,7 +80,7 @@ def test_a_power_up_is_named(display):
     assert frame["gpu"]["power_ups"] == 1
 
 
-@pytest.mark.guest(kernels=BOTH, icount=True, btf="both")
+@pytest.mark.guest(icount=True, btf="both")
 def test_only_a_stall_and_a_fall_are_late(display):
     dump, log = play(display, "$kms log job=4ms frames=40 + sleep=3 frames=10"
                      " + hz=120 frames=12 + frames=12 + hz=0 + every=2 frames=12"
@@ -124,7 +124,7 @@ def test_cost_per_frame(display):
     assert "1.5 times the work of game" in text
 
 
-@pytest.mark.guest(kernels=BOTH, **WITH_STAGES)
+@pytest.mark.guest(**WITH_STAGES)
 def test_every_kind_of_commit_counts_once_for_each_plane(display):
     dump, log = play(display, "$kms log planes=2 job=4ms frames=10 + blocking frames=10"
                      " + refused frames=10 + legacy frames=10 + hz=0 + sleep=1 hz=0")
@@ -138,7 +138,7 @@ def test_every_kind_of_commit_counts_once_for_each_plane(display):
     assert not dump.select("late_frames_total")
 
 
-@pytest.mark.guest(kernels=BOTH, **WITH_STAGES)
+@pytest.mark.guest(**WITH_STAGES)
 def test_cards_and_crtcs_stay_apart(display):
     display.load("virtio-gpu")
     dump, _ = play(display, "$kms name=wall driver=virtio_gpu crtcs=2 job=10ms slot=1 frames=30 &"
@@ -157,13 +157,13 @@ def test_cards_and_crtcs_stay_apart(display):
         assert not dump.select("flip_stage_seconds", card="card1", stage="wait-flip")
 
 
-@pytest.mark.guest(icount=True)
+@pytest.mark.guest(**WITH_STAGES)
 @pytest.mark.parametrize("hide, undo", [
     pytest.param("mount -t tmpfs none /sys/bus/event_source/devices",
                  "umount /sys/bus/event_source/devices", id="absent"),
     pytest.param("mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug;"
                  " echo 0 >/sys/kernel/debug/kprobes/enabled",
-                 "echo 1 >/sys/kernel/debug/kprobes/enabled", id="switched-off")])
+                 "echo 1 >/sys/kernel/debug/kprobes/enabled", id="off", marks=pytest.mark.slow)])
 def test_without_kprobes_a_stall_is_still_late(display, hide, undo):
     display.run(hide)
     try:

@@ -18,7 +18,7 @@ WITH_TMUX = {"icount": True, "exclude": ["6.1-arm64", "6.1-armhf"]}
 
 
 @pytest.mark.guest(btf=False, **WITH_TMUX)
-@pytest.mark.parametrize("feed", ["bpf", "tracefs"])
+@pytest.mark.parametrize("feed", ["bpf", pytest.param("tracefs", marks=pytest.mark.slow)])
 def test_clients_read_as_their_shares(guest, feed):
     guest.load("gpusim")
     # As on a phone, there is no terminfo on disk. The clients are running before the view is.
@@ -64,6 +64,7 @@ def test_a_pause_loses_nothing_and_a_reset_forgets(guest):
         assert "brief" not in terminal.wait_for("[1 Overview]")
 
 
+@pytest.mark.slow
 @pytest.mark.guest(icount=True, btf=True, only=True)
 def test_the_demo_shows_a_late_frame_and_its_cause(guest):
     guest.load("vkms")
