@@ -79,8 +79,17 @@ def test_the_form_of_the_file_changes_nothing(gpu_top, form):
     assert gpu_top.hist("-", input=FORMS[form]) == plain
 
 
-def test_merge_tells_of_metrics_that_it_cannot_keep(gpu_top):
-    assert "left out 1 series" in gpu_top("merge", "-", input=FORMS["unknown fields"]).stderr
+@pytest.mark.parametrize("reader", READERS[:2], ids=lambda reader: reader[0])
+def test_metrics_of_a_later_release_are_left_out_with_a_word(gpu_top, reader):
+    assert "left out 1 series" in gpu_top(*reader, "-", input=FORMS["unknown fields"]).stderr
+
+
+def test_the_spelling_of_a_time_or_a_number_is_no_difference(gpu_top, tmp_path):
+    a, b = (save(tmp_path / name, run(start_time=time, context={"frequency_hertz": hertz}))
+            for name, time, hertz in (("a", "2026-01-31T09:30:00Z", 800), (
+                "b", "2026-01-31 10:30:00+01:00", 800.0)))
+    found = json.loads(gpu_top("diff", "--json", a, b).stdout)
+    assert found["differences"] == [] and found["a"]["start_time"] == found["b"]["start_time"]
 
 
 FAULTS = {
@@ -98,6 +107,7 @@ FAULTS = {
     '"value" is too large': TEXT.replace('"value": 1', '"value": 1e30'),
     '"kind" must be "counter"': TEXT.replace('"counter"', '"gauge"'),
     'label "pid" must be a string': TEXT.replace('"437"', "437"),
+    '"name" must be of small letters': TEXT.replace("job_run_", "job run "),
     "buckets[0]": TEXT.replace("[[-", "[[0.5], [-"),
     "same name and labels": json.dumps(run(*GOOD["series"] * 2)),
     '"start_time"': json.dumps({**GOOD, "start_time": "31/01/2026"}),
@@ -119,6 +129,7 @@ def test_no_reader_touches_its_output_after_a_fault(gpu_top, tmp_path, reader, c
     path, output = tmp_path / "bad.json", save(tmp_path / "old.json", GOOD)
     if content is not None:
         path.write_bytes(content)
-    assert str(path) in gpu_top(*reader, path, "-o", output, status=2).stderr
+    message = gpu_top(*reader, path, "-o", output, status=2).stderr
+    assert str(path) in message and (content != b"" or "is empty" in message)
     assert Dump.parse(output.read_text()) == GOOD
     assert set(tmp_path.iterdir()) <= {path, output}

@@ -84,7 +84,9 @@ int decimal_parse_time(const char *text, u64 *unix_ns)
 	u64 fraction_ns = 0;
 	s64 seconds;
 
-	text = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+	text = strptime(text, "%Y-%m-%d", &parts);
+	text = text && (*text == 'T' || *text == ' ') ? strptime(text + 1, "%H:%M:%S", &parts) :
+							NULL;
 	if (!text)
 		return -EINVAL;
 	if (*text == '.')

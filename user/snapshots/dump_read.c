@@ -14,6 +14,7 @@
 #define MAX_LATE_FRAMES 256
 /* Indexes past our own ends count in those ends. One this far out can only be damage. */
 #define MAX_BUCKET_INDEX 1024
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 struct reader {
 	struct dump_stream *stream;
@@ -223,6 +224,9 @@ static int read_series(struct reader *reader, json_t *object)
 
 	if (!reader->entry)
 		return damaged(reader, "\"name\" must be a string");
+	/* A later release may add metrics, but none with such a name. */
+	if (!*reader->entry || reader->entry[strspn(reader->entry, NAME_CHARACTERS)])
+		return damaged(reader, "\"name\" must be of small letters, digits and _");
 	metric = metric_find(reader->entry);
 	if (!metric) {
 		reader->stream->unknown_series++;
@@ -273,6 +277,21 @@ static int read_list(struct reader top, const json_t *dump, const char *key,
 	return 0;
 }
 
+/* jansson takes 8 and 8.0 for different values, and so would diff and merge. */
+static void drop_zero_fractions(json_t *context)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(context, key, value) {
+		double real = json_real_value(value);
+
+		if (json_is_real(value) && real == floor(real) && fabs(real) < 0x1p53)
+			json_object_iter_set_new(context, json_object_key_to_iter(key),
+						 json_integer((json_int_t)real));
+	}
+}
+
 static int check_format(const struct reader *reader, const json_t *dump)
 {
 	const char *format = text_of(json_object_get(dump, "format")), *name = reader->stream->name;
@@ -312,6 +331,7 @@ int dump_read(struct dump_stream *stream, json_t *dump, struct snapshot *snapsho
 	snapshot->context = json_incref(optional(dump, "context"));
 	if (snapshot->context && !json_is_object(snapshot->context))
 		return damaged(&top, "\"context\" must be an object");
+	drop_zero_fractions(snapshot->context);
 	if (!optional(dump, "series"))
 		return damaged(&top, "\"series\" is missing");
 	error = read_list(top, dump, "sources", read_source);

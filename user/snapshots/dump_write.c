@@ -149,7 +149,7 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 	fputc(']', file);
 	if (json_array_size(snapshot->late_frames)) {
 		fputs(", \"late_frames\": ", file);
-		json_dumpf(snapshot->late_frames, file, STYLE);
+		json_dumpf(snapshot->late_frames, file, STYLE | JSON_SORT_KEYS);
 	}
 	fputs("}\n", file);
 	return error;
