@@ -23,7 +23,8 @@ def gpu(guest):
 @pytest.mark.guest(icount=True)
 def test_a_dump_explains_itself_and_leaves_out_the_delay(gpu):
     load = "name=early count=3 + name=kept delay=2s count=5 + name=late delay=6s"
-    done = gpu.run(f"date +%s; gpu-top hist --json --delay 1 -d 2 --label fan=on -- gpusim load {load}")
+    done = gpu.run("date +%s; gpu-top hist --json --delay 1 -d 2 --label fan=on -- "
+                   f"gpusim load {load}")
     began, text = done.stdout.split("\n", 1)
     dump = Dump.parse(text)
     assert dump["duration_seconds"] == approx(2, abs=0.01)

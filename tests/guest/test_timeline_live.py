@@ -111,7 +111,7 @@ def test_a_reader_that_cannot_keep_up_does_not_prolong_the_watch(guest):
     guest.load("gpusim_plain")
     # The load writes about 200 kB a second, and never ends. The reader takes 80.
     done = guest.run("gpu-top timeline -d 2 -- gpusim load job=500us depth=2 for=1000 |"
-                     " while [ $(dd bs=8k count=1 2>/dev/null | tee -a /tmp/gpu.trace | wc -c) != 0 ];"
-                     " do sleep 0.1; done")
+                     " while [ $(dd bs=8k count=1 status=none | tee -a /tmp/gpu.trace | wc -c)"
+                     " != 0 ]; do sleep 0.1; done")
     marks = written(guest)
     assert 2 < marks.marks[-1].end_ns / 1e9 < 10 and done.stderr == ""

@@ -135,7 +135,8 @@ def test_by_and_metric_narrow_it(diff):
 
 def test_csv_has_a_row_for_each_statistic_and_names_stay_text(diff):
     a, b = (run(histogram(values, labels=owner("=1+1"))) for values in (JOBS, times(1.2)))
-    rows = {row["statistic"]: row for row in csv.DictReader(io.StringIO(diff(a, b, "--csv").stdout))}
+    table = csv.DictReader(io.StringIO(diff(a, b, "--csv").stdout))
+    rows = {row["statistic"]: row for row in table}
     assert list(rows) == ["count", "rate", "mean", "p50", "p90", "p99", "max"]
     assert {row["comm"] for row in rows.values()} == {"'=1+1"}
     assert [float(rows["mean"][key]) for key in ("a", "b", "change_percent")] == approx(

@@ -109,4 +109,4 @@ def test_a_name_that_comes_late_reaches_back_within_one_watch(gpu_top, tmp_path,
     path = save(tmp_path / "two.jsonl", run(histogram([MS], labels=owner(None))),
                 run(histogram([MS, MS]), offset_seconds=offset))
     for dump in gpu_top.dump("merge", path), gpu_top.hist(path):
-        assert {series["labels"].get("comm"): series["count"] for series in dump["series"]} == counts
+        assert {each["labels"].get("comm"): each["count"] for each in dump["series"]} == counts

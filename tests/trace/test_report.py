@@ -26,7 +26,7 @@ def second(number, slower=1, **fields):
                histogram(spread(1 * MS, 2 * MS, 100), labels=owner("<script>", pid="9")),
                amount("engine_busy_seconds_total", 0.7 * slower),
                amount("engine_busy_seconds_total", 0.15, owner("<script>", pid="9")),
-               amount("frequency_seconds_total", 1, {"gpu": "mali0", "hertz": f"{6e8 / slower:.0f}"}),
+               amount("frequency_seconds_total", 1, {"hertz": f"{6e8 / slower:.0f}"}),
                amount("flips_total", 60, DISPLAY), *late,
                *(histogram([ms * MS] * 60, "flip_stage_seconds", {**DISPLAY, "stage": stage})
                  for stage, ms in stages.items()),
@@ -58,6 +58,10 @@ def ticks(browser, figure, axis):
         ".map(text => [text.textContent, +text.getAttribute(arguments[1])])", figure, axis))
 
 
+def broken_numbers(browser):
+    return re.findall("NaN|undefined|Infinity", browser.all("main")[0].get_attribute("innerHTML"))
+
+
 def hover_at(browser, figure, x, y=100):
     _, _, width, height = browser.box(f"{figure} svg")
     return browser.hover(f"{figure} svg", x / width, y / height)
@@ -74,7 +78,7 @@ def test_distributions_lie_on_a_log_axis_with_modes_apart(browser, pages):
         return axis["1 ms"] + decade * math.log10(ms)
 
     outline = browser.all(f"{figure} .marks path")[0].get_attribute("d")
-    peaks = [(float(left), float(right)) for left, right in re.findall(r"M(\S+) .*?H(.*?)V", outline)]
+    peaks = [tuple(map(float, edges)) for edges in re.findall(r"M(\S+) .*?H(.*?)V", outline)]
     assert len(peaks) == 3 and peaks[1][0] - peaks[0][1] > 5
     for (left, right), ms in zip(peaks, (16.7, 20, 80)):
         assert left - 0.5 <= place(ms) <= right + 0.5
@@ -162,7 +166,7 @@ def test_it_reads_well_and_needs_no_network(browser, pages, page, scheme, width)
         assert min((max(ink, ground) + 0.05) / (min(ink, ground) + 0.05) for ink in inks) >= least
     assert all(re.fullmatch(r"[\d.]+( [nµm]?s|%|/s)|p[\d.]+", label)
                for label in browser.texts("section:not(#late) text:is(.x, .y)"))
-    assert not re.search(r"NaN|undefined|Infinity", browser.all("main")[0].get_attribute("innerHTML"))
+    assert not broken_numbers(browser)
     assert browser.run("return document.documentElement.scrollWidth") <= width
     assert browser.run("return performance.getEntriesByType('resource').length") == 0
 
@@ -198,8 +202,7 @@ def test_odd_dumps_still_draw(gpu_top, browser, tmp_path):
         for command in ["diff", path, path], ["hist", "--from", path]:
             gpu_top(*command, "-o", tmp_path / "odd.html")
             browser.open(tmp_path / "odd.html")
-            assert not re.search(r"NaN|undefined|Infinity",
-                                 browser.all("main")[0].get_attribute("innerHTML"))
+            assert not broken_numbers(browser)
     # A thousand intervals are joined into fewer columns, and none is lost.
     assert browser.hover(".heat svg")[1].endswith("of 8")
     assert list(ticks(browser, ".heat", "x"))[-1] == "1000 s"

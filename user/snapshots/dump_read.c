@@ -175,7 +175,7 @@ static int read_histogram(const struct reader *reader, const json_t *object,
 {
 	const json_t *buckets = json_object_get(object, "buckets");
 	int error, top;
-	u64 count;
+	u64 count = 0;
 
 	if (!json_is_array(buckets))
 		return damaged(reader, "\"buckets\" must be an array");

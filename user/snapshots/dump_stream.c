@@ -35,7 +35,7 @@ static int make_room(struct dump_stream *stream)
 /* Hides a long number from jansson, which would round it or refuse it. */
 static void end_number(struct dump_stream *stream)
 {
-	size_t digits = stream->length - stream->token, mark = strlen(LONG_NUMBER_MARK);
+	size_t digits = stream->length - stream->token, mark = sizeof(LONG_NUMBER_MARK) - 1;
 	char *number = stream->text + stream->token;
 
 	stream->in_number = false;

@@ -83,8 +83,8 @@ static void index_one(struct snapshot *snapshot, struct series *series)
 static void index_all(struct snapshot *snapshot)
 {
 	memset(snapshot->slots, 0, snapshot->slot_count * sizeof(struct series *));
-	snapshot_for_each(series, snapshot)
-		index_one(snapshot, series);
+	for (size_t i = 0; i < snapshot->series_count; i++)
+		index_one(snapshot, snapshot->series[i]);
 }
 
 /* The list holds half as many series as the hash table has slots. */

@@ -23,7 +23,7 @@ static void release(struct lookback *lookback, const struct mark *late)
 static void hold(struct lookback *lookback, const struct mark *mark)
 {
 	if (!lookback->marks)
-		lookback->marks = malloc(LOOKBACK_MARKS * sizeof(*mark));
+		lookback->marks = calloc(LOOKBACK_MARKS, sizeof(*mark));
 	if (!lookback->marks) {
 		lookback->trace->dropped++;
 		return;
