@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from support import Dump
 from support.truth import Truth
 
 pytestmark = pytest.mark.guest(icount=True, only=True)
@@ -112,6 +113,14 @@ def test_a_csf_group_comes_and_goes_in_the_real_order(guest, shared):
     real = (shared / "traces/kbase/csf/r51-ktrace.txt").read_text()
     for slot in range(3):
         assert story(simulated, slot) == story(real, slot)
+
+
+def test_each_client_is_an_app_of_its_own(guest):
+    guest.load("gpusim")
+    # A command line can be read only while its process lives.
+    dump = Dump.parse(guest.run("gpu-top hist --json -- gpusim load name=game linger=2"
+                                " + name=compositor uid=1000 thread linger=2").stdout)
+    assert dump.labels("job_run_seconds", "app") == {"game", "compositor"}
 
 
 def test_log_tells_how_each_run_ended(guest):

@@ -94,8 +94,6 @@ def test_ktrace_stands_in_for_the_gator_events(guest):
         assert dump.total("job_preemptions_total") == len(truth.runs(how="soft-stop")) > 0
         assert dump.total("job_failures_total", comm="compute") == 2
         assert dump.total("power_ups_total", domain="shader") == power_ups(truth)
-    # The simulator's clients have command lines of their own.
-    assert dumps[0].labels("job_run_seconds", "app") == set(NAMES)
 
 
 def test_a_driver_with_every_event_counts_each_job_once(guest):
