@@ -4,9 +4,8 @@
 import pytest
 from pytest import approx
 
-from support.mainline import FEEDS, MS, X86_ONLY, slow, watch
+from support.mainline import FEEDS, FROM_6_1, MS, TYPED, slow, watch
 
-TIMED = {"icount": True, "exclude": X86_ONLY}
 WITH_RPM_STATUS = {"kernels": ["6.12"], "icount": True, "btf": True, "only": True}
 
 
@@ -21,7 +20,7 @@ def seconds_by_clock(truth, start_ns, end_ns):
     return seconds
 
 
-@pytest.mark.guest(kernels=["6.12"], btf=True, icount=True, exclude=[*X86_ONLY, "5.10"])
+@pytest.mark.guest(kernels=["6.12"], **FROM_6_1)
 @pytest.mark.parametrize("module, feed", [
     ("gpusim_sched", "bpf"), slow("gpusim_sched", "tracefs"), slow("gpusim_sched", "file"),
     slow("gpusim_msm", "bpf")])
@@ -40,7 +39,7 @@ def test_time_at_each_clock_is_the_gpus_alone(guest, module, feed):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 @pytest.mark.parametrize("feed", FEEDS)
 def test_a_clock_that_sends_no_event_comes_from_sysfs(guest, feed):
     guest.load("gpusim_sched", "governor_ms=0")
@@ -51,7 +50,7 @@ def test_a_clock_that_sends_no_event_comes_from_sysfs(guest, feed):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(kernels=["6.12"], btf=True, icount=True, exclude=[*X86_ONLY, "5.10"])
+@pytest.mark.guest(kernels=["6.12"], **TYPED)
 def test_a_slow_governor_shows_in_the_frames_that_it_makes_late(guest):
     """A job of 6 ms takes 24 ms until the governor has looked again."""
     guest.load("vkms")
@@ -121,7 +120,7 @@ def test_a_power_up_makes_a_frame_late(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_panthor_is_not_woken_for_its_power_event(guest):
     guest.load("gpusim_sched", "driver=panthor idle_ms=3000")
     dump, truth = watch(guest, "sleep 0.1")
@@ -136,7 +135,7 @@ def test_panthor_is_not_woken_for_its_power_event(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 @pytest.mark.parametrize("feed", FEEDS)
 def test_msm_tells_its_memory_and_its_sleep(guest, feed):
     guest.load("gpusim_msm", "context_kib=3072")

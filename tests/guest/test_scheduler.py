@@ -8,11 +8,9 @@ import pytest
 from pytest import approx
 
 from support import Dump
-from support.mainline import FEEDS, MS, US, X86_ONLY, check_jobs, check_sum, slow, watch
+from support.mainline import (FEEDS, FROM_6_1, MS, NO_MODULE_BTF, TYPED, US, check_jobs, check_sum,
+                              slow, watch)
 
-TIMED = {"icount": True, "exclude": X86_ONLY}
-# Linux 5.10 has no BTF for modules, and its records only point at a ring's name.
-FROM_6_1 = {"icount": True, "exclude": [*X86_ONLY, "5.10"]}
 THREE = ("load name=game job=5ms depth=2 count=40 thread + name=shell job=5ms depth=2 count=20"
          " + name=tiler job=3ms slot=1 depth=2 count=30 fail-every=10")
 
@@ -26,7 +24,7 @@ def check_three(dump, truth, engines=("fragment", "vertex-compute")):
     assert not dump.select("anomalies_total")
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12", "newest"], btf="both", **TIMED)
+@pytest.mark.guest(kernels=["6.1", "6.12", "newest"], btf="both", icount=True)
 def test_5_ms_jobs_two_in_flight_read_as_5_ms(guest):
     guest.load("gpusim_sched", "driver=panfrost")
     dump, truth = watch(guest, THREE)
@@ -34,7 +32,7 @@ def test_5_ms_jobs_two_in_flight_read_as_5_ms(guest):
     assert dump.labels("job_run_seconds", "gpu") == {"card0"}
     events = guest.run("ls /sys/kernel/tracing/events/gpu_scheduler").stdout.split()
     assert ("drm_sched_job_run" if guest.kernel.name == "newest" else "drm_run_job") in events
-    if guest.btf and guest.kernel.name != "5.10":
+    if guest.btf and guest.kernel.name not in NO_MODULE_BTF:
         assert dump.one("job_failures_total", comm="tiler")["value"] == 3
         assert "why" not in dump.source("sched.jobs")
     else:
@@ -42,7 +40,7 @@ def test_5_ms_jobs_two_in_flight_read_as_5_ms(guest):
         assert "no job failures" in dump.source("sched.jobs")["why"]
 
 
-@pytest.mark.guest(kernels=["6.12", "newest"], btf=True, **FROM_6_1)
+@pytest.mark.guest(kernels=["6.12", "newest"], **FROM_6_1)
 @pytest.mark.parametrize("feed", ["tracefs", "file"])
 def test_the_other_feeds_read_the_same(guest, feed):
     guest.load("gpusim_sched", "driver=panfrost")
@@ -52,7 +50,7 @@ def test_the_other_feeds_read_the_same(guest, feed):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=True, **FROM_6_1)
+@pytest.mark.guest(**TYPED)
 def test_slots_that_no_fence_names_are_still_told_apart(guest):
     guest.load("gpusim_sched", "driver=panfrost named_timelines=0")
     dump, truth = watch(guest, THREE.replace("slot=1", "slot=1 delay=20ms"))
@@ -61,7 +59,7 @@ def test_slots_that_no_fence_names_are_still_told_apart(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_lima_has_a_gp_and_a_pp(guest):
     guest.load("gpusim_sched", "driver=lima")
     dump, truth = watch(guest, THREE)
@@ -69,7 +67,7 @@ def test_lima_has_a_gp_and_a_pp(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_an_empty_job_overtakes_without_shifting_the_others(guest):
     guest.load("gpusim_sched", "driver=panfrost")
     dump, truth = watch(guest, "load name=game job=5ms count=20"
@@ -81,7 +79,7 @@ def test_an_empty_job_overtakes_without_shifting_the_others(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_a_job_in_flight_is_busy_time(guest):
     guest.load("gpusim_sched", "driver=panfrost")
     dump, _ = watch(guest, "load name=long job=1s count=2 depth=2 >/dev/null 2>&1 & sleep 1.5")
@@ -90,7 +88,7 @@ def test_a_job_in_flight_is_busy_time(guest):
     assert dump.total("engine_busy_seconds_total", comm="long") == approx(1.5, abs=0.05)
 
 
-@pytest.mark.guest(kernels=["6.12"], btf=True, **TIMED)
+@pytest.mark.guest(kernels=["6.12"], btf=True, icount=True)
 def test_jobs_of_killed_processes_age_out(guest):
     """They leave more jobs behind than the table of queued jobs has room for."""
     guest.load("gpusim_sched", "driver=panfrost")
@@ -106,12 +104,12 @@ def test_jobs_of_killed_processes_age_out(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=True, exclude=X86_ONLY)
+@pytest.mark.guest(btf=True)
 def test_two_cpus_lose_no_job(guest):
     guest.load("gpusim_sched", "driver=panfrost")
     dump, truth = watch(guest, "load name=a job=20us..200us depth=4 count=400 clients=2"
                         " + name=b job=20us..200us depth=4 count=400 slot=1")
-    if guest.kernel.name == "5.10":
+    if guest.kernel.name in NO_MODULE_BTF:
         # The kernel skips a classic tracepoint's program that would interrupt another.
         assert dump.count("job_latency_seconds") == approx(len(truth.runs()), rel=0.05)
         return
@@ -121,7 +119,7 @@ def test_two_cpus_lose_no_job(guest):
     assert not dump.select("anomalies_total")
 
 
-@pytest.mark.guest(kernels=["6.12", "newest"], btf=True, **FROM_6_1)
+@pytest.mark.guest(kernels=["6.12", "newest"], **FROM_6_1)
 @pytest.mark.parametrize("feed", FEEDS)
 def test_panthor_gives_latency_and_no_run_time(guest, feed):
     guest.load("gpusim_sched", "driver=panthor")
@@ -143,7 +141,7 @@ def test_panthor_gives_latency_and_no_run_time(guest, feed):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_fdinfo_counts_from_the_start_of_the_watch(guest):
     guest.load("gpusim_sched", "driver=panthor context_kib=6144")
     guest.run("echo 2 >/sys/class/drm/card0/device/profiling")
@@ -159,7 +157,7 @@ def test_fdinfo_counts_from_the_start_of_the_watch(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_fdinfo_does_not_add_to_timed_jobs(guest):
     guest.load("gpusim_sched", "driver=panfrost")
     guest.run("echo 1 >/sys/class/drm/card0/device/profiling")
@@ -167,7 +165,7 @@ def test_fdinfo_does_not_add_to_timed_jobs(guest):
     assert dump.total("engine_busy_seconds_total") == approx(truth.seconds(), rel=0.01)
 
 
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 @pytest.mark.parametrize("driver", ["panfrost", slow("panthor")])
 def test_doctor_gives_the_line_that_turns_profiling_on(guest, driver):
     guest.load("gpusim_sched", f"driver={driver}")
@@ -178,7 +176,7 @@ def test_doctor_gives_the_line_that_turns_profiling_on(guest, driver):
     assert "profiling" not in guest.run("gpu-top doctor -d 0.1 --feed tracefs").stdout
 
 
-@pytest.mark.guest(kernels=["6.12", "newest"], btf=True, **FROM_6_1)
+@pytest.mark.guest(kernels=["6.12", "newest"], **FROM_6_1)
 @pytest.mark.parametrize("feed", FEEDS)
 def test_msm_jobs_are_timed_by_the_gpu_and_counted_once(guest, feed):
     guest.load("gpusim_msm")
@@ -196,14 +194,14 @@ def test_msm_jobs_are_timed_by_the_gpu_and_counted_once(guest, feed):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=False, **TIMED)
+@pytest.mark.guest(btf=False, icount=True)
 def test_an_msm_without_times_is_left_to_the_scheduler(guest):
     guest.load("gpusim_msm", "adreno_3xx=1")
     dump, truth = watch(guest, "load name=game job=5ms depth=2 count=40")
     check_jobs(dump, truth, "game", "ring0")
 
 
-@pytest.mark.guest(btf=True, **FROM_6_1)
+@pytest.mark.guest(**FROM_6_1)
 @pytest.mark.parametrize("feed, early", [
     ("bpf", ""), slow("bpf", "gpu-sched"), slow("tracefs", "")])
 def test_a_driver_that_loads_later_is_picked_up(guest, feed, early):
@@ -220,7 +218,7 @@ def test_a_driver_that_loads_later_is_picked_up(guest, feed, early):
     assert dump["context"]["driver"] == "panfrost"
 
 
-@pytest.mark.guest(kernels=["6.12"], btf=True, **FROM_6_1)
+@pytest.mark.guest(kernels=["6.12"], **TYPED)
 @pytest.mark.parametrize("module, parameters, inferred", [
     ("gpusim_sched", "driver=panfrost", False), ("gpusim_sched", "driver=panthor", True),
     slow("gpusim_msm", "", False)])

@@ -11,8 +11,10 @@ from .truth import Truth
 
 MS = 1e-3
 US = 1e-6
-# Debian's kernels for Arm have the real drivers, whose names the simulator takes.
-X86_ONLY = ["6.1-arm64", "6.1-armhf"]
+NO_MODULE_BTF = ["5.10", "6.1-armhf"]
+TYPED = {"icount": True, "btf": True, "exclude": NO_MODULE_BTF}
+# On Linux 5.10 tracefs cannot read a ring's name, and devfreq has no event for a change.
+FROM_6_1 = {"icount": True, "btf": True, "exclude": ["5.10"]}
 
 
 def slow(*values):

@@ -8,7 +8,7 @@
 
 #include "schedsim.h"
 
-#define LONGEST_JOB_NS (60 * NSEC_PER_SEC)
+#define LONGEST_JOB_NS (60ULL * NSEC_PER_SEC)
 
 static bool numbered_queues = true;
 module_param(numbered_queues, bool, 0444);

@@ -249,7 +249,8 @@ class Guest:
         if not built:
             self.run(f"modprobe {name} {parameters}")
             return
-        for needed in filter(None, tool("modinfo", "-F", "depends", built).strip().split(",")):
+        depends, soft = (tool("modinfo", "-F", field, built) for field in ("depends", "softdep"))
+        for needed in f"{depends} {soft}".replace(",", " ").replace("pre:", "").split():
             if self.run(f"test -d /sys/module/{needed.replace('-', '_')}", check=False).returncode:
                 self.load(needed)
         self.run(f"insmod {shlex.quote(shutil.copy(built, self.scratch))} {parameters}")
