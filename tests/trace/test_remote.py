@@ -12,6 +12,7 @@ from monitoring.exporter import Exporter
 from monitoring.service import Service, eventually
 from support import Dump, apps
 from support.mocks import Mock, certificate
+from support.timelines import Timeline
 
 
 def total(seconds, series, run="a", exited=(), **fields):
@@ -118,6 +119,10 @@ def test_a_wrong_address_is_explained(gpu_top, answer, message):
     assert message in errors and str(device.port) in errors
 
 
-def test_a_timeline_is_refused(gpu_top):
-    with Mock([total(1, [])]) as device:
-        assert "on that device" in gpu_top("timeline", "--from", device.url, status=2).stderr
+def test_a_timeline_has_a_step_for_each_second(gpu_top):
+    with Mock([total(at, apps.runs(count, pid=1, comm="game"))
+               for at, count in ((1, 50), (2, 150))],
+              total(3, apps.runs(400, pid=1, comm="game"))) as device:
+        done = gpu_top("timeline", "--from", device.url, "-d", 2)
+    (steps,) = Timeline(done.stdout).counters.values()
+    assert steps == [(0, 0.2), (1, 0.5), (2, 0)] and "no single events" in done.stderr

@@ -407,11 +407,6 @@ int watch_open_remote(const struct watch_options *options, struct watch **watch)
 	};
 	TAILQ_INIT(&remote->headers);
 	error = connect_first(remote);
-	if (!error && remote->run_id && options->on_span)
-		error = log_error(-EINVAL,
-				  "%s sends totals, and a timeline needs events; run gpu-top "
-				  "timeline on that device",
-				  client_name(remote->client));
 	if (!error && remote->run_id) {
 		*watch = &remote->watch;
 		return 0;
