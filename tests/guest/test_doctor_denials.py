@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-"""Root itself can be refused. Each refusal here is the kernel's own, and doctor names its source."""
+"""Root itself can be refused. Each refusal here is the kernel's own, and doctor says whose."""
 
 import errno
 import struct

@@ -12,6 +12,9 @@ LOAD = "gpusim load job=4ms period=16ms for=9999"
 FAULTS = "gpusim load job=1ms period=50ms for=9999 fault=200us"
 CHURN = "gpusim load job=4ms linger=100ms rounds=99999"
 COUNTERS = "while sleep 0.1; do gpusim fire mali_utilization_stats 40 20 50; done"
+# gpu-top attaches to Panthor's power event only while the GPU is awake.
+AWAKE_AT_FIRST = ("cd /sys/class/drm/card0/device; echo 2 >profiling; echo on >power/control; "
+                  "(sleep 2; echo auto >power/control)")
 KBASE = "kbase.jobs kbase.power kbase.faults kbase.memory"
 # The modules, what runs beside the load, and the sources that must become active.
 SHAPES = {
@@ -23,8 +26,7 @@ SHAPES = {
     "csf": (["gpusim_csf"], "", "csf.groups csf.power android.work"),
     "utgard": (["gpusim_utgard"], "", "utgard.jobs"),
     "kgsl": (["gpusim_kgsl"], FAULTS, "kgsl.jobs kgsl.power kgsl.faults"),
-    "panthor": (["gpusim_sched driver=panthor idle_ms=2"],
-                "echo 2 >/sys/class/drm/card0/device/profiling",
+    "panthor": (["gpusim_sched driver=panthor idle_ms=2"], AWAKE_AT_FIRST,
                 "sched.jobs fdinfo.jobs fdinfo.memory runtime.power panthor.power"),
     "msm": (["gpusim_msm idle_ms=2"], CHURN, "msm.jobs msm.power gpu.memory"),
 }
@@ -46,8 +48,10 @@ def test_its_sources_become_active(guest, shape, record_property):
                                       "release": guest.kernel.release, "cells": cells})
     for module in modules:
         guest.load(*module.split(maxsplit=1))
+    seconds = 3 if shape == "panthor" else 0.5
     found = Findings(guest.run(f"{LOAD} >&2 & {beside or 'true'} >&2 &\n"
-                               "gpu-top doctor --json --feed bpf -d 1.2", check=False).stdout)
+                               f"gpu-top doctor --json --feed bpf -d {seconds}",
+                               check=False).stdout)
     for name in cells:
         source = found.sources[name]
         if is_out_of_reach(guest, name):

@@ -43,6 +43,17 @@ def test_it_draws_the_live_view_with_no_terminal_database(guest, term):
 
 @pytest.mark.parametrize("feed", ["bpf", "tracefs"])
 def test_it_measures_a_load(guest, feed):
+    check_load(guest, feed)
+
+
+@pytest.mark.guest(kernels=["6.1-arm64"])
+@pytest.mark.parametrize("feed", ["bpf", "tracefs"])
+def test_the_32_bit_build_measures_it_on_a_64_bit_kernel(guest, feed):
+    guest.run(f"cp '{BUILD}/static-armhf/gpu-top' /tmp/empty")
+    check_load(guest, feed)
+
+
+def check_load(guest, feed):
     guest.load("gpusim")
     guest.run(f"cp {guest.program('gpusim')} /tmp")
     done = guest.run(f"/tmp/empty/gpu-top hist --json --feed {feed} -- /tmp/{LOAD}")

@@ -64,7 +64,8 @@ def test_events_from_two_cpus_are_merged_in_order(guest):
     bpf, *others = watch_three_ways(guest, "gpusim bench jobs events=6000 cpus=2")
     assert bpf.count("job_run_seconds") > 2000
     for other in others:
-        assert other.labels("anomalies_total", "anomaly") <= bpf.labels("anomalies_total", "anomaly")
+        assert other.labels("anomalies_total", "anomaly") <= bpf.labels(
+            "anomalies_total", "anomaly")
         assert figures(other, ["job_run_seconds"], "count") == figures(
             bpf, ["job_run_seconds"], "count")
 

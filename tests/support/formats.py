@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-"""Makes a folder pass for another device's tracefs: its format files, and pages laid out by them."""
+"""Makes a folder pass for another device's tracefs: its formats, and pages laid out by them."""
 
 import re
 import shutil
@@ -32,7 +32,8 @@ def record(folder, event, values):
 
 def pages(folder, events):
     """One page for each few events, so that records cross from one to the next."""
-    word = int(re.search(r"commit;\s*offset:8;\s*size:(\d)", (folder / "header_page").read_text())[1])
+    header = (folder / "header_page").read_text()
+    word = int(re.search(r"commit;\s*offset:8;\s*size:(\d)", header)[1])
     for first in range(0, len(events), 4):
         start_ns = last_ns = events[first][0]
         body = b""

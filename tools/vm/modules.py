@@ -55,7 +55,7 @@ def build(kernel: Kernel, sources: Path) -> Path:
              if path.suffix in (".c", ".h") or path.name in ("Kbuild", "Makefile")}
 
     def fill(folder: Path) -> None:
-        place = sources.relative_to(ROOT) if ROOT / "tools" in sources.parents else "vkms"
+        place = sources.relative_to(ROOT) if ROOT / "tools" in sources.parents else Path("vkms")
         say(f"Building the modules of {place} for kernel {kernel.name}")
         # Kbuild writes beside its sources, so it gets a copy.
         work = BUILD / "modules" / kernel.name / place

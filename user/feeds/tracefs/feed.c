@@ -58,7 +58,7 @@ static int subscribe(void *context, const char *name)
 	}
 	new->run = request->run;
 	new->def = request->def;
-	memcpy(new->pattern_match, match, strlen(match));
+	memcpy(new->pattern_match, match, strlen(match) + 1);
 	for (last = &tracefs->by_id[new->layout.id % ID_BUCKETS]; *last; last = &(*last)->next)
 		;
 	*last = new;

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MIN_PAGE_SIZE 4096
 #define COMMIT_OFFSET 8 /* behind the page's time */
 #define COMMIT_MISSED_EVENTS (1U << 31)
 
@@ -40,7 +41,9 @@ static void measure_pages(struct tracefs_pages *pages)
 	char *size_kb = tracefs_buffer_read(pages->buffer, "buffer_subbuf_size_kb");
 	struct tep_handle *tep = tep_alloc();
 
-	pages->page_size = later_of(getpagesize(), size_kb ? strtoul(size_kb, NULL, 10) * 1024 : 0);
+	pages->page_size = size_kb ? strtoul(size_kb, NULL, 10) * 1024 : 0;
+	if (pages->page_size < MIN_PAGE_SIZE)
+		pages->page_size = later_of(getpagesize(), MIN_PAGE_SIZE);
 	pages->word_size = sizeof(long);
 	if (tep && header && !tep_parse_header_page(tep, header, strlen(header), sizeof(long)))
 		pages->word_size = tep_get_header_page_size(tep);
