@@ -114,6 +114,12 @@ def test_a_trace_may_start_at_any_time(gpu_top, first):
     check_jobs(read(gpu_top, "".join(job_lines(first))).stdout)
 
 
+@pytest.mark.parametrize("fraction", ["5", "123", "98765", "987654", "9876543", "098765432"])
+def test_a_time_may_have_any_number_of_decimals(gpu_top, fraction):
+    text = start_line(7.0) + stop_line(7.0).replace("7.000000", f"7.{fraction}")
+    assert gpu_top.hist("-", input=text).total("job_run_seconds") == float(f"0.{fraction}")
+
+
 def nested(depth):
     return gzip.compress(nested(depth - 1)) if depth else TEXT.encode()
 

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "feeds/subscribers.h"
-#include "feeds/trace/line.h"
+#include "feeds/trace/fields.h"
 #include "feeds/tracefs/decode.h"
 
 static const struct record {
@@ -90,17 +90,20 @@ static void text_gives_numbers_hex_and_strings(void **state)
 							  { "p", "p=", FIELD_HEX },
 							  { "q", "q=", FIELD_HEX },
 							  { "s", "s=", FIELD_STRING } } };
-	static const char text[] =
-		"a=-3 b=0x1F p=(____ptrval____), q=ffff8800a88d1400, s=gfx, n=1\n";
+	static const char
+		other[32] = "z=1\n",
+		text[96] = "a=-3 b=0x1F p=(____ptrval____), q=ffff8800a88d1400, s=gfx, n=1\n";
 	struct event event = { 0 };
+	struct trace_fields fields;
 
-	assert_true(trace_line_fields(&def, (struct slice){ text, sizeof(text) - 2 }, &event));
+	trace_fields_init(&fields, &def);
+	assert_true(trace_fields_read(&fields, (struct slice){ text, strlen(text) - 1 }, &event));
 	assert_int_equal(event.present, 0x35);
 	assert_int_equal(event.value[0], -3LL);
 	assert_int_equal(event.value[2], 31);
 	assert_int_equal(event.value[4], 0xffff8800a88d1400);
 	assert_string_equal(event.string[0], "gfx");
-	assert_false(trace_line_fields(&def, (struct slice){ "z=1\n", 3 }, &event));
+	assert_false(trace_fields_read(&fields, (struct slice){ other, 3 }, &event));
 }
 
 static void a_pattern_leaves_whole_names_alone(void **state)

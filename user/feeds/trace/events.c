@@ -6,6 +6,7 @@
 
 #include "feeds/subscribers.h"
 #include "feeds/trace/events.h"
+#include "feeds/trace/fields.h"
 
 #define NAME_SLOT_BITS 11
 #define NAME_SLOTS (1U << NAME_SLOT_BITS)
@@ -18,6 +19,7 @@ struct subscriber {
 	const struct event_def *def;
 	bool pattern;
 	bool seen;
+	struct trace_fields fields;
 };
 
 struct known_name {
@@ -79,10 +81,12 @@ static void subscribe(struct observer *observer, struct known_name *name)
 
 			if (def->spans_only && !observer_options(observer)->on_span)
 				continue;
-			if (name->count < MAX_SUBSCRIBERS &&
-			    subscriber_takes(run->driver, def, name->text))
-				name->subscribers[name->count++] =
-					(struct subscriber){ run, def, subscriber_is_pattern(def) };
+			if (name->count == MAX_SUBSCRIBERS ||
+			    !subscriber_takes(run->driver, def, name->text))
+				continue;
+			name->subscribers[name->count] =
+				(struct subscriber){ run, def, subscriber_is_pattern(def) };
+			trace_fields_init(&name->subscribers[name->count++].fields, def);
 		}
 	}
 }
@@ -212,7 +216,7 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 		event.tgid = tgid;
 		if (subscriber->pattern)
 			subscriber_pass_ending(subscriber->def, name->text, &event);
-		if (!trace_line_fields(subscriber->def, line->body, &event))
+		if (!trace_fields_read(&subscriber->fields, line->body, &event))
 			continue;
 		if (unlikely(!subscriber->seen))
 			attach(events, subscriber);
@@ -238,7 +242,7 @@ bool trace_events_look_whole(struct trace_events *events, const struct trace_lin
 	for (u32 i = 0; i < name->count; i++) {
 		struct event event = { 0 };
 
-		if (trace_line_fields(name->subscribers[i].def, line->body, &event))
+		if (trace_fields_read(&name->subscribers[i].fields, line->body, &event))
 			return true;
 	}
 	return !name->count;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Parses the columns that every kernel since 3.0, atrace and trace-cmd put before an event. */
+#include <endian.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "feeds/trace/line.h"
@@ -8,23 +10,6 @@
 #define MAX_TASK_COLUMNS 128
 #define MAX_FLAG_COLUMNS 8
 #define MAX_SECONDS 4000000000ULL
-
-static inline bool is_digit(char c)
-{
-	return (unsigned char)(c - '0') < 10;
-}
-
-static inline bool is_blank(char c)
-{
-	return c == ' ' || c == '\t';
-}
-
-static inline const char *skip_blanks(const char *at)
-{
-	while (is_blank(*at))
-		at++;
-	return at;
-}
 
 /* NULL without a digit, or with more than nine. */
 static inline const char *read_small(const char *at, u32 *number)
@@ -55,6 +40,27 @@ const char *trace_line_seconds(const char *at, u64 *ns)
 	if (at)
 		*ns = seconds * NS_PER_S + (u64)fraction * scale[at - first];
 	return at;
+}
+
+/* The same for what nearly every trace has: six decimals and a colon, read as one word. */
+static inline const char *read_usual_time(const char *at, const char *end, u64 *ns)
+{
+	u32 seconds;
+	u64 word;
+
+	at = read_small(at, &seconds);
+	if (!at || end - at < (ptrdiff_t)sizeof(word))
+		return NULL;
+	memcpy(&word, at, sizeof(word));
+	word = le64toh(word) ^ 0x3a3030303030302eULL; /* ".000000:" */
+	if ((word | (word + 0x0006060606060600ULL)) & 0xfff0f0f0f0f0f0ffULL)
+		return NULL;
+	/* Joins the digits in pairs, in fours, and all. */
+	word <<= 8;
+	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffULL;
+	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffULL;
+	*ns = seconds * NS_PER_S + (u32)(word * 10000 + (word >> 32)) * NS_PER_US;
+	return at + sizeof(word) - 1;
 }
 
 /* "( 1601)", or "(-----)" where the kernel did not know. */
@@ -103,8 +109,8 @@ static inline void read_event(const char *at, const char *end, struct trace_line
 	line->body = (struct slice){ body, body < end ? end - body : 0 };
 }
 
-static inline enum line_kind parse_from_dash(const char *dash, const char *end,
-					     struct trace_line *line)
+static inline __attribute__((always_inline)) enum line_kind
+parse_from_dash(const char *dash, const char *end, struct trace_line *line)
 {
 	const char *at = read_small(dash + 1, &line->tid);
 	const char *time;
@@ -118,7 +124,7 @@ static inline enum line_kind parse_from_dash(const char *dash, const char *end,
 	time = at ? read_cpu_and_flags(at, &line->cpu) : NULL;
 	if (!time)
 		return LINE_OTHER;
-	at = trace_line_seconds(time, &line->time_ns);
+	at = read_usual_time(time, end, &line->time_ns) ?: trace_line_seconds(time, &line->time_ns);
 	if (!at || *at != ':')
 		return is_count(time) ? LINE_FOREIGN_CLOCK : LINE_OTHER;
 	read_event(skip_blanks(at + 1), end, line);
@@ -160,101 +166,4 @@ enum line_kind trace_line_parse(const char *text, const char *end, struct trace_
 		return LINE_EVENT;
 	}
 	return parse_unaligned(text, end, line);
-}
-
-/* Returns what follows the first `marker`, or NULL. It is nearly always within a byte or two. */
-static inline const char *find_marker(const char *at, const char *end, const char *marker)
-{
-	if (!*marker)
-		return at;
-	for (; at < end; at++) {
-		size_t matched = 0;
-
-		while (marker[matched] && at[matched] == marker[matched])
-			matched++;
-		if (!marker[matched])
-			return at + matched <= end ? at + matched : NULL;
-	}
-	return NULL;
-}
-
-static inline const char *read_hex(const char *at, u64 *number)
-{
-	const char *first;
-	u64 value = 0;
-
-	if (at[0] == '0' && (at[1] | 0x20) == 'x')
-		at += 2;
-	for (first = at;; at++) {
-		unsigned int letter = (unsigned char)(*at | 0x20) - 'a';
-
-		if (!is_digit(*at) && letter >= 6)
-			break;
-		value = value << 4 | (is_digit(*at) ? (unsigned int)*at - '0' : letter + 10);
-	}
-	*number = value;
-	return at == first || at - first > 16 ? NULL : at;
-}
-
-static inline const char *read_number(const char *at, u64 *number)
-{
-	bool negative = *at == '-';
-	const char *first = at + negative;
-	u64 value = 0;
-
-	if (at[0] == '0' && (at[1] | 0x20) == 'x')
-		return read_hex(at, number);
-	for (at = first; is_digit(*at); at++)
-		value = value * 10 + (*at - '0');
-	*number = negative ? -value : value;
-	return at == first || at - first > 20 ? NULL : at;
-}
-
-static const char *read_string(const char *at, const char *end, char *out)
-{
-	size_t length = 0;
-
-	for (; at < end && *at != ',' && *at != ' '; at++)
-		if (out && length < EVENT_STRING_SIZE - 1)
-			out[length++] = *at;
-	return at;
-}
-
-bool trace_line_fields(const struct event_def *def, struct slice body, struct event *event)
-{
-	const char *at = body.text, *end = at + body.length;
-	unsigned int strings = 0;
-	bool expected = false, found = false;
-
-	for (unsigned int i = 0; i < EVENT_FIELDS; i++) {
-		const struct event_field *field = &def->fields[i];
-		char *string = NULL;
-		const char *value;
-
-		if (field->type == FIELD_STRING && strings < EVENT_STRINGS)
-			string = event->string[strings++];
-		if (!field->text)
-			continue;
-		expected = true;
-		value = find_marker(at, end, field->text);
-		if (!value)
-			continue;
-		found = true;
-		if (field->type == FIELD_STRING) {
-			at = read_string(value, end, string);
-		} else {
-			at = skip_blanks(value);
-			/* A pointer that the kernel hides: (____ptrval____), (ptrval), (null). */
-			if (field->type == FIELD_HEX && *at == '(')
-				continue;
-			at = field->type == FIELD_HEX ? read_hex(at, &event->value[i]) :
-							read_number(at, &event->value[i]);
-			if (!at)
-				return false;
-		}
-		event->present |= 1U << i;
-	}
-	if (def->parse_text)
-		return def->parse_text(body.text, body.length, event);
-	return found || !expected;
 }

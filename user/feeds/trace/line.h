@@ -26,11 +26,25 @@ enum line_kind {
 	LINE_OTHER,
 };
 
+static inline bool is_digit(char c)
+{
+	return (unsigned char)(c - '0') < 10;
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline const char *skip_blanks(const char *at)
+{
+	while (is_blank(*at))
+		at++;
+	return at;
+}
+
 /* `end` points at the line's CR or LF, which must be readable: it stops every scan. */
 enum line_kind trace_line_parse(const char *text, const char *end, struct trace_line *line);
 
 /* Reads "12.345678". Returns what follows, or NULL. */
 const char *trace_line_seconds(const char *text, u64 *ns);
-
-/* Fills `value`, `string` and `present` of a zeroed event. false if the text does not fit. */
-bool trace_line_fields(const struct event_def *def, struct slice body, struct event *event);

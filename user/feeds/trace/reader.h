@@ -3,7 +3,7 @@
 #pragma once
 
 #include "feeds/input/input.h"
-#include "feeds/trace/line.h"
+#include "feeds/trace/fields.h"
 
 #define TRACE_MAX_LINE_BYTES 65536
 #define TRACE_BUFFER_BYTES (2 * TRACE_MAX_LINE_BYTES)
@@ -20,7 +20,7 @@ struct trace_reader {
 	bool saw_lf;
 	bool ended;
 	bool unfinished; /* the input ended inside the line that is left */
-	char buffer[TRACE_BUFFER_BYTES + 1];
+	char buffer[TRACE_BUFFER_BYTES + 1 + TRACE_FIELDS_PADDING];
 };
 
 enum reader_result {
