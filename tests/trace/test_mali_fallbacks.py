@@ -123,8 +123,9 @@ def test_utgard_counts_a_job_once_from_either_event(gpu_top):
               (1, timeline(START, 6)), (1, "mali_core_active: S|500|PP1:1f|2"),
               (2, timeline(STOP, 1)), (2, "mali_core_active: F|437|GP0:1f|2"),
               (6, timeline(STOP, 6)), (6, "mali_core_active: F|500|PP1:1f|2")]
-    for kept, owners in (events, (437, 500)), (events[1::2], (437, 500)), (
-            events[::2], ("unknown", "unknown")):
+    swapped = [events[at ^ 1] for at in range(len(events))]
+    for kept, owners in ((events, (437, 500)), (swapped, (437, 500)), (events[1::2], (437, 500)),
+                         (events[::2], ("unknown", "unknown"))):
         dump = gpu_top.hist("-", input=at_milliseconds(*kept))
         assert dump.count("job_run_seconds") == 2
         assert dump.total("job_run_seconds", engine="gp", pid=owners[0]) == approx(2 * MS)
