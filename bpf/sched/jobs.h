@@ -44,7 +44,7 @@ struct sched_state {
 	u64 schedulers[PANFROST_SLOTS]; /* their addresses, in the order of `neutral_names` */
 	u32 saw_timeline;
 	u32 saw_unnamed_slot;
-	u32 unused;
+	u32 key_offset;	   /* see records.bpf.c */
 	u32 saw_ambiguous; /* a job finished whose ring stayed unknown */
 	struct ring rings[MAX_ENGINES];
 	struct sched_guesses guesses;

@@ -19,15 +19,56 @@ MODEL_FN void on_run(struct model *m, struct sched_state *jobs, const struct eve
 		     event->value[JOB_IN_FLIGHT], event->tid);
 }
 
-MODEL_FN void on_done(struct model *m, struct sched_state *jobs, const struct event *event)
+/*
+ * An end may come in an interrupt, and the kernel skips a classic tracepoint's program that would
+ * interrupt another. So ends are read raw, from a struct that begins with two fences: `scheduled`
+ * and `finished`. An old key is the second's address. A new one is its context and number, which
+ * are the first's context plus 1, and its number.
+ */
+MODEL_FN struct pending_key key_at(u64 fences, u64 offset, bool old)
 {
-	sched_on_done(m, jobs, sched_key(event), event->tid, false);
+	struct pending_key key = { KEY_FENCE_ADDRESS, fences + offset };
+
+	if (!old) {
+		bpf_probe_read_kernel(&key, sizeof(key), (const void *)(fences + offset));
+		key.a++;
+	}
+	return key;
+}
+
+#define MAX_KEY_OFFSET 128
+
+/* With no types, the offset is whichever gives the key of a job that we know. */
+MODEL_FN void on_done(u64 fences, bool old)
+{
+	struct pending_key key = key_at(fences, state.key_offset, old);
+	bool known = pending_find(MODEL, key.a, key.b);
+
+	for (u64 offset = 16; !known && offset <= MAX_KEY_OFFSET; offset += 8) {
+		key = key_at(fences, offset, old);
+		known = pending_find(MODEL, key.a, key.b);
+		if (known)
+			state.key_offset = offset;
+	}
+	sched_on_done(MODEL, &state, key, bpf_get_current_pid_tgid(), false);
+}
+
+SEC("raw_tp")
+int done_new(u64 *arguments)
+{
+	on_done(arguments[0], false);
+	return 0;
+}
+
+SEC("raw_tp")
+int done_old(u64 *arguments)
+{
+	on_done(arguments[0], true);
+	return 0;
 }
 
 RECORD_PROGRAM(queue_new, SCHED_QUEUE, on_queue, &state)
 RECORD_PROGRAM(run_new, SCHED_RUN, on_run, &state)
-RECORD_PROGRAM(done_new, SCHED_DONE, on_done, &state)
 RECORD_PROGRAM(queue_old, SCHED_OLD_QUEUE, on_queue, &state)
 RECORD_PROGRAM(run_old, SCHED_OLD_RUN, on_run, &state)
-RECORD_PROGRAM(done_old, SCHED_OLD_DONE, on_done, &state)
 RECORD_PROGRAM(fence_init, SCHED_FENCE_INIT, sched_on_fence, &state)

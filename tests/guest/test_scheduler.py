@@ -104,15 +104,22 @@ def test_jobs_of_killed_processes_age_out(guest):
 
 
 @pytest.mark.slow
-@pytest.mark.guest(btf=True)
+@pytest.mark.guest(kernels=["6.1", "newest"], btf=False, icount=True)
+def test_an_end_that_interrupts_another_event_is_not_lost(guest):
+    """The two slots drift against each other by 3 µs a job, and so meet in every way."""
+    guest.load("gpusim_sched", "driver=panfrost")
+    dump, truth = watch(guest, "load name=game job=5ms depth=2 count=600"
+                        " + name=tiler job=3003us slot=1 depth=2 count=1000")
+    check_jobs(dump, truth, "game", "fragment")
+    check_jobs(dump, truth, "tiler", "vertex-compute")
+
+
+@pytest.mark.slow
+@pytest.mark.guest(btf="both")
 def test_two_cpus_lose_no_job(guest):
     guest.load("gpusim_sched", "driver=panfrost")
-    dump, truth = watch(guest, "load name=a job=20us..200us depth=4 count=400 clients=2"
-                        " + name=b job=20us..200us depth=4 count=400 slot=1")
-    if guest.kernel.name in NO_MODULE_BTF:
-        # The kernel skips a classic tracepoint's program that would interrupt another.
-        assert dump.count("job_latency_seconds") == approx(len(truth.runs()), rel=0.05)
-        return
+    dump, _ = watch(guest, "load name=a job=20us..200us depth=4 count=400 clients=2"
+                    " + name=b job=20us..200us depth=4 count=400 slot=1")
     assert dump.count("job_run_seconds", comm="a", engine="fragment") == 800
     assert dump.count("job_run_seconds", comm="b", engine="vertex-compute") == 400
     assert dump.total("job_oldest_running_seconds") == 0

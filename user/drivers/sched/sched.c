@@ -124,12 +124,12 @@ static const struct probe typed_probes[] = {
 
 /* Ends first: a job whose beginning we saw must not lose its end. */
 static const struct probe record_probes[] = {
-	{ "done_new", PROBE_RECORD, "drm_sched_job_done", .optional = true },
-	{ "run_new", PROBE_RECORD, "drm_sched_job_run", .optional = true },
-	{ "queue_new", PROBE_RECORD, "drm_sched_job_queue", .optional = true },
-	{ "done_old", PROBE_RECORD, "drm_sched_process_job", .optional = true },
-	{ "run_old", PROBE_RECORD, "drm_run_job", .optional = true },
-	{ "queue_old", PROBE_RECORD, "drm_sched_job", .optional = true },
+	{ "done_new", PROBE_RAW, "drm_sched_job_done" },
+	{ "run_new", PROBE_RECORD, "drm_sched_job_run" },
+	{ "queue_new", PROBE_RECORD, "drm_sched_job_queue" },
+	{ "done_old", PROBE_RAW, "drm_sched_process_job" },
+	{ "run_old", PROBE_RECORD, "drm_run_job" },
+	{ "queue_old", PROBE_RECORD, "drm_sched_job" },
 	{ "fence_init", PROBE_RECORD, "dma_fence_init", .optional = true },
 };
 
