@@ -101,17 +101,21 @@ static const struct probe owner_probes[] = {
 
 static const struct probe probes[] = {
 	{ "job_slot", PROBE_RAW, "mali_job_slots_event", KBASE_JOBS },
-	{ "job_slot_old", PROBE_RAW, "mali_job_slots_event", KBASE_JOBS },
 	{ "sysgraph", PROBE_RAW, "sysgraph", KBASE_JOBS, true },
 	{ "sysgraph_gpu", PROBE_RAW, "sysgraph_gpu", KBASE_JOBS, true },
 	{ "pm_status", PROBE_RAW, "mali_pm_status", KBASE_POWER },
-	{ "pm_status_old", PROBE_RAW, "mali_pm_status", KBASE_POWER },
 	{ "pm_power_on", PROBE_RAW, "mali_pm_power_on", KBASE_POWER, true },
 	{ "pm_power_off", PROBE_RAW, "mali_pm_power_off", KBASE_POWER, true },
 	{ "fault", PROBE_RAW, "mali_page_fault_insert_pages", KBASE_FAULTS },
-	{ "fault_old", PROBE_RAW, "mali_page_fault_insert_pages", KBASE_FAULTS },
 	{ "fault_begin", PROBE_KPROBE, "kbase_mmu_interrupt", KBASE_FAULTS, true, "service times" },
 	{ "memory", PROBE_RAW, "mali_total_alloc_pages_change", KBASE_MEMORY },
+};
+
+/* Apart, so that the verifier sees them only where those above were refused. */
+static const struct probe old_probes[] = {
+	{ "job_slot_old", PROBE_RAW, "mali_job_slots_event", KBASE_JOBS },
+	{ "pm_status_old", PROBE_RAW, "mali_pm_status", KBASE_POWER },
+	{ "fault_old", PROBE_RAW, "mali_page_fault_insert_pages", KBASE_FAULTS },
 	{ "memory_old", PROBE_RAW, "mali_total_alloc_pages_change", KBASE_MEMORY },
 };
 // clang-format on
@@ -121,6 +125,7 @@ static const char *const owner_types[] = { "kbase_device", "kbase_context", NULL
 static const struct probe_object objects[] = {
 	{ fault_owner_bpf__elf_bytes, owner_types, LIST(owner_probes) },
 	{ kbase_bpf__elf_bytes, NULL, LIST(probes) },
+	{ kbase_bpf__elf_bytes, NULL, LIST(old_probes) },
 };
 
 /* The device without its events is a driver that was built without them. */
