@@ -62,11 +62,10 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 			best = i;
 		}
 	}
-	if (best_misfit == NO_MATCH) {
-		best = stalest;
-		__builtin_memset(head_at(drm, index, best), 0, sizeof(*head));
-	}
+	best = blurred(best_misfit == NO_MATCH ? stalest : best, now_ns);
 	head = head_at(drm, index, best);
+	if (best_misfit == NO_MATCH)
+		__builtin_memset(head, 0, sizeof(*head));
 	if (card && !head->card) {
 		head->card = card;
 		head->display = head->flips_cell = head->period_cell = 0;

@@ -48,16 +48,16 @@ struct kbase_slot {
 	u8 head;
 	u8 idle; /* the driver has said that nothing runs: what is left here was evicted */
 	u8 unused;
-	u8 running; /* accounting has the head in flight */
-	u8 any_preempted;
+	u8 running;	  /* accounting has the head in flight */
+	u8 any_preempted; /* a bit for each entry of `preempted` that waits */
 	u8 preempted_next;
 	u8 engine; /* 0 until its first job */
 	struct kbase_job jobs[2];
 	union kbase_claim ended;
 	u64 ended_ns;
 	struct kbase_preempted {
-		u64 name;
-		u64 since_ns; /* 0 while free */
+		u64 name; /* 0 while free */
+		u64 since_ns;
 	} preempted[KBASE_PREEMPTED];
 };
 

@@ -60,8 +60,7 @@ MODEL_FN u32 process_open(struct model *m, u32 pid)
 /* `pid` is a thread group's id in the initial namespace. 0 is the unknown owner. */
 MODEL_FN u32 owner_of(struct model *m, u32 pid)
 {
-	struct process *process =
-		process_at(m, STORE_TABLE(m, pid_cache)[pid % PID_CACHE_SIZE]);
+	struct process *process = process_at(m, STORE_TABLE(m, pid_cache)[pid % PID_CACHE_SIZE]);
 
 	return likely(process->live_pid == pid) ? process->owner : side_open_process(m, pid);
 }

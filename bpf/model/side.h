@@ -20,13 +20,11 @@ SIDE_FN struct store *side_store(struct model *m);
 
 /* A table in the store. Clang would add its offset at run time, where the loader can do it once. */
 #ifdef __bpf__
-#define STORE_TABLE(m, table)                                   \
-	({                                                      \
-		typeof(&side_store(m)->table[0]) first;         \
-		asm("%0 = store+%1 ll"                          \
-		    : "=r"(first)                               \
-		    : "i"(offsetof(struct store, table)));      \
-		first;                                          \
+#define STORE_TABLE(m, table)                                                               \
+	({                                                                                  \
+		typeof(&side_store(m)->table[0]) first;                                     \
+		asm("%0 = store+%1 ll" : "=r"(first) : "i"(offsetof(struct store, table))); \
+		first;                                                                      \
 	})
 #else
 #define STORE_TABLE(m, table) (side_store(m)->table)

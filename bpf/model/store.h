@@ -95,20 +95,20 @@ struct place {
 };
 
 /* The rows that a run adds to, which are copied as one word. */
-#define RUN_ROWS                                     \
-	union {                                      \
-		struct {                             \
-			u16 run;          /* histogram */ \
-			u16 process_busy; /* cell */ \
-		};                                   \
-		u32 run_rows;                        \
+#define RUN_ROWS                                          \
+	union {                                           \
+		struct {                                  \
+			u16 run;	  /* histogram */ \
+			u16 process_busy; /* cell */      \
+		};                                        \
+		u32 run_rows;                             \
 	}
 
 /* A process's rows on one engine, by number. 0 is not opened yet. */
 struct lane {
 	RUN_ROWS;
-	u16 wait;	  /* histogram */
-	u16 latency;	  /* histogram */
+	u16 wait;    /* histogram */
+	u16 latency; /* histogram */
 };
 
 /* One lock of the driver covers all engines of the GPU, so unions over them can be kept. */
@@ -133,8 +133,8 @@ struct engine {
 struct process {
 	struct lane lanes[MAX_ENGINES]; /* first, which saves an addition in every job */
 	u64 key;
-	u32 live_pid;	/* its pid while events for that pid are its own, then PID_NONE */
-	u32 owner;	/* see model/process.h */
+	u32 live_pid;	      /* its pid while events for that pid are its own, then PID_NONE */
+	u32 owner;	      /* see model/process.h */
 	char comm[COMM_SIZE]; /* empty unless an event told the leader's name */
 	u64 exited;
 };

@@ -64,6 +64,15 @@ MODEL_FN u64 bounded(u64 index, u64 size)
 	return index;
 }
 
+/*
+ * The same value, which the verifier cannot know if it does not know `noise`. It would otherwise
+ * check all that follows a search once for each place where the search can end.
+ */
+MODEL_FN u64 blurred(u64 value, u64 noise)
+{
+	return once(value ^ noise) ^ noise;
+}
+
 MODEL_FN u64 later_of(u64 a_ns, u64 b_ns)
 {
 	return a_ns > b_ns ? a_ns : b_ns;

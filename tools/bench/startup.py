@@ -4,7 +4,8 @@ How soon gpu-top counts, and how much memory it takes, beside bpftrace on the sa
 
 Both start a command once their probes are attached, so the time from the start of the tool to the
 start of that command is the time until an event can be counted. Each runs twice, and the second
-run counts, when the guest has all its files cached.
+run counts, when the guest has all its files cached. The time is taken twice: in seconds, in a guest
+that runs in real time, and as the instructions that the tool itself ran, in a counting guest.
 
 Memory is the peak resident set. gpu-top has two peaks: while it reads the kernel's BTF, before it
 has maps, and afterwards, when its maps are added whole, mapped or not. The higher one counts.
@@ -20,6 +21,7 @@ from vm import Guest
 EVENTS = 1000
 COMMAND = f"""
 echo attached $(date +%s%N)
+echo ran $(cat /proc/$PPID/schedstat)
 gpusim bench jobs events={EVENTS} >/dev/null
 sleep 0.3
 grep VmHWM /proc/$PPID/status
@@ -41,39 +43,54 @@ def run(guest: Guest, tool: str) -> dict[str, int]:
     return {key: int(value) for key, value in re.findall(r"^@?(\w+):?\s+(\d+)", output, re.M)}
 
 
-def start_ms(numbers: dict[str, int]) -> float:
-    return (numbers["attached"] - numbers["began"]) / 1e6
+def start(numbers: dict[str, int], counting: bool) -> float:
+    return numbers["ran"] / 1e6 if counting else (numbers["attached"] - numbers["began"]) / 1e9
 
 
-def gpu_top(guest: Guest, what: str) -> tuple[float, float]:
-    kb = run(guest, TWO_PEAKS)
-    started_ms = start_ms(run(guest, GPU_TOP))
+def run_gpu_top(guest: Guest, command: str) -> tuple[dict[str, int], int]:
+    """Also gives the size of its maps."""
+    numbers = run(guest, command)
     dump = json.loads(guest.run("cat /tmp/dump.json").stdout)
     if sum(one["count"] for one in dump["series"]
            if one["name"] == "job_run_seconds") != EVENTS // 2:
         raise RuntimeError("gpu-top missed events")
-    with_maps_kb = kb["VmHWM"] - kb["mapped"] + dump["context"]["bpf_map_bytes"] / 1024
-    report(f"{what}: start to first event", started_ms, "M instructions")
+    return numbers, dump["context"]["bpf_map_bytes"]
+
+
+def memory(guest: Guest, what: str, peer_kb: int) -> None:
+    kb, map_bytes = run_gpu_top(guest, TWO_PEAKS)
+    with_maps_kb = kb["VmHWM"] - kb["mapped"] + map_bytes / 1024
     report(f"{what}: peak memory before its maps", kb["before"] / 1024, "MB")
     report(f"{what}: peak memory with its maps", with_maps_kb / 1024, "MB")
-    return started_ms, max(kb["before"], with_maps_kb)
+    report(f"{what}: share of bpftrace's memory", 100 * max(kb["before"], with_maps_kb) / peer_kb,
+           "%", at_most=100 / 8)
+
+
+def measure(guest: Guest, counting: bool) -> None:
+    unit = "M instructions" if counting else "s"
+    guest.load("gpusim")
+    guest.run(f"cat >/tmp/command <<'END'\n{COMMAND}\nEND")
+    run(guest, BPFTRACE)
+    peer = run(guest, BPFTRACE)
+    if peer["runs"] != EVENTS // 2:
+        raise RuntimeError(f"bpftrace missed events: {peer}")
+    report("bpftrace: start to first event", start(peer, counting), unit)
+    if counting:
+        report("bpftrace: peak memory", peer["VmHWM"] / 1024, "MB")
+    for what, display in ("gpu-top", False), ("gpu-top with a display", True):
+        if display:
+            guest.load("vkms")
+        run(guest, GPU_TOP)
+        ours = start(run_gpu_top(guest, GPU_TOP)[0], counting)
+        report(f"{what}: start to first event", ours, unit)
+        # The script watches no display, so only the first is like for like.
+        report(f"{what}: share of bpftrace's start", 100 * ours / start(peer, counting), "%",
+               at_most=None if display else 100 / 20)
+        if counting:
+            memory(guest, what, peer["VmHWM"])
 
 
 def main() -> None:
-    with Guest("6.1", icount=True) as guest:
-        guest.load("gpusim")
-        guest.run(f"cat >/tmp/command <<'END'\n{COMMAND}\nEND")
-        run(guest, BPFTRACE)
-        peer = run(guest, BPFTRACE)
-        if peer["runs"] != EVENTS // 2:
-            raise RuntimeError(f"bpftrace missed events: {peer}")
-        report("bpftrace: start to first event", start_ms(peer), "M instructions")
-        report("bpftrace: peak memory", peer["VmHWM"] / 1024, "MB")
-        for what in "gpu-top", "gpu-top with a display":
-            if "display" in what:
-                guest.load("vkms")
-            started_ms, memory_kb = gpu_top(guest, what)
-            report(f"{what}: share of bpftrace's start", 100 * started_ms / start_ms(peer), "%",
-                   at_most=100 / 20)
-            report(f"{what}: share of bpftrace's memory", 100 * memory_kb / peer["VmHWM"], "%",
-                   at_most=100 / 8)
+    for counting in True, False:
+        with Guest("6.1", icount=counting) as guest:
+            measure(guest, counting)

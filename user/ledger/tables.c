@@ -75,8 +75,7 @@ void tables_release(struct tables *tables, enum table table, u32 number)
 	struct process *process = &tables->store->processes[number % MAX_PROCESSES];
 
 	if (table == TABLE_PROCESSES)
-		*process =
-			(struct process){ .live_pid = PID_NONE, .owner = process->owner };
+		*process = (struct process){ .live_pid = PID_NONE, .owner = process->owner };
 	else if (table == TABLE_CELLS)
 		tables->store->cells[number] = (struct cell){ 0 };
 	else
