@@ -167,3 +167,36 @@ def test_hist_and_top_watch_the_guest_from_the_host(guest, gpu_top, tmp_path):
     assert dump["context"]["host"] == "guest"
     guest.start("exec gpusim load name=steady job=2ms period=10ms for=1000")
     eventually(lambda: "steady" in gpu_top("top", "--from", agent.url, "-n", 1).stdout)
+
+
+# The guest's own name server, which knows every name once /tmp/known exists.
+NAME_SERVER = r"""
+import os, socket
+server = socket.socket(type=socket.SOCK_DGRAM)
+server.bind(("127.0.0.1", 53))
+print("ready", flush=True)
+while True:
+    query, asker = server.recvfrom(512)
+    known = os.path.exists("/tmp/known")
+    found = known and query[-3] == 1
+    record = bytes.fromhex("c00c 0001 0001 00000001 0004 7f000001") * found
+    head = bytes([0x81, 0x80 if known else 0x83, 0, 1, 0, found, 0, 0, 0, 0])
+    server.sendto(query[:2] + head + query[12:] + record, asker)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.guest(only=True)
+def test_a_push_waits_for_its_receivers_name(guest):
+    guest.start(f"exec /usr/bin/python3 -S -c '{NAME_SERVER}'").wait_for("ready")
+    guest.start(r"exec /run/busybox nc -ll -p 9090 -e sh -c"
+                r""" 'printf "HTTP/1.1 204 OK\r\n\r\n"; cat >>/tmp/pushed'""")
+    guest.run("echo nameserver 127.0.0.1 >/tmp/resolv.conf")
+    agent = Agent(guest, "--push http://metrics.test:9090/write -i 1", launcher=(
+        """unshare -m sh -ec 'mount --bind /tmp/resolv.conf /etc/resolv.conf; exec "$@"' sh"""))
+    agent.job.wait_for("its name was not found")
+    assert agent.metrics().total("agent_pushes_total", outcome="sent") == 0
+    guest.run("touch /tmp/known")
+    eventually(lambda: agent.metrics().total("agent_pushes_total", outcome="sent") > 3)
+    guest.run("until grep -qa 'Host: metrics.test:9090' /tmp/pushed; do sleep 0.2; done")
+    agent.stop()

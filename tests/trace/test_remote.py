@@ -90,6 +90,7 @@ def test_serve_relays_another_serve(gpu_top):
 
     with Exporter(gpu_top, "-", first_input=apps.dump(apps.runs(3, pid=1, comm="game"))) as device:
         eventually(lambda: served(device))
+        assert Dump.parse(device.get("/dump.json").body)["context"] == {}
         with Exporter(gpu_top, f"{device.url}/metrics") as relay:
             device.feed(apps.dump(apps.runs(4, pid=1, comm="game")))
             assert eventually(lambda: served(relay)) == {"game": 4}

@@ -373,7 +373,8 @@ static int connect_first(struct remote *remote)
 		remote->base = event_base_new_with_config(config);
 	if (config)
 		event_config_free(config);
-	if (!remote->base || evhttp_add_header(&remote->headers, "Accept-Encoding", "gzip"))
+	if (!remote->base || evhttp_add_header(&remote->headers, "Accept-Encoding", "gzip") ||
+	    evhttp_add_header(&remote->headers, "Accept", REMOTE_MEDIA_TYPE ", */*"))
 		return -ENOMEM;
 	error = client_open(remote->base, &options, &remote->client);
 	if (error)

@@ -4,6 +4,9 @@
 
 #include "snapshots/snapshot.h"
 
+/* What the client accepts, to ask for a dump with the mark below. */
+#define REMOTE_MEDIA_TYPE "application/vnd.gpu-top.live+json"
+
 /*
  * For `serve`: says in a total's context that it still grows, which run of the agent it is from,
  * and which of its processes have exited. A dump without this is read once, as a file is.

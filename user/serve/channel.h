@@ -13,6 +13,7 @@ enum document {
 	DOCUMENT_TEXT,
 	DOCUMENT_PROTOBUF,
 	DOCUMENT_DUMP,
+	DOCUMENT_LIVE_DUMP, /* with what --from URL needs to follow it */
 	DOCUMENT_HEALTH,
 	DOCUMENT_PUSH, /* comes unasked */
 	DOCUMENTS,

@@ -2,6 +2,7 @@
 #include "serve/collector.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -140,7 +141,7 @@ static int step(struct collector *collector)
 {
 	struct documents *documents = &collector->documents;
 	int progress = WATCH_WOKEN, error = 0;
-	bool export_due;
+	bool take_due, export_due;
 
 	if (documents->ended)
 		poll(&(struct pollfd){ collector->wake_fd, POLLIN }, 1, -1);
@@ -152,8 +153,12 @@ static int step(struct collector *collector)
 	if (progress == WATCH_ENDED)
 		error = end_watch(collector);
 	export_due = has_fired(collector->export_timer);
-	if ((has_fired(collector->take_timer) || export_due) && !error)
+	take_due = has_fired(collector->take_timer);
+	if ((take_due || export_due) && !error)
 		error = take(collector);
+	/* What attaching, or a burst of clients, has left behind in the heap goes back. */
+	if (take_due)
+		malloc_trim(0);
 	if (export_due && !error)
 		error = export(collector);
 	return error ? error : answer(collector);
@@ -218,7 +223,9 @@ static int open_watch(struct collector *collector)
 	options.wait_for_driver = true;
 	options.with_cgroup = collector->options->by == TOTALS_BY_CGROUP;
 	options.keep_exited = whole ? 0 : KEEP_EXITED;
-	error = watch_open(&options, &collector->documents.watch);
+	/* Attaching is left to finish, and is then undone. A wait for input is not. */
+	error = options.from ? 0 : signals_catch();
+	error = error ? error : watch_open(&options, &collector->documents.watch);
 	error = error ? error : signals_catch();
 	if (error)
 		return error;
@@ -248,7 +255,9 @@ static int collect(struct collector *collector)
 {
 	int error = open_watch(collector);
 
-	error = error ? error : prepare_to_wait(collector);
+	if (error || signals_stop_requested())
+		return error;
+	error = prepare_to_wait(collector);
 	if (!error && collector->options->textfile)
 		error = write_textfile(collector);
 	error = error ? error : push(collector);

@@ -57,7 +57,7 @@ static int write_dump(struct documents *documents, FILE *out)
 	int error = watch_total(documents->watch, &total);
 
 	error = error ? error : snapshot_add_labels(&total, documents->options->labels);
-	if (!error && !documents->ended)
+	if (!error && !documents->ended && documents->wanted == DOCUMENT_LIVE_DUMP)
 		error = remote_mark_live(&total, documents->agent.start_unix_ns);
 	error = error ? error : dump_write(out, &total);
 	snapshot_clear(&total);
@@ -76,6 +76,7 @@ int documents_write(struct documents *documents, FILE *out)
 	case DOCUMENT_PUSH:
 		return write_push(documents, out);
 	case DOCUMENT_DUMP:
+	case DOCUMENT_LIVE_DUMP:
 		return write_dump(documents, out);
 	default:
 		fputs("ok\n", out);

@@ -56,6 +56,11 @@ bool negotiate_protobuf(const char *accept)
 	return weight > 0 && weight >= weight_of(accept, "text/plain", NULL);
 }
 
+bool negotiate_names(const char *accept, const char *media_type)
+{
+	return weight_of(accept, media_type, NULL) > 0;
+}
+
 bool negotiate_gzip(const char *accept_encoding)
 {
 	double weight = weight_of(accept_encoding, "gzip", NULL);

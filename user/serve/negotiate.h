@@ -5,4 +5,5 @@
 #include <stdbool.h>
 
 bool negotiate_protobuf(const char *accept);
+bool negotiate_names(const char *accept, const char *media_type);
 bool negotiate_gzip(const char *accept_encoding);

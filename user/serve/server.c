@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "feeds/remote.h"
 #include "net/gzip.h"
 #include "serve/connections.h"
 #include "serve/negotiate.h"
@@ -20,6 +21,7 @@ static const char *const content_types[] = {
 	[DOCUMENT_PROTOBUF] = ("application/vnd.google.protobuf; "
 			       "proto=io.prometheus.client.MetricFamily; encoding=delimited"),
 	[DOCUMENT_DUMP] = "application/json",
+	[DOCUMENT_LIVE_DUMP] = REMOTE_MEDIA_TYPE,
 	[DOCUMENT_HEALTH] = PLAIN_TEXT,
 };
 
@@ -98,7 +100,9 @@ static void on_request(struct evhttp_request *request, void *context)
 	} else if (!strcmp(path, "/metrics")) {
 		ask_for_metrics(server, connection, evhttp_uri_get_query(uri));
 	} else if (!strcmp(path, "/dump.json")) {
-		ask(server, connection, DOCUMENT_DUMP);
+		bool live = negotiate_names(header_of(connection, "Accept"), REMOTE_MEDIA_TYPE);
+
+		ask(server, connection, live ? DOCUMENT_LIVE_DUMP : DOCUMENT_DUMP);
 	} else if (!strcmp(path, "/healthz")) {
 		ask(server, connection, DOCUMENT_HEALTH);
 	} else {
