@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from support import Dump
 from support.expect import assert_meets
 
 SYSGRAPH = re.compile(r"^.*: sysgraph(_gpu)?: .*\n", re.M)
@@ -18,10 +17,6 @@ def expectations(shared):
     for path in found:
         trace = path.with_name(path.name.replace(".expect.json", ".txt"))
         yield trace, trace.read_text(), json.loads(path.read_text())
-
-
-def hist(gpu_top, text):
-    return Dump.parse(gpu_top("hist", "--json", "--from", "-", input=text).stdout)
 
 
 def test_every_expectation_is_met(gpu_top, shared):
@@ -40,7 +35,7 @@ def test_every_expectation_is_met(gpu_top, shared):
 def test_the_same_captures_without_sysgraph(gpu_top, shared):
     for trace, text, expected in expectations(shared):
         print(trace)
-        dump = hist(gpu_top, SYSGRAPH.sub("", text))
+        dump = gpu_top.hist("-", input=SYSGRAPH.sub("", text))
         assert_meets(dump, expected, has_sysgraph=False)
         assert not dump.select("job_wait_seconds")
 
@@ -49,7 +44,7 @@ def test_the_numbering_of_r25_gives_the_same(gpu_top, shared):
     text = (shared / "traces/kbase/r51/stress-sysgraph.txt").read_text()
     older = re.sub(r"(sysgraph\w*: msg=)([1-5])", lambda at: f"{at[1]}{int(at[2]) + 1}", text)
     assert older != text
-    assert hist(gpu_top, older)["series"] == hist(gpu_top, text)["series"]
+    assert gpu_top.hist("-", input=older)["series"] == gpu_top.hist("-", input=text)["series"]
 
 
 def test_each_completed_job_has_a_wait_and_a_latency(gpu_top, shared):
@@ -97,7 +92,7 @@ def test_attaching_at_any_job_event_recovers(gpu_top, shared, name):
     drains = [at + 1 for at, line in enumerate(lines) if line.endswith("event 256 = 0\n")]
 
     def runs(first, end):
-        dump = hist(gpu_top, "".join(lines[first:end]))
+        dump = gpu_top.hist("-", input="".join(lines[first:end]))
         return {(one["labels"]["pid"], one["labels"]["engine"]): (one["count"], one["sum"])
                 for one in dump.select("job_run_seconds")}
 

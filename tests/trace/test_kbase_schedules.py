@@ -6,15 +6,10 @@ from collections import Counter
 
 import pytest
 
-from support import Dump
 from support.hardware import Hardware, union_seconds
 
 SEEDS = range(20)
 DAY_US = 86_400 * 10 ** 6
-
-
-def hist(gpu_top, text):
-    return Dump.parse(gpu_top("hist", "--json", "--from", "-", input=text).stdout)
 
 
 def seconds(amount_us):
@@ -48,7 +43,7 @@ def assert_whole(dump, hardware):
 def test_with_sysgraph_all_is_exact(gpu_top, numbering):
     for seed in SEEDS:
         hardware = Hardware(seed, sysgraph=numbering)
-        dump = hist(gpu_top, hardware.text())
+        dump = gpu_top.hist("-", input=hardware.text())
         assert_whole(dump, hardware)
         for pid in {job.pid for job in hardware.jobs}:
             jobs = [job for job in hardware.jobs if job.pid == pid]
@@ -65,13 +60,13 @@ def test_with_sysgraph_all_is_exact(gpu_top, numbering):
 def test_without_sysgraph_or_evictions_all_is_exact(gpu_top):
     for seed in SEEDS:
         hardware = Hardware(seed, sysgraph=None, upsets=0)
-        assert_whole(hist(gpu_top, hardware.text()), hardware)
+        assert_whole(gpu_top.hist("-", input=hardware.text()), hardware)
 
 
 def test_without_sysgraph_evictions_misplace_little(gpu_top):
     for seed in SEEDS:
         hardware = Hardware(seed, jobs=1000, sysgraph=None)
-        dump = hist(gpu_top, hardware.text())
+        dump = gpu_top.hist("-", input=hardware.text())
         true = Counter()
         for run in hardware.runs:
             true[run.pid, run.engine] += (run.end - run.start) / 1e6
@@ -86,7 +81,7 @@ def test_a_long_uptime_changes_nothing(gpu_top, days):
     """A busy clock keeps 56 bits of nanoseconds, which wrap on the 834th day."""
     start_us = 2 ** 56 // 1000 - 100_000 if days == 834 else days * DAY_US
     hardware = Hardware(1, start_us=start_us)
-    assert_whole(hist(gpu_top, hardware.text()), hardware)
+    assert_whole(gpu_top.hist("-", input=hardware.text()), hardware)
 
 
 def drop(events, at):
@@ -119,7 +114,7 @@ def test_damage_is_counted_and_ends_when_the_slots_drain(gpu_top, damage, sysgra
         after = Hardware(seed + 100, jobs=100, sysgraph=sysgraph, start_us=damaged.now + 1,
                          upsets=0.1 if sysgraph else 0)
         text = damaged.text(events) + after.text().replace("id=50", "id=60")
-        dump = hist(gpu_top, text)
+        dump = gpu_top.hist("-", input=text)
         assert_runs(dump, [run._replace(pid=run.pid + 100) for run in after.runs])
         assert dump.total("gpu_busy_seconds_total") <= dump["duration_seconds"]
         assert dump.total("anomalies_total", source="kbase.jobs") > 0

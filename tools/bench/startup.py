@@ -83,9 +83,9 @@ def measure(guest: Guest, counting: bool) -> None:
         run(guest, GPU_TOP)
         ours = start(run_gpu_top(guest, GPU_TOP)[0], counting)
         report(f"{what}: start to first event", ours, unit)
-        # The script watches no display, so only the first is like for like.
+        # The target is in seconds, and like for like: the script watches no display.
         report(f"{what}: share of bpftrace's start", 100 * ours / start(peer, counting), "%",
-               at_most=None if display else 100 / 20)
+               at_most=None if display or counting else 100 / 20)
         if counting:
             memory(guest, what, peer["VmHWM"])
 
