@@ -119,6 +119,15 @@ def test_trace_dat_gives_its_runs(gpu_top, shared, tmp_path):
         assert set(dump.labels("job_run_seconds", "pid")) == {"756", "757", "758"}
 
 
+@pytest.mark.parametrize("flags", [[], ["-l"], ["-t"]])
+def test_so_does_its_report(gpu_top, shared, flags):
+    report = subprocess.check_output(["trace-cmd", "report", *flags, "-i",
+                                      shared / "traces/kbase/r51/mixed-ktrace-2.dat"])
+    dump = gpu_top.hist("-", input=report)
+    assert (dump.count("job_run_seconds"), dump.total("job_preemptions_total")) == (154, 9)
+    assert not dump.select("anomalies_total", source="file")
+
+
 def test_gzipped_trace_dat_gives_its_vblanks(gpu_top, shared):
     path = shared / "traces/drm/amdgpu-2017.dat.gz"
     dump = gpu_top.hist(path)

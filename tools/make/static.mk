@@ -20,7 +20,9 @@ override CFLAGS += -ffunction-sections -fdata-sections $(SYSROOT_FLAGS)
 override LDFLAGS += -static -s -Wl,--gc-sections
 endif
 
+# The two share a folder, so they take turns.
 .PHONY: static static-programs
+static-programs: static
 static static-programs:
 	@: $(TRIPLET); $(INSTALL_FOR) static static-$(ARCH)
 	@$(MAKE_STATIC) $(if $(filter static,$@),all,programs)

@@ -24,13 +24,13 @@ test: setup-test
 
 test-all: setup-test-all
 	@$(THEN_MAKE) all programs test-unit
-	@for arch in x86_64 arm64 armhf; do $(THEN_MAKE) static static-programs ARCH=$$arch || exit; done
+	@for arch in x86_64 arm64 armhf; do $(THEN_MAKE) static-programs ARCH=$$arch || exit; done
 	@tools/vm/prepare $(sort $(MATRIX) 6.1 6.12 6.1-arm64 6.1-armhf)
 	$(PYTEST) -n $(JOBS) --matrix "$(MATRIX)" $(PYTEST_ARGS)
 
 # Only the table of source by kernel.
 test-sources: setup-test-all
 	@$(THEN_MAKE) all programs
-	@$(if $(filter %-arm64,$(MATRIX)),$(THEN_MAKE) static static-programs ARCH=arm64)
+	@$(if $(filter %-arm64,$(MATRIX)),$(THEN_MAKE) static-programs ARCH=arm64)
 	@tools/vm/prepare $(MATRIX)
 	$(PYTEST) -n $(JOBS) --matrix "$(MATRIX)" tests/guest/test_sources.py $(PYTEST_ARGS)
