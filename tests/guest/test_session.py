@@ -100,3 +100,14 @@ def test_a_full_disk_leaves_the_old_file_whole(gpu):
 def test_nothing_to_observe_exits_3_and_runs_nothing(guest):
     done = guest.run(f"{HIST} -o /tmp/a.json -- touch /tmp/ran; echo $?; ls /tmp")
     assert done.stdout == "3\n" and "doctor" in done.stderr
+
+
+@pytest.mark.guest(icount=True)
+def test_a_dump_names_the_governor_and_the_clock(guest):
+    guest.load("gpusim_sched", "governor_ms=0")
+    context = Dump.parse(guest.run(f"{HIST} -d 100ms").stdout)["context"]
+    # The simulator has a memory controller's devfreq too, which must not be taken for the GPU's.
+    known = [line.split() for line in guest.run(
+        "for each in /sys/class/devfreq/*; do echo $(cat $each/governor $each/cur_freq); done"
+    ).stdout.splitlines()]
+    assert [context["governor"], "800000000"] in known and context["frequency_hertz"] == 800e6

@@ -26,7 +26,7 @@ def runs_fired(done):
     return sum(entry["count"] for entry in json.loads(done.stdout)["runs"])
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12"], icount=True)
+@pytest.mark.guest(icount=True)
 @pytest.mark.parametrize("feed", ["bpf", "tracefs"])
 def test_every_run_is_a_slice(guest, feed):
     guest.load("gpusim")

@@ -47,6 +47,7 @@ def test_a_load_made_a_fifth_slower_reads_as_that_and_fails_the_rule(guest, gpu_
     assert "600 MHz" in clocks and "500 MHz" in clocks
 
 
+@pytest.mark.slow
 @pytest.mark.guest(icount=True)
 def test_the_manuals_example_a_lower_priority_helps_the_game(guest, gpu_top, tmp_path):
     guest.load("gpusim")
