@@ -196,8 +196,8 @@ def test_a_signal_restores_the_terminal(start, tmp_path, number, status):
 
 
 def test_an_error_restores_the_terminal_and_stays_readable(start, tmp_path):
-    terminal = start("mkfifo go; { yes ' sh-1 [000] .... 1.000000: sched_waking: pid=2' | head -999;"
-                     " cat go; } | $top --from -")
+    terminal = start("mkfifo go; { yes ' sh-1 [000] .... 1.000000: sched_waking: pid=2' |"
+                     " head -999; cat go; } | $top --from -")
     terminal.wait_for("q quit")
     (tmp_path / "go").write_text("")
     assert "no GPU events" in assert_restored(terminal, 3)

@@ -76,16 +76,30 @@ static u64 in_flight_ns(struct ledger *ledger, const struct entry *entry, u64 no
 	return now_ns - since_ns;
 }
 
-static void read_buckets(struct histogram *total, const struct histogram_cell *cell)
+static void read_new_buckets(struct histogram *total, const struct histogram_cell *cell, int first,
+			     int end)
 {
-	for (int bucket = 0; bucket < BUCKET_COUNT; bucket++) {
-		int at = BUCKET_FIRST + bucket - total->first;
-		u32 known = at >= 0 && at < total->length ? (u32)total->counts[at] : 0;
+	for (int bucket = first; bucket < end; bucket++) {
 		u32 count = __atomic_load_n(&cell->buckets[bucket], __ATOMIC_RELAXED);
 
-		if (count != known)
-			histogram_add_bucket(total, BUCKET_FIRST + bucket, (u32)(count - known));
+		if (count)
+			histogram_add_bucket(total, BUCKET_FIRST + bucket, count);
 	}
+}
+
+static void read_buckets(struct histogram *total, const struct histogram_cell *cell)
+{
+	int first = total->length ? total->first - BUCKET_FIRST : 0, end = first + total->length;
+
+	for (int bucket = first; bucket < end; bucket++) {
+		u32 gained = __atomic_load_n(&cell->buckets[bucket], __ATOMIC_RELAXED) -
+			     (u32)total->counts[bucket - first];
+
+		total->counts[bucket - first] += gained;
+		total->count += gained;
+	}
+	read_new_buckets(total, cell, 0, first);
+	read_new_buckets(total, cell, end, BUCKET_COUNT);
 }
 
 static void read_histogram(struct ledger *ledger, struct entry *entry, u64 now_ns)

@@ -123,8 +123,10 @@ int histogram_merge_gain(struct histogram *into, const struct histogram *now,
 	for (int index = low; index <= top; index++) {
 		u64 count = histogram_bucket(now, index), earlier = histogram_bucket(before, index);
 
-		if (count > earlier)
-			histogram_add_bucket(into, index, count - earlier);
+		if (count > earlier) {
+			into->counts[index - into->first] += count - earlier;
+			into->count += count - earlier;
+		}
 	}
 	/* The largest value may be an earlier one, but none is above its bucket. */
 	if (top < BUCKET_LAST && histogram_bound_ns(top) < now->max_ns)

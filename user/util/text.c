@@ -55,6 +55,8 @@ void text_to_utf8(char *out, size_t size, const char *bytes, size_t length)
 	const char *end = bytes + strnlen(bytes, length);
 	size_t used = 0;
 
+	while (bytes < end && (u8)*bytes < 0x80 && used + 1 < size)
+		out[used++] = *bytes++;
 	while (bytes < end) {
 		u32 code;
 		size_t step = decode(bytes, (size_t)(end - bytes), &code);

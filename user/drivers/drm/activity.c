@@ -26,8 +26,8 @@ static void collect(void *context, const struct span *span)
 		activity->room = room;
 	}
 	activity->spans[activity->count++] = *span;
-	for (enum basis basis = BASIS_RUNNING; basis < activity->basis; basis++) {
-		if (basis_metrics[basis] >> KEY_METRIC(span->key) & 1) {
+	for (enum basis basis = BASIS_RUNNING; basis < BASIS_NONE; basis++) {
+		if (basis < activity->basis && basis_metrics[basis] >> KEY_METRIC(span->key) & 1) {
 			activity->basis = basis;
 			activity->work_metrics = basis_metrics[basis];
 		}

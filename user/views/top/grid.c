@@ -98,7 +98,8 @@ void pen_repeat(struct pen *pen, enum style style, const char *glyph, int count)
 {
 	struct grid_cell cell = { .style = style };
 
-	text_copy(cell.text, sizeof(cell.text), glyph);
+	for (size_t i = 0; glyph[i] && i + 1 < sizeof(cell.text); i++)
+		cell.text[i] = glyph[i];
 	for (; count > 0 && pen->x < pen->right; count--)
 		*grid_cell(pen->grid, pen->x++, pen->y) = cell;
 }

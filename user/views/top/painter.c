@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #define DEFAULT (-1)
-/* Fewer unchanged cells than this are sent again, which is shorter than a jump over them. */
-#define SHORTEST_JUMP 10
+/* Fewer unchanged cells than this are sent again, which costs less than a jump over them. */
+#define SHORTEST_JUMP 24
 
 /* tputs() takes no context, and there is one terminal. */
 static struct {
