@@ -194,6 +194,16 @@ static void residency_is_never_called_busy(void **state)
 	assert_shows(screen, "kbase.jobs: firmware schedules this GPU");
 }
 
+static void a_long_reason_is_wrapped_not_cut(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_feed(scene, fill_csf, 0);
+	add_source(&scene->interval, "csf.groups", SOURCE_ACTIVE,
+		   "firmware runs the jobs of this GPU, so holding a slot is not busy time");
+	assert_shows(screen_of(scene, &(struct view){ 0 }, 60, 30), "is not busy time\n");
+}
+
 static void latency_alone_still_gives_a_useful_row(void **state)
 {
 	const char *screen;
@@ -218,7 +228,7 @@ static void a_missing_source_gives_its_reason_in_place_of_a_chart(void **state)
 	screen = screen_of(*state, &view, 80, 24);
 	assert_shows(screen, "x drm.frames missing\n why this kernel has no BTF\n"
 			     " fix turn the option on");
-	assert_shows(screen, "Drivers not found: kgsl");
+	assert_shows(screen, "Not present: kgsl.*");
 	assert_hides(screen, "no kgsl driver");
 }
 
@@ -314,6 +324,7 @@ int main(void)
 		SCENE_TEST(no_two_engines_have_the_same_heading),
 		SCENE_TEST(an_estimate_is_marked_and_no_share_passes_100),
 		SCENE_TEST(residency_is_never_called_busy),
+		SCENE_TEST(a_long_reason_is_wrapped_not_cut),
 		SCENE_TEST(latency_alone_still_gives_a_useful_row),
 		SCENE_TEST(a_missing_source_gives_its_reason_in_place_of_a_chart),
 		SCENE_TEST(the_heat_map_shows_when_jobs_became_slower),

@@ -257,6 +257,7 @@ int live_run(struct watch *watch, struct scene *scene, struct view *view, unsign
 	if (error)
 		return error;
 	log_divert(keep_message, &live);
+	measure_cost(&live);
 	while (!error && !live.quit) {
 		error = draw(&live);
 		error = error ? error : advance(&live);

@@ -14,7 +14,7 @@
 static int other_lines(const struct scene *scene)
 {
 	return 8 + scene->roster.gpu_count * (ROSTER_ENGINES + 6) + scene->roster.display_count +
-	       (int)scene->interval.source_count;
+	       2 * (int)scene->interval.source_count;
 }
 
 int batch_write_text(FILE *file, const struct scene *scene, const struct view *view, int width)

@@ -115,7 +115,7 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 {
 	const char *state = "on";
 	u64 all_ns = 0, on_ns = 0, most_ns = 0, ups = 0;
-	bool on_or_off = true;
+	bool on_or_off = true, is_whole = !strcmp(domain, "gpu") || !strcmp(domain, "device");
 	char more[48] = "";
 
 	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
@@ -137,7 +137,8 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 		snprintf(more, sizeof(more), ", %s power-ups/s",
 			 rate(page, METRIC_POWER_UPS, ups).text);
 	if (all_ns)
-		pen_item(pen, domain, STYLE_PLAIN, "%s %.0f%%%s", on_or_off ? "on" : state,
+		pen_item(pen, is_whole ? "power" : domain, STYLE_PLAIN, "%s %.0f%%%s",
+			 on_or_off ? "on" : state,
 			 100.0 * (double)(on_or_off ? on_ns : most_ns) / (double)all_ns, more);
 }
 

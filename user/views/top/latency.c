@@ -276,7 +276,7 @@ static void draw_lack(struct area *area, const struct page *page, const char *wh
 	struct pen pen = area_line(area);
 
 	pen_left(&pen, STYLE_PLAIN, 11, what);
-	pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_JOB_RUN, otherwise).text);
+	area_wrap(area, pen, STYLE_DIM, sources_reason(page, METRIC_JOB_RUN, otherwise).text);
 }
 
 static int draw_measures(struct area area, const struct subject *subject)

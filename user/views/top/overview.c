@@ -48,6 +48,14 @@ static bool is_noted(const struct page *page, const struct source *source)
 		source != snapshot_source_of(page->snapshot, METRIC_FLIPS));
 }
 
+/* Words break early, so this errs on the long side. */
+static int note_lines(const struct source *source, int width)
+{
+	int length = (int)(strlen(source->name) + strlen(source->why)) + 2;
+
+	return length < width ? 1 : 1 + length / clamp(width - 12, 1, width);
+}
+
 /* What lies behind the dashes, at the bottom of the area, which it shortens. */
 static void draw_notes(struct area *area, const struct page *page)
 {
@@ -56,16 +64,18 @@ static void draw_notes(struct area *area, const struct page *page)
 	int count = 0;
 
 	for (size_t i = 0; i < snapshot->source_count; i++)
-		count += is_noted(page, &snapshot->sources[i]);
+		if (is_noted(page, &snapshot->sources[i]))
+			count += note_lines(&snapshot->sources[i], area->grid->width);
 	if (!page->view->plain)
 		notes.y = area->bottom = clamp(area->bottom - count, area->y, area->bottom);
 	for (size_t i = 0; i < snapshot->source_count; i++) {
 		const struct source *source = &snapshot->sources[i];
 
 		if (is_noted(page, source)) {
-			struct pen pen = area_line(&notes);
+			char text[sizeof(struct reason)];
 
-			pen_format(&pen, STYLE_DIM, "%s: %s", source->name, source->why);
+			snprintf(text, sizeof(text), "%s: %s", source->name, source->why);
+			area_wrap(&notes, area_line(&notes), STYLE_DIM, text);
 		}
 	}
 }

@@ -84,7 +84,7 @@ static void draw_source(struct area *area, const struct page *page, const struct
 
 static void draw_absent(struct area *area, const struct snapshot *snapshot)
 {
-	char text[768] = "Drivers not found:";
+	char text[768] = "Not present:";
 	size_t start = strlen(text), used = start;
 
 	for (size_t i = 0; i < snapshot->source_count && used + 64 < sizeof(text); i++) {
@@ -97,7 +97,7 @@ static void draw_absent(struct area *area, const struct snapshot *snapshot)
 			skip |= !strncmp(snapshot->sources[other].name, name, length + 1) &&
 				(other < i || !snapshot->sources[other].absent);
 		if (!skip)
-			used += snprintf(text + used, sizeof(text) - used, "%s %.*s",
+			used += snprintf(text + used, sizeof(text) - used, "%s %.*s.*",
 					 used > start ? "," : "", (int)length, name);
 	}
 	if (used > start)
