@@ -70,7 +70,9 @@ MODEL_FN u64 bounded(u64 index, u64 size)
  */
 MODEL_FN u64 blurred(u64 value, u64 noise)
 {
-	return once(value ^ noise) ^ noise;
+	value ^= noise;
+	opaque(value);
+	return value ^ noise;
 }
 
 MODEL_FN u64 later_of(u64 a_ns, u64 b_ns)
