@@ -357,7 +357,8 @@ int on_send_event(void *registers)
 	if (!drm.follows_commits || index >= MAX_CRTCS)
 		return 0;
 	crtc_at(&drm, index)->owed_ns = 0;
-	if (type != DRM_EVENT_FLIP_COMPLETE)
+	/* Kprobes take tens of milliseconds each to detach, which is after the watch's end. */
+	if (type != DRM_EVENT_FLIP_COMPLETE || store.stopped)
 		return 0;
 	/* A driver that sends the event itself may have left its pipe unset. */
 	flip = pending_find(MODEL, (u64)event, PENDING_EVENT);

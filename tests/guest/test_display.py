@@ -200,3 +200,14 @@ def test_a_btf_file_with_the_state_named_as_from_linux_7_2(display):
     dump, _ = play(display, "$kms job=4ms frames=10 + job=25ms", "--btf $SCRATCH/btf")
     (frame,) = late_frames(dump)
     assert frame["stages"]["wait-fence"] == approx(25 * MS, abs=MS)
+
+
+@pytest.mark.guest(icount=True, btf="both")
+def test_a_display_that_is_already_flipping_is_one_display(display):
+    # At this rate, vblanks fall between the attaching of one probe and the next.
+    dump = Dump.parse(display.run(
+        f"{display.program('tools/kms/kmsflip')} hz=500 rounds=0 & sleep 0.2;"
+        " gpu-top hist --json -d 200ms; kill $!").stdout)
+    assert dump.one("flips_total")["value"] == approx(500 * dump["duration_seconds"], abs=2)
+    assert dump.one("refresh_period_seconds")["value"] == approx(1 / 500, rel=0.001)
+    assert not dump.select("anomalies_total", source="drm.frames")

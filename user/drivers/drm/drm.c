@@ -143,6 +143,11 @@ static bool drm_present(const struct kernel *kernel)
 	return kernel->has_display;
 }
 
+static bool on_bpf(const struct driver_run *run)
+{
+	return run->feed && !strcmp(run->feed, "bpf");
+}
+
 static void drm_setup(struct driver_run *run)
 {
 	static const char *const names[FLIP_STAGES] = { "wait-fence", "wait-apply", "wait-flip",
@@ -151,6 +156,8 @@ static void drm_setup(struct driver_run *run)
 
 	for (size_t stage = 0; stage < FLIP_STAGES; stage++)
 		drm->stage_names[stage] = driver_name(run->model, names[stage]);
+	/* Until a poll knows better: a flip counted before then would open a display with no card. */
+	drm->follows_commits = on_bpf(run);
 }
 
 static void drm_forget(struct driver_run *run, u64 now_ns)
@@ -168,11 +175,6 @@ static void drm_forget(struct driver_run *run, u64 now_ns)
 			cadence_reset(&head->cadence);
 		}
 	}
-}
-
-static bool on_bpf(const struct driver_run *run)
-{
-	return run->feed && !strcmp(run->feed, "bpf");
 }
 
 static void drm_poll(struct driver_run *run, u64 now_ns)

@@ -231,6 +231,7 @@ static void draw_late_frame(struct area *area, const struct page *page, const js
 	const struct snapshot *now = &page->scene->interval;
 	double ago = (double)(now->offset_ns + now->duration_ns) / NS_PER_S -
 		     json_number_value(json_object_get(frame, "at_seconds"));
+	const char *card = json_string_value(json_object_get(frame, "card"));
 	const char *crtc = json_string_value(json_object_get(frame, "crtc"));
 	struct pen pen = area_line(area);
 	char text[512];
@@ -249,7 +250,8 @@ static void draw_late_frame(struct area *area, const struct page *page, const js
 	}
 	left = pen.x;
 	if (crtc && page->scene->roster.display_count > 1)
-		pen_format(&pen, STYLE_DIM, "crtc %s  ", crtc);
+		pen_format(&pen, STYLE_DIM, "%s%scrtc %s  ", card ? card : "", card ? " " : "",
+			   crtc);
 	late_frame_describe(text, sizeof(text), frame);
 	if (!selected) {
 		pen_text(&pen, STYLE_PLAIN, text);
