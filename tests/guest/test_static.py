@@ -3,6 +3,7 @@
 
 import pytest
 
+from monitoring.exporter import Metrics
 from support import Dump
 from support.truth import Truth
 from vm import BUILD
@@ -68,3 +69,21 @@ def check_load(guest, feed):
     assert dump.total("gpu_busy_seconds_total") == pytest.approx(truth.busy_seconds(), rel=0.02)
     assert dump.total("page_faults_total") == len(truth.select("fault")) > 0
     assert dump.total("power_ups_total", domain="shader") == len(truth.select("power", how="on"))
+
+
+def test_it_serves_and_pushes_but_has_no_tls(guest):
+    guest.load("gpusim", "tick_ms=0")
+    serve = "/tmp/empty/gpu-top serve --by name --listen 127.0.0.1:24610 --push"
+    refused = guest.run(f"{serve} https://127.0.0.1:9090/", check=False)
+    assert refused.returncode == 2 and "static build has no TLS" in refused.stderr
+    done = guest.run(rf"""cp {guest.program('gpusim')} /tmp; cd /tmp; : >pushed
+        /run/busybox nc -ll -p 9090 -e sh -c 'printf "HTTP/1.1 204 OK\r\n\r\n"; cat >>pushed' &
+        receiver=$!
+        {serve} http://127.0.0.1:9090/ -i 1 & agent=$!
+        until grep -q gputop_ pushed; do sleep 1; done
+        ./gpusim load name=game count=20
+        /run/busybox wget -q -O - http://127.0.0.1:24610/metrics
+        kill $agent; wait $agent && kill $receiver""")
+    metrics = Metrics.parse(done.stdout)
+    assert metrics.by("job_run_seconds_count", "app") == {"game": 20}
+    assert metrics.total("agent_pushes_total", outcome="sent") > 0
