@@ -116,9 +116,10 @@ static void add_heat(struct sample *sample, size_t most, u64 id, const struct se
 	}
 }
 
-static bool same_label(const struct series *a, const struct series *b, const char *key)
+static bool same_total(const struct series *a, const struct series *b)
 {
-	return !strcmp(roster_label(a, key), roster_label(b, key));
+	return a->metric == b->metric && !strcmp(roster_label(a, "gpu"), roster_label(b, "gpu")) &&
+	       !strcmp(roster_label(a, "engine"), roster_label(b, "engine"));
 }
 
 /* In a sorted snapshot, an engine's series are neighbours. In any other, its sums come in parts. */
@@ -129,14 +130,11 @@ static int add_total_heat(struct sample *sample, const struct snapshot *interval
 
 	for (size_t i = 0; i < interval->series_count && !error; i++) {
 		const struct series *series = interval->series[i];
-		const struct series *next =
-			i + 1 < interval->series_count ? interval->series[i + 1] : NULL;
 
 		if (measure_of(series->metric->id) < 0)
 			continue;
 		error = histogram_merge(&sum, &series->histogram);
-		if (next && next->metric == series->metric && same_label(next, series, "gpu") &&
-		    same_label(next, series, "engine"))
+		if (i + 1 < interval->series_count && same_total(series, interval->series[i + 1]))
 			continue;
 		add_heat(sample, MAX_HEAT_BYTES / 2, roster_total_id(roster_label(series, "gpu")),
 			 series, &sum);
