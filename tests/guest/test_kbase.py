@@ -88,7 +88,8 @@ def test_jobs_power_and_faults(guest):
     assert dump.total("power_ups_total", domain="shader") == len(truth.select("power", how="on"))
 
     faults = truth.select("fault")
-    served = dump.one("page_fault_seconds", pid=truth.pid("game") if guest.btf else "unknown")
+    has_module_btf = guest.btf and guest.kernel.name != "5.10"
+    served = dump.one("page_fault_seconds", pid=truth.pid("game") if has_module_btf else "unknown")
     assert served["count"] == dump.total("page_faults_total") == len(faults) == 6
     assert served["sum"] == near(sum(fault.seconds for fault in faults), len(faults))
     assert dump.total("page_fault_pages_total") == sum(fault.value for fault in faults)
