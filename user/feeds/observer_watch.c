@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The observer as commands see it: it chooses a feed, keeps it running, and makes snapshots. */
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,6 +88,10 @@ static int observer_run(struct watch *watch, u64 until_ns, int wake_fd)
 			feed, end_ns < observer->next_tick_ns ? end_ns : observer->next_tick_ns,
 			wake_fd);
 		upkeep(observer);
+		/* When upkeep takes longer than a tick, the feed never gets to wait and be woken. */
+		if (progress == WATCH_REACHED && observer->now_ns < end_ns &&
+		    poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0))
+			progress = WATCH_WOKEN;
 	} while (progress == WATCH_REACHED && observer->now_ns < end_ns);
 	return progress;
 }
