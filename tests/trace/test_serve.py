@@ -155,6 +155,7 @@ def test_counters_stay_exact_and_never_fall_while_clients_come_and_go(gpu_top):
             exporter.feed(b"".join(second(number) for number in range(first, first + 11)))
             now = scrape_at(100 * (first + 11))
             assert not now.fallen_since(before) and len(now) == len(before)
+            assert now.total("engine_busy_seconds_total") == approx(0.002 * now.total(RUNS))
             before = now
         # One-off tools have left places free for an app that does real work.
         exporter.feed(apps.dump(apps.runs(500, pid=1, comm="game")))
