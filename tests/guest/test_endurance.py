@@ -130,8 +130,9 @@ def test_numbers_out_of_range_are_anomalies(guest):
     guest.load("gpusim")
     job = "mali_job_slots_event"
     odd = [f"{job} 0 {START | 3 << 16} 1 1 1", f"{job} 0 {STOP | 255 << 16} 0 0 0",
-           f"{job} 4 {START} 1 1 1", f"{job} {2 ** 32 - 1} {STOP} 0 0 0", f"{job} 0 {9 << 24} 1 1 1",
-           "mali_pm_status 77 256 15", "mali_page_fault_insert_pages 0 -1 32",
+           f"{job} 4 {START} 1 1 1", f"{job} {2 ** 32 - 1} {STOP} 0 0 0",
+           f"{job} 0 {9 << 24} 1 1 1", "mali_pm_status 77 256 15",
+           "mali_page_fault_insert_pages 0 -1 32",
            "mali_page_fault_insert_pages 9 0 32", "mali_total_alloc_pages_change 200 1"]
     harmless = ["sysgraph 5 0 99", "sysgraph 77 1 1", "sysgraph_gpu 2 1 1 99",
                 "mali_pm_status 0 3584 1"]
@@ -161,7 +162,7 @@ def test_sigkill_leaves_nothing_behind(guest):
     assert "job_slot" in guest.run(objects).stdout
     hist.signal(signal.SIGKILL)
     hist.wait(check=False)
-    guest.run(f"for try in $(seq 100); do ({objects}) | grep -q . || exit 0; sleep 0.1; done; false")
+    guest.run(f"for _ in $(seq 100); do ({objects}) | grep -q . || exit 0; sleep 0.1; done; false")
     guest.unload("gpusim")
 
 

@@ -44,9 +44,9 @@ def assert_runs(dump, truth, **gpu):
 def counts(dump, pid_offset):
     found = {}
     for series in dump["series"]:
-        pid = series["labels"].get("pid", "")
-        if series["name"].startswith("job_") and pid.isdigit() and "_seconds_" not in series["name"]:
-            key = series["name"], int(pid) - pid_offset, series["labels"]["engine"]
+        name, pid = series["name"], series["labels"].get("pid", "")
+        if name.startswith("job_") and pid.isdigit() and "_seconds_" not in name:
+            key = name, int(pid) - pid_offset, series["labels"]["engine"]
             found[key] = series.get("count", series.get("value"))
     return found, [dump.total(name) for name in (
         "power_ups_total", "page_faults_total", "page_fault_pages_total")]

@@ -9,7 +9,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_metrics_page_defines_every_metric():
-    table = re.findall(r'^X\(\w+, "(\w+)", (\w+),', (ROOT / "bpf/model/metrics.h").read_text(), re.M)
+    header = (ROOT / "bpf/model/metrics.h").read_text()
+    table = re.findall(r'^X\(\w+, "(\w+)", (\w+),', header, re.M)
     kinds = {name: {"CLOCK": "counter", "AGE": "gauge"}.get(kind, kind.lower())
              for name, kind in table}
     page = (ROOT / "docs/metrics.md").read_text()

@@ -85,8 +85,9 @@ def attach_points(lines):
     return [at for at, line in enumerate(lines) if "mali_job_slots_event" in line]
 
 
+@pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["r51/stress-sysgraph", "r8/stress-classic"])
-def test_attaching_at_any_job_event_recovers(gpu_top, shared, name):
+def test_attaching_at_any_job_event_recovers(gpu_top, shared, name, step):
     """Once the shaders have gone off, each later run is what it is in the whole trace."""
     lines = (shared / f"traces/kbase/{name}.txt").read_text().splitlines(keepends=True)
     drains = [at + 1 for at, line in enumerate(lines) if line.endswith("event 256 = 0\n")]
@@ -103,11 +104,11 @@ def test_attaching_at_any_job_event_recovers(gpu_top, shared, name):
                 for key, (count, seconds) in after.items() if (count, seconds) != before.get(key)}
 
     whole, compared = {}, 0
-    for first in attach_points(lines):
+    for first in attach_points(lines)[::step]:
         drain = next((at for at in drains if at > first), len(lines))
         end = drain + 400
         if drain not in whole:
             whole[drain] = gained(0, drain, end)
         assert gained(first, drain, end) == whole[drain], f"attached at line {first + 1}"
         compared += bool(whole[drain])
-    assert compared > 100
+    assert compared > 100 / step

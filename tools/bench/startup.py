@@ -25,8 +25,8 @@ echo ran $(cat /proc/$PPID/schedstat)
 gpusim bench jobs events={EVENTS} >/dev/null
 sleep 0.3
 grep VmHWM /proc/$PPID/status
-awk '/^[0-9a-f]+-/ {{ map = /bpf-map/ }} map && /^Rss:/ {{ kb += $2 }} END {{ print "mapped", kb + 0 }}' \\
-    /proc/$PPID/smaps
+awk '/^[0-9a-f]+-/ {{ map = /bpf-map/ }} map && /^Rss:/ {{ kb += $2 }}
+    END {{ print "mapped", kb + 0 }}' /proc/$PPID/smaps
 """
 GPU_TOP = "gpu-top hist --feed bpf -o /tmp/dump.json -- /bin/sh /tmp/command"
 TWO_PEAKS = f"""{GPU_TOP} &
