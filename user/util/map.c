@@ -53,8 +53,11 @@ static bool grow(struct map *map)
 	for (size_t at = 0; at < map->capacity; at++)
 		if (map->keys[at])
 			move_entry(&grown, locate(&grown, map->keys[at]), map, at);
-	map_clear(map);
-	*map = grown;
+	free(map->keys);
+	free(map->values);
+	map->keys = grown.keys;
+	map->values = grown.values;
+	map->capacity = grown.capacity;
 	return true;
 }
 

@@ -107,7 +107,7 @@ static void draw_status(struct pen pen, const struct page *page)
 	draw_coverage(&pen, page);
 	pen_item(&pen, scene->recorded || page->view->plain ? "at" : "watching for", STYLE_PLAIN,
 		 "%s", chart_span(interval->offset_ns + interval->duration_ns).text);
-	if (scene->recorded)
+	if (scene->recorded && scene->from)
 		pen_item(&pen, "replay of", STYLE_PLAIN, "%s",
 			 file			       ? file + 1 :
 			 strcmp(scene->from, "-") != 0 ? scene->from :

@@ -241,7 +241,7 @@ int table_build(struct process_table *table, const struct snapshot *snapshot,
 	while (slots <= most)
 		slots *= 2;
 	*table = (struct process_table){ snapshot, roster, snapshot_main_display(snapshot) };
-	table->rows = calloc(most, sizeof(*table->rows));
+	table->rows = calloc(most ? most : 1, sizeof(*table->rows));
 	table->all = calloc(slots, sizeof(*table->all));
 	if (!table->rows || !table->all)
 		return -ENOMEM;
