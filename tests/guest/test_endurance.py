@@ -36,9 +36,15 @@ def assert_sane(interval):
             assert series["value"] <= interval["duration_seconds"], series
 
 
+@pytest.fixture
+def racing_guest():
+    with Guest("6.1", parallel=True) as guest:
+        yield guest
+
+
 @pytest.mark.parametrize("events", [1_000_000, pytest.param(10_000_000, marks=pytest.mark.slow)])
-@pytest.mark.guest(only=True)
-def test_a_flood_from_two_cpus_is_counted_exactly(guest, events):
+def test_a_flood_from_two_cpus_is_counted_exactly(racing_guest, events):
+    guest = racing_guest
     guest.load("gpusim", "gpus=2")
     floods = "; ".join(f"gpusim bench jobs events={events // 2} cpus=2 {settings} >>/tmp/fired"
                        for settings in ("gpus=2 irq", "gpus=1"))

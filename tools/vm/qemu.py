@@ -23,11 +23,16 @@ COMMAND_LINE = ("quiet loglevel=5 panic=-1 oops=panic norandmaps nowatchdog no_t
                 "sysctl.kernel.hung_task_timeout_secs=0 systemd.show_status=0")
 
 
-def machine(kernel: Kernel, icount: bool, boot: str) -> list[str]:
-    """The arguments that a saved boot depends on."""
+def machine(kernel: Kernel, icount: bool, boot: str, parallel: bool = False) -> list[str]:
+    """The arguments that a saved boot depends on.
+
+    Two CPUs take turns on one thread unless `parallel`. With a thread each, a guest has frozen
+    while its kernel was turning tracepoints off, which patches code under the other CPU.
+    """
+    accel = "tcg" if icount or parallel else "tcg,thread=single"
     cpus = "-smp 1 -icount shift=0,sleep=off -rtc clock=vm" if icount else "-smp 2"
-    return [*f"{kernel.arch.qemu} {cpus} -accel tcg -m 1024 -nodefaults -no-user-config".split(),
-            "-display", "none", "-no-reboot", "-kernel", str(kernel.image),
+    return [*f"{kernel.arch.qemu} {cpus} -accel {accel} -m 1024 -nodefaults".split(),
+            "-no-user-config", "-display", "none", "-no-reboot", "-kernel", str(kernel.image),
             "-initrd", str(initramfs(kernel)),
             "-append", f"console={kernel.arch.console} {COMMAND_LINE} {boot}".rstrip(),
             "-device", "virtio-serial-pci,max_ports=2", "-device", "virtserialport,chardev=agent",
@@ -122,10 +127,11 @@ def saved_boot(kernel: Kernel, icount: bool, boot: str = "") -> Path:
     return cached(f"boot/{kernel.name}-{'icount' if icount else 'smp'}-{key}", fill) / "state"
 
 
-def start(kernel: Kernel, icount: bool, boot: str, scratch: Path, console: Path) -> Qemu:
+def start(kernel: Kernel, icount: bool, boot: str, scratch: Path, console: Path,
+          parallel: bool) -> Qemu:
     """A booted machine, paused."""
     state = shlex.quote(str(saved_boot(kernel, icount, boot)))
-    qemu = Qemu([*machine(kernel, icount, boot), "-S", "-incoming", f"exec:cat {state}"],
+    qemu = Qemu([*machine(kernel, icount, boot, parallel), "-S", "-incoming", f"exec:cat {state}"],
                 scratch, console)
     qemu.await_migration()
     return qemu
