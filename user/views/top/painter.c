@@ -107,9 +107,16 @@ static void spell_style(enum style style, attr_t attributes, int ink, int paper)
 	painter.used = 0;
 }
 
-bool painter_is_possible(void)
+/* Asked before newterm(), which leaks when it fails. */
+bool painter_can_use(const char *term)
 {
-	return cursor_address;
+	int status;
+	bool usable = setupterm(term, fileno(stdout), &status) == OK && cursor_address;
+
+	/* A printing terminal is refused, and yet made the current one. */
+	if (cur_term)
+		del_curterm(cur_term);
+	return usable;
 }
 
 void painter_open(void)

@@ -5,7 +5,7 @@
 #include "views/top/grid.h"
 
 /* Whether the terminal can move its cursor anywhere. */
-bool painter_is_possible(void);
+bool painter_can_use(const char *term);
 
 void painter_open(void);
 

@@ -114,14 +114,9 @@ static void catch_signals(void)
 static SCREEN *open_screen(void)
 {
 	const char *term = getenv("TERM");
-	SCREEN *screen = term && *term ? newterm(term, stdout, terminal.keyboard) : NULL;
 
-	if (screen && painter_is_possible())
-		return screen;
-	if (screen) {
-		endwin();
-		delscreen(screen);
-	}
+	if (term && *term && painter_can_use(term))
+		return newterm(term, stdout, terminal.keyboard);
 	setenv("TERMINFO", TERMINFO_FALLBACK, 1);
 	return newterm("gpu-top", stdout, terminal.keyboard);
 }
