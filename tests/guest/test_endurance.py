@@ -127,8 +127,8 @@ def test_counting_goes_on_after_a_suspend():
     intervals = [Dump.parse(line) for line in console.splitlines() if line.startswith("{")]
     for interval in intervals:
         assert_sane(interval)
+        assert interval.labels("anomalies_total", "anomaly") <= {"skipped-by-kernel"}
     assert sum(interval.count("job_run_seconds") for interval in intervals) == 20
-    assert sum(interval.total("anomalies_total") for interval in intervals) == 0
 
 
 @pytest.mark.guest(kernels=["6.1", "6.12"], icount=True)

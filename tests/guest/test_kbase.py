@@ -93,7 +93,8 @@ def test_jobs_power_and_faults(guest):
     assert served["count"] == dump.total("page_faults_total") == len(faults) == 6
     assert served["sum"] == near(sum(fault.seconds for fault in faults), len(faults))
     assert dump.total("page_fault_pages_total") == sum(fault.value for fault in faults)
-    assert dump.total("anomalies_total") == 0
+    # Now and then a job's interrupt lands inside the program of a submission.
+    assert dump.labels("anomalies_total", "anomaly") <= {"skipped-by-kernel"}
 
 
 def test_the_old_layout_has_transition_times(guest):
