@@ -12,16 +12,16 @@ LIBRARIES := libbpf jansson ncursesw libevent libtraceevent libtracefs zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Werror
 CFLAGS ?= -O2 -g
 USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSION)"' \
-	-Iuser -Ibpf -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
+	-Iuser -Ibpf -Ibpf/drivers -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 # The programs learn register layouts at run time, so they are the same for every architecture.
-BPF_CFLAGS = -target bpf -mcpu=v3 -O2 -g $(WARNINGS) -Ibpf -Ivmlinux \
+BPF_CFLAGS = -target bpf -mcpu=v3 -O2 -g $(WARNINGS) -Ibpf -Ibpf/drivers -Ivmlinux \
 	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 
 SOURCES := $(sort $(shell find user -name '*.c'))
 BPF_SOURCES := $(sort $(shell find bpf -name '*.bpf.c'))
-SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/gen/%.skel.h)
+SKELETONS := $(BPF_SOURCES:bpf/drivers/%.bpf.c=$(BUILD)/gen/%.skel.h)
 GENERATED := $(SKELETONS)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
@@ -61,7 +61,7 @@ $(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c | $(BUILD)/checked
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d) -c -o $(@:.o=.full.o) $<
 	$(BPFTOOL) gen object $@ $(@:.o=.full.o)
 
-$(BUILD)/gen/%.skel.h: $(BUILD)/bpf/%.bpf.o
+$(BUILD)/gen/%.skel.h: $(BUILD)/bpf/drivers/%.bpf.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen skeleton $< name $(notdir $*)_bpf >$@
 

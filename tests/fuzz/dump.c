@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "snapshots/dump.h"
-#include "views/hist_csv.h"
-#include "views/hist_text.h"
-#include "views/report.h"
+#include "views/text/hist_csv.h"
+#include "views/text/hist.h"
+#include "views/html/report.h"
 #include "views/timeline/steps.h"
 
 static char *written(struct snapshot *snapshot)

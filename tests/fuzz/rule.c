@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "views/diff_view.h"
+#include "views/text/diff_view.h"
 
 /* One series of each metric, which is twice as large in the second run. */
 static const struct comparison *two_runs(void)

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "feeds/input/input.h"
-#include "feeds/observer.h"
+#include "input/input.h"
+#include "observer/observer.h"
 #include "snapshots/dump.h"
 
 #define INTERVALS 3

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "feeds/subscribers.h"
-#include "feeds/trace/fields.h"
+#include "observer/subscribers.h"
+#include "feeds/text/fields.h"
 #include "feeds/tracefs/decode.h"
 
 static const struct record {

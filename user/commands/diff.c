@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "commands/result.h"
-#include "feeds/dump_file.h"
+#include "watch/dump_file.h"
 #include "util/output.h"
-#include "views/diff_view.h"
-#include "views/report.h"
+#include "views/text/diff_view.h"
+#include "views/html/report.h"
 
 #define BREACHES_TOLD 10
 

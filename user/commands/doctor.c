@@ -6,10 +6,10 @@
 #include "commands/command.h"
 #include "commands/recipe.h"
 #include "commands/session.h"
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 #include "util/output.h"
 #include "util/text.h"
-#include "views/doctor_text.h"
+#include "views/text/doctor.h"
 
 static struct source *add_check(struct diagnosis *diagnosis, const char *name,
 				const struct source *obstacle)

@@ -6,14 +6,14 @@
 
 #include "commands/result.h"
 #include "commands/session.h"
-#include "feeds/replay.h"
+#include "watch/replay.h"
 #include "snapshots/dump.h"
 #include "snapshots/filter.h"
 #include "snapshots/group.h"
 #include "util/output.h"
-#include "views/hist_csv.h"
-#include "views/hist_text.h"
-#include "views/report.h"
+#include "views/text/hist_csv.h"
+#include "views/text/hist.h"
+#include "views/html/report.h"
 
 struct hist {
 	struct watch_options watch;

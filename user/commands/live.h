@@ -2,7 +2,7 @@
 /* The full-screen view's life: intervals, keys and painting, until the person quits. */
 #pragma once
 
-#include "feeds/watch.h"
+#include "watch/watch.h"
 #include "views/top/view.h"
 
 /* With a `count`, it ends after so many intervals, and leaves the last one behind as text. */

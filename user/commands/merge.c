@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "commands/command.h"
-#include "feeds/dump_file.h"
+#include "watch/dump_file.h"
 #include "snapshots/dump.h"
 #include "util/output.h"
 

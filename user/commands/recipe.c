@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "drivers/driver.h"
-#include "feeds/trace/notes.h"
+#include "feeds/text/notes.h"
 
 #define LINE_COLUMNS 96
 

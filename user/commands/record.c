@@ -6,7 +6,7 @@
 
 #include "commands/command.h"
 #include "commands/session.h"
-#include "feeds/record/recorder.h"
+#include "watch/recording.h"
 #include "util/signals.h"
 
 struct record {

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "feeds/watch.h"
+#include "watch/watch.h"
 
 struct session_options {
 	u64 duration_ns; /* 0 for no limit */

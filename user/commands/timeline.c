@@ -6,7 +6,7 @@
 
 #include "commands/command.h"
 #include "commands/session.h"
-#include "feeds/replay.h"
+#include "watch/replay.h"
 #include "util/output.h"
 #include "views/timeline/lookback.h"
 #include "views/timeline/steps.h"

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 #include "model/places.h"
 
 extern const struct driver tasks_driver, kbase_driver, ktrace_driver, csf_driver,

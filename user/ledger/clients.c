@@ -2,7 +2,7 @@
 /* Names the model's processes, and recycles the rows of those that are over. */
 #include <stdlib.h>
 
-#include "ledger/books.h"
+#include "ledger/state.h"
 #include "model/process.h"
 #include "model/series.h"
 #include "util/text.h"

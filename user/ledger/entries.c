@@ -2,7 +2,7 @@
 /* Reads the model's cells and histograms, with no lock and no system call. */
 #include <stdlib.h>
 
-#include "ledger/books.h"
+#include "ledger/state.h"
 #include "model/series.h"
 
 /* One load, also on a 32-bit CPU, and in the order written. */

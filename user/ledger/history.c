@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Reads back the spans that the model keeps for late frames, and those still open. */
-#include "ledger/books.h"
+#include "ledger/state.h"
 #include "model/account.h"
 
 typedef void visit_fn(void *context, const struct span *span);

@@ -2,7 +2,7 @@
 /* Spells out the numbers in a series key as labels. */
 #include <string.h>
 
-#include "ledger/books.h"
+#include "ledger/state.h"
 #include "model/places.h"
 #include "util/text.h"
 #include "util/units.h"

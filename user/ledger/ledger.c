@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "ledger/books.h"
+#include "ledger/state.h"
 
 #define DEFAULT_KEEP_EXITED 4096
 #define TICK_NS (250 * NS_PER_MS)

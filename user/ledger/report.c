@@ -2,7 +2,7 @@
 /* Turns the ledger's entries into the series of a snapshot. */
 #include <errno.h>
 
-#include "ledger/books.h"
+#include "ledger/state.h"
 #include "model/places.h"
 
 struct reporter {

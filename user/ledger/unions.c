@@ -2,7 +2,7 @@
 /* Where no one lock covers a GPU's engines, its busiest engine stands in for their union. */
 #include <errno.h>
 
-#include "ledger/books.h"
+#include "ledger/state.h"
 
 static struct labels only(const struct series *series, const char *key, const char *second_key)
 {

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "feeds/remote.h"
+#include "watch/remote.h"
 #include "snapshots/dump.h"
 #include "util/clock.h"
 

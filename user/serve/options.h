@@ -2,7 +2,7 @@
 /* What the command line asks of `serve`. */
 #pragma once
 
-#include "feeds/watch.h"
+#include "watch/watch.h"
 #include "serve/totals.h"
 
 #define SERVE_DEFAULT_LISTEN "127.0.0.1:24610"

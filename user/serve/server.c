@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "feeds/remote.h"
+#include "watch/remote.h"
 #include "net/gzip.h"
 #include "serve/connections.h"
 #include "serve/negotiate.h"

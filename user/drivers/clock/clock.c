@@ -5,7 +5,7 @@
 
 #include "clock/clock.h"
 #include "clock/clock.skel.h"
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "util/files.h"
 #include "util/text.h"
 

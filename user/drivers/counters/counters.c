@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "counters/counters.skel.h"
-#include "drivers/common.h"
-#include "feeds/kernel.h"
+#include "drivers/common/common.h"
+#include "kernel/kernel.h"
 
 static void named_counted(struct model *m, void *state, const struct event *event)
 {

@@ -3,8 +3,8 @@
 #include "csf/csf.h"
 
 #include "csf/csf.skel.h"
-#include "drivers/common.h"
-#include "feeds/kernel.h"
+#include "drivers/common/common.h"
+#include "kernel/kernel.h"
 
 // clang-format off
 #define GROUP_EVENT(number, name, handler) \

@@ -2,12 +2,12 @@
 /* The display driver: flips from the DRM core's tracepoints, and frames from its atomic helpers. */
 #include <string.h>
 
-#include "drivers/drm/late.h"
+#include "frames/late.h"
 #include "drivers/drm/legacy.h"
 #include "drm/drm_flips.skel.h"
 #include "drm/drm_frames.skel.h"
 #include "drm/flips.h"
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 
 enum {
 	FIELD_CRTC,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "drivers/fdinfo/files.h"
 #include "model/account.h"
 #include "util/files.h"

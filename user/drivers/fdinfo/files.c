@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "model/process.h"
 #include "util/files.h"
 

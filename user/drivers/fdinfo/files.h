@@ -3,7 +3,7 @@
 #pragma once
 
 #include "drivers/fdinfo/usage.h"
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 
 #define MAX_DRM_FILES 2048
 

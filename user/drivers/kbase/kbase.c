@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 #include "kbase/faults.h"
 #include "kbase/power.h"
 #include "kbase/sysgraph.h"

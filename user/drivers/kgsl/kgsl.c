@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "drivers/common.h"
+#include "drivers/common/common.h"
 #include "kgsl/kgsl.skel.h"
 
 /*

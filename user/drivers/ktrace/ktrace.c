@@ -2,9 +2,9 @@
 /* kbase's ktrace events, for a job-manager driver whose gator events are compiled out. */
 #include "ktrace/ktrace.h"
 
-#include "drivers/common.h"
+#include "drivers/common/common.h"
 #include "drivers/ktrace/slots.h"
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 #include "ktrace/ktrace.skel.h"
 
 static void yield_jobs(struct model *m, void *opaque_state, const struct event *event)

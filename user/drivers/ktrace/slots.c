@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "drivers/ktrace/slots.h"
 
-#include "drivers/common.h"
-#include "feeds/kernel.h"
+#include "drivers/common/common.h"
+#include "kernel/kernel.h"
 #include "ktrace/slots.h"
 
 bool has_gator_jobs(const struct kernel *kernel)

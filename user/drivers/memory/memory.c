@@ -2,7 +2,7 @@
 /* Memory per process, from the event that Android asks of every GPU driver. */
 #include <stdio.h>
 
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "memory/memory.h"
 #include "memory/memory.skel.h"
 

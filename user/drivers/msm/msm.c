@@ -2,7 +2,7 @@
 /* msm, the mainline driver for Adreno. */
 #include <stdio.h>
 
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "msm/msm.h"
 #include "msm/msm.skel.h"
 

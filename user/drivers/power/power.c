@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "power/power.h"
 #include "power/panthor.skel.h"
 #include "power/runtime.skel.h"

@@ -2,7 +2,7 @@
 /* The DRM scheduler: its events, and what is known of the drivers that use it. */
 #include <string.h>
 
-#include "drivers/devices/devices.h"
+#include "drivers/common/devices.h"
 #include "drivers/sched/text.h"
 #include "sched/records.skel.h"
 #include "sched/typed.skel.h"

@@ -2,7 +2,7 @@
 /* Not a GPU driver: it watches processes come and go. */
 #include <string.h>
 
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 #include "tasks/tasks.h"
 
 #include "tasks/tasks.skel.h"

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "drivers/common.h"
-#include "feeds/kernel.h"
+#include "drivers/common/common.h"
+#include "kernel/kernel.h"
 #include "utgard/utgard.skel.h"
 
 enum {

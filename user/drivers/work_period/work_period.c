@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "drivers/common.h"
-#include "feeds/kernel.h"
+#include "drivers/common/common.h"
+#include "kernel/kernel.h"
 #include "work_period/work_period.skel.h"
 
 static void period_reported(struct model *m, void *state, const struct event *event)

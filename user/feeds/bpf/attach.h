@@ -4,8 +4,8 @@
 
 #include "feeds/bpf/maps.h"
 #include "feeds/bpf/types.h"
-#include "feeds/kernel.h"
-#include "feeds/observer.h"
+#include "kernel/kernel.h"
+#include "observer/observer.h"
 
 #define MAX_OBJECTS 6
 #define MAX_PROBES 64

@@ -13,7 +13,7 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-#include "feeds/trace/line.h"
+#include "input/trace_line.h"
 #include "feeds/tracefs/undo.h"
 #include "util/clock.h"
 #include "util/signals.h"

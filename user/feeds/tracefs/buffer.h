@@ -2,7 +2,7 @@
 /* A kernel trace buffer of our own: an instance, or on request the one that an old kernel has. */
 #pragma once
 
-#include "feeds/kernel.h"
+#include "kernel/kernel.h"
 
 /* Every instance with this beginning that nobody holds open is removed at the next start. */
 #define INSTANCE_PREFIX "gpu-top-"

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "feeds/observer.h"
-#include "feeds/subscribers.h"
+#include "observer/observer.h"
+#include "observer/subscribers.h"
 #include "feeds/tracefs/decode.h"
 #include "feeds/tracefs/pages.h"
 #include "util/clock.h"

@@ -2,7 +2,7 @@
 /* One thing to draw on a timeline, with all its text, so that it can wait in memory. */
 #pragma once
 
-#include "feeds/watch.h"
+#include "watch/watch.h"
 
 enum mark_shape {
 	MARK_SLICE,

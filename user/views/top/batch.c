@@ -7,7 +7,7 @@
 
 #include "snapshots/dump.h"
 #include "util/text.h"
-#include "views/csv.h"
+#include "views/text/csv.h"
 #include "views/top/columns.h"
 
 /* As many lines as all but the table's rows can take. */

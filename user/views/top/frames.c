@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "util/text.h"
-#include "views/frames_text.h"
+#include "views/text/frames.h"
 #include "views/top/charts.h"
 #include "views/top/screens.h"
 

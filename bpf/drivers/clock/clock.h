@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* A GPU's clock. Several events may tell it, in several roundings: only the best one is heard. */
+#pragma once
+
+#include "model/devices.h"
+#include "model/account.h"
+
+/* From worst to best. */
+enum clock_rank {
+	RANK_NONE,
+	RANK_SYSFS,
+	RANK_DEVFREQ,
+	RANK_VENDOR,	    /* these see the changes that a driver makes behind devfreq's back */
+	RANK_GPU_FREQUENCY, /* this one also sees the clock stop */
+};
+
+#define CLOCK_MAX_KHZ 20000000
+
+struct gpu_clock {
+	struct state state;
+	u32 rank;
+	u32 told_khz;
+	u32 counted_khz;
+	u32 writers;
+	u32 unused;
+};
+
+struct clock_state {
+	struct tally tally;
+	struct devices devices;
+	struct gpu_clock clocks[MAX_GPUS]; /* in the order of `devices` */
+	u32 unnamed; /* the device of events that name none; DEVICE_NONE if it could be several */
+	u32 unused;
+};
+
+/*
+ * No lock covers all who tell a clock, so a writer that meets another backs off. What it was told
+ * stays in `told_khz` for the next one, at the latest the next poll.
+ */
+MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 device)
+{
+	struct gpu_clock *clock = &state->clocks[bounded(device, MAX_GPUS)];
+
+	if (!clock->rank || (clock->state.clock && clock->counted_khz == clock->told_khz))
+		return;
+	atomic_add(&clock->writers, 1);
+	if (*(volatile u32 *)&clock->writers == 1) {
+		u64 now_ns = later_of(side_now(m), state->tally.last_ns);
+
+		clock->counted_khz = clock->told_khz;
+		frequency_change(m, &clock->state, device_gpu(&state->devices, device),
+				 clock->counted_khz, now_ns);
+		state->tally.last_ns = now_ns;
+	}
+	atomic_add(&clock->writers, -1);
+}
+
+MODEL_FN void clock_tell(struct model *m, struct clock_state *state, u32 device, u32 rank, u64 khz)
+{
+	struct gpu_clock *clock = &state->clocks[bounded(device, MAX_GPUS)];
+
+	if (device >= DEVICE_NONE || rank < clock->rank)
+		return;
+	if (khz > CLOCK_MAX_KHZ) {
+		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		return;
+	}
+	clock->told_khz = khz;
+	clock->rank = rank;
+	clock_settle(m, state, device);
+}
+
+enum {
+	DEVFREQ_NAME,
+	DEVFREQ_HERTZ,
+};
+
+MODEL_FN void clock_on_devfreq(struct model *m, struct clock_state *state,
+			       const struct event *event)
+{
+	clock_tell(m, state, device_find(&state->devices, event->string[0]), RANK_DEVFREQ,
+		   event->value[DEVFREQ_HERTZ] / 1000);
+}
+
+/* The second argument is called gpu_id, but kbase numbers one GPU's clocks with it. */
+MODEL_FN void clock_on_gpu_frequency(struct model *m, struct clock_state *state, u32 khz, u32 index)
+{
+	if (!index)
+		clock_tell(m, state, state->unnamed, RANK_GPU_FREQUENCY, khz);
+}
+
+/* The tag is how many hertz the event's one number counts. */
+MODEL_FN void clock_on_vendor(struct model *m, struct clock_state *state, const struct event *event)
+{
+	clock_tell(m, state, state->unnamed, RANK_VENDOR,
+		   (u64)(u32)event->value[0] * event->tag / 1000);
+}
+
+/* The order of the driver's events. */
+enum {
+	CLOCK_DEVFREQ_FREQUENCY,
+	CLOCK_DEVFREQ_MONITOR,
+	CLOCK_MALI_DVFS,
+	CLOCK_MSM,
+	CLOCK_KGSL_PWRLEVEL,
+	CLOCK_GPU_FREQUENCY,
+	CLOCK_KGSL_GPU_FREQUENCY,
+	CLOCK_KGSL_GPU_FREQUENCY_RENAMED,
+};

@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * Pairs the DRM scheduler's events. Its `run` is only the hand-over to the driver.
+ *
+ * The three events of one job come from the queueing task, the scheduler's worker and an interrupt,
+ * but each fires before the step that lets the next happen. So a job's entry needs no lock.
+ */
+#pragma once
+
+#include "model/pending.h"
+#include "msm/claim.h"
+#include "sched/guesses.h"
+#include "sched/names.h"
+#include "model/ring.h"
+
+/* A job's key is its fence's context and number, or one of these and what it says. */
+#define KEY_FENCE_ADDRESS (~0ULL)
+#define KEY_WORKER (~1ULL) /* by thread: the job that a worker is handing over */
+
+#define PANFROST_SLOTS 3
+
+/* After attaching, ends of jobs that we never saw are no anomaly for this long. */
+#define SCHED_SETTLING_NS NS_PER_S
+
+struct sched_job {
+	u64 queued_ns; /* 0 if that came before we did */
+	u64 handed_ns;
+	u32 owner;
+	u32 worker;
+	u32 ticket;
+	u32 in_flight; /* on its ring at the hand-over, itself included; 0 if not told */
+	u32 engine;
+	u32 kind;
+	u32 neutral_name;
+	u32 behind_unseen; /* it waits for a job whose end we cannot recognise */
+};
+
+struct sched_state {
+	struct tally tally;
+	u64 first_ns;
+	struct ring_names names;
+	u16 slot_names[4];
+	u16 neutral_names[4];		/* for slots that are told apart, but not named */
+	u64 schedulers[PANFROST_SLOTS]; /* their addresses, in the order of `neutral_names` */
+	u32 saw_timeline;
+	u32 saw_unnamed_slot;
+	u32 key_offset;	   /* see records.bpf.c */
+	u32 saw_ambiguous; /* a job finished whose ring stayed unknown */
+	struct ring rings[MAX_ENGINES];
+	struct sched_guesses guesses;
+};
+
+MODEL_FN struct ring *sched_ring(struct sched_state *state, u32 engine)
+{
+	return &state->rings[bounded(engine, MAX_ENGINES)];
+}
+
+MODEL_FN u64 sched_now(struct model *m, struct sched_state *state)
+{
+	u64 now_ns = side_now(m);
+
+	if (unlikely(!state->first_ns))
+		state->first_ns = now_ns;
+	state->tally.last_ns = now_ns;
+	return now_ns;
+}
+
+/* A killed process's jobs get no further event. The table lets them go when it needs the room. */
+MODEL_FN void sched_on_queue(struct model *m, struct sched_state *state, struct pending_key key,
+			     u32 pid)
+{
+	u32 owner = owner_of(m, pid);
+	struct sched_job *job = pending_put(m, key.a, key.b);
+
+	if (!job)
+		return;
+	job->owner = owner;
+	job->queued_ns = sched_now(m, state);
+}
+
+/* Puts a job that was handed over on its in-order ring. */
+MODEL_FN void sched_enter_ring(struct model *m, struct sched_state *state, struct sched_job *job)
+{
+	struct ring *ring = sched_ring(state, job->engine);
+	bool first = !ring->handed && !ring->last_done_ns;
+
+	job->ticket = ring_append(ring, job->owner);
+	job->behind_unseen = first && job->in_flight > 1;
+	/* The kernel's own count puts us right if the end of an earlier job was lost. */
+	if (!job->behind_unseen && (job->in_flight == 1 || ring_is_next(ring, job->ticket)))
+		run_show(m, job->engine, job->owner, ring_start_ns(ring, job->handed_ns));
+}
+
+MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pending_key key,
+			   struct ring_identity ring, u32 in_flight, u32 worker)
+{
+	struct sched_job *job = pending_find(m, key.a, key.b);
+	struct pending_key *handing;
+
+	if (!job || job->handed_ns) {
+		job = pending_put(m, key.a, key.b);
+		if (!job)
+			return;
+		job->owner = OWNER_UNKNOWN;
+	}
+	if (!ring.engine)
+		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+	if (!ring.engine || (ring.kind == RING_MSM && msm_has_jobs(m)))
+		ring.kind = RING_IGNORED;
+	job->handed_ns = sched_now(m, state);
+	job->worker = worker;
+	job->in_flight = in_flight;
+	job->engine = ring.engine;
+	job->kind = ring.kind;
+	job->neutral_name = ring.neutral_name;
+	if (ring.kind <= RING_MSM) {
+		sched_enter_ring(m, state, job);
+	} else if (ring.kind == RING_AMBIGUOUS) {
+		handing = pending_put(m, KEY_WORKER, worker);
+		if (handing)
+			*handing = key;
+	}
+}
+
+/* Gives a job of an ambiguous ring its real one. `name` is the engine's. */
+MODEL_FN void sched_resolve(struct model *m, struct sched_state *state, struct sched_job *job,
+			    u32 name, u32 flags)
+{
+	u32 engine;
+
+	if (job->kind != RING_AMBIGUOUS)
+		return;
+	engine = engine_number(m, ENGINE_GPU(engine_at(m, job->engine)), name, flags);
+	if (!engine)
+		return;
+	job->engine = engine;
+	job->kind = RING_IN_ORDER;
+	sched_enter_ring(m, state, job);
+}
+
+/*
+ * Panfrost's slots are all called pan_js. But right after `run`, the same worker makes the job's
+ * hardware fence, on the timeline panfrost-js-SLOT.
+ */
+MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const struct event *event)
+{
+	const char *timeline = event->string[0];
+	u32 slot = (u8)timeline[12] - '0';
+	const struct pending_key *handing;
+	struct sched_job *job;
+	u64 words[2];
+
+	__builtin_memcpy(words, __builtin_assume_aligned(timeline, 8), sizeof(words));
+	/* "panfrost" and "-js-", little-endian. */
+	if (words[0] != 0x74736f72666e6170 || (u32)words[1] != 0x2d736a2d || slot >= PANFROST_SLOTS)
+		return;
+	state->saw_timeline = true;
+	handing = pending_find(m, KEY_WORKER, event->tid);
+	job = handing ? pending_find(m, handing->a, handing->b) : NULL;
+	if (job && job->worker == event->tid)
+		sched_resolve(m, state, job, state->slot_names[bounded(slot, 4)], 0);
+}
+
+/* When the job began, or 0 if that cannot be known. `task` is the one that its end fired in. */
+MODEL_FN u64 sched_leave_ring(struct model *m, struct sched_state *state,
+			      const struct sched_job *job, u32 task, u64 now_ns)
+{
+	struct ring *ring = sched_ring(state, job->engine);
+	s32 ahead = (s32)(job->ticket - ring_read(ring->finished));
+	u64 start_ns = ring_start_ns(ring, job->handed_ns);
+
+	if (ahead < 0) {
+		tally_anomaly(&state->tally, ANOMALY_MISPAIRED);
+		return 0;
+	}
+	/* The worker itself ends a job that was cancelled or empty, past those on the hardware. */
+	if (ahead && job->in_flight != 1 && task == job->worker &&
+	    job->ticket + 1 == ring->handed) {
+		ring_withdraw(m, ring, job->engine, job->ticket);
+		run_record(m, job->engine, job->owner, now_ns, now_ns, 0);
+		return now_ns;
+	}
+	if (ahead)
+		tally_anomaly(&state->tally, ANOMALY_UNPAIRED);
+	run_hide(m, job->engine);
+	if (job->behind_unseen || (ahead && job->in_flight != 1) || start_ns > now_ns)
+		start_ns = 0;
+	else
+		run_record(m, job->engine, job->owner, start_ns, now_ns, 0);
+	ring_advance(m, ring, job->engine, job->ticket, now_ns);
+	return start_ns;
+}
+
+MODEL_FN void sched_account(struct model *m, struct sched_state *state, const struct sched_job *job,
+			    u32 task, u64 now_ns)
+{
+	u64 start_ns = job->kind <= RING_MSM ? sched_leave_ring(m, state, job, task, now_ns) : 0;
+	u64 key;
+
+	if (job->kind == RING_AMBIGUOUS)
+		state->saw_ambiguous = true;
+	if (!job->queued_ns)
+		return;
+	if (job->queued_ns > job->handed_ns || job->handed_ns > now_ns) {
+		tally_anomaly(&state->tally, ANOMALY_BACKWARDS);
+		return;
+	}
+	job_completed(m, job->engine, job->owner, job->queued_ns, now_ns);
+	if (start_ns) {
+		job_waited(m, job->engine, job->owner, job->queued_ns, start_ns);
+	} else if (spans_wanted(m)) {
+		key = series_key(METRIC_JOB_LATENCY, job->engine, owner_process(m, job->owner), 0);
+		if (job->kind == RING_SOFTWARE)
+			span_stream(m, key, job->queued_ns, now_ns, 0);
+		else
+			span_of_engine(m, key, job->queued_ns, now_ns, 0);
+	}
+}
+
+MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct pending_key key,
+			    u32 task, bool failed)
+{
+	struct sched_job *job = pending_find(m, key.a, key.b);
+	u64 now_ns = sched_now(m, state);
+
+	/* No fence has named its slot. Ends come in order too, so it can join its ring now. */
+	if (job && job->kind == RING_AMBIGUOUS && job->neutral_name && !state->saw_timeline) {
+		state->saw_unnamed_slot = true;
+		sched_resolve(m, state, job, job->neutral_name, 0);
+	}
+	if (!job || !job->handed_ns) {
+		if (now_ns > state->first_ns + SCHED_SETTLING_NS)
+			tally_anomaly(&state->tally, ANOMALY_UNPAIRED);
+	} else if (job->kind == RING_MSM && msm_has_jobs(m)) {
+		run_hide(m, job->engine);
+	} else if (job->kind != RING_IGNORED) {
+		sched_account(m, state, job, task, now_ns);
+	}
+	if (job && failed && job->engine)
+		job_count(m, METRIC_JOB_FAILURES, job->engine, job->owner, 1);
+	if (job)
+		pending_delete(m, key.a, key.b);
+}
+
+/* The order of the driver's events: those of Linux 6.17 on, those before, and the fences'. */
+enum {
+	SCHED_QUEUE,
+	SCHED_RUN,
+	SCHED_DONE,
+	SCHED_OLD_QUEUE,
+	SCHED_OLD_RUN,
+	SCHED_OLD_DONE,
+	SCHED_FENCE_INIT,
+};
+
+/* The fields of the scheduler's events. A new event's tag is 0, and an old one's this. */
+#define SCHED_OLD 1
+
+enum {
+	JOB_DEVICE,  /* in old text, the entity */
+	JOB_CONTEXT, /* in old text, the job's id */
+	JOB_FENCE,   /* its number; in old events, its address */
+	JOB_RING,
+	JOB_IN_FLIGHT,
+};
+
+MODEL_FN struct pending_key sched_key(const struct event *event)
+{
+	return (struct pending_key){ event->tag ? KEY_FENCE_ADDRESS : event->value[JOB_CONTEXT],
+				     event->value[JOB_FENCE] };
+}
+
+MODEL_FN struct ring_identity sched_event_ring(struct model *m, struct sched_state *state,
+					       const struct event *event)
+{
+	if (event->tag)
+		return ring_identify(m, &state->names, event->string[0], NULL);
+	return ring_identify(m, &state->names, event->string[1], event->string[0]);
+}

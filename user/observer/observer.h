@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The watch that runs the model: it holds the drivers, their sources and the ledger for a feed. */
+#pragma once
+
+#include "drivers/driver.h"
+#include "observer/feed.h"
+#include "watch/watch.h"
+
+struct tables;
+
+#define MAX_DRIVERS 24
+
+/* Opens a live watch, or with `input` one on a trace. */
+int observer_open(const struct watch_options *options, struct input *input, struct watch **watch);
+
+/* The rest is for feeds. */
+const struct watch_options *observer_options(const struct observer *observer);
+
+/* NULL for a trace. */
+struct kernel *observer_kernel(struct observer *observer);
+
+/* Takes over `tables`. NULL puts the model in this process, to be fed by observer_event(). */
+int observer_start(struct observer *observer, const char *feed_name, struct tables *tables);
+
+/* Where a live feed says why it cannot work at all, with source_explain(). */
+struct source *observer_obstacle(struct observer *observer);
+
+/* The drivers, in the list's order. NULL past the last. */
+struct driver_run *observer_driver(struct observer *observer, unsigned int number);
+
+/*
+ * A live feed asks this of each driver at the start and at each rescan. It is true once, when the
+ * driver has appeared: the feed then calls observer_setup() and attaches to its events.
+ */
+bool observer_driver_appeared(struct observer *observer, struct driver_run *run);
+
+/* Gives a driver its state, NULL to allocate it, and runs its set-up. */
+int observer_setup(struct observer *observer, struct driver_run *run, void *state);
+
+/* For a feed that owns drivers' state, before it frees that. */
+void observer_close_drivers(struct observer *observer);
+
+/* A source's events are on their way: it is silent until its tally says otherwise. */
+void observer_source_attached(struct observer *observer, struct driver_run *run,
+			      unsigned int source);
+
+/* A source is missing because this kernel lacks one of its events. */
+void observer_source_lacks_event(struct driver_run *run, const struct event_def *def);
+
+/* Runs the model on one event. `now_ns` is above 0 and never falls. */
+void observer_event(struct observer *observer, struct driver_run *run, const struct event_def *def,
+		    const struct event *event, u64 now_ns);
+
+/* A trace's task column, or a saved name. `tgid` is 0 where it is not known. */
+void observer_task(struct observer *observer, u32 tid, u32 tgid, const char *comm, size_t length);
+
+/* The process of a thread, as far as observer_task() or /proc has told, or 0. */
+u32 observer_tgid(struct observer *observer, u32 tid);
+
+/* More about a process than its name, from a recording. `app` may be NULL, `uid` UID_NONE. */
+void observer_describe(struct observer *observer, u32 pid, const char *app, u32 uid);
+
+/* Events were lost before `now_ns`, or time restarted: every driver drops what is half paired. */
+void observer_gap(struct observer *observer, u64 now_ns);
+
+/* Counts in anomalies_total, under the feed's name: "lost", "unreadable-line", ... */
+void observer_anomaly(struct observer *observer, const char *anomaly, u64 count);
+
+/* The same under a source's name. */
+void observer_count(struct observer *observer, const char *source, const char *anomaly, u64 count);
+
+/* Sets a key of every snapshot's context. Takes the reference. */
+void observer_context(struct observer *observer, const char *key, json_t *value);
+
+/* A span or a driver's record, from the kernel. */
+void observer_record(struct observer *observer, const void *record, size_t size);

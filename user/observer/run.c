@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* The observer as commands see it: it chooses a feed, keeps it running, and makes snapshots. */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "observer/state.h"
+#include "util/clock.h"
+
+#define RESCAN_NS (2 * NS_PER_S)
+
+static struct observer *observer_of(struct watch *watch)
+{
+	return (struct observer *)watch;
+}
+
+static u64 read_time(struct observer *observer)
+{
+	observer->now_ns = later_of(observer->now_ns, observer->feed->ops->now_ns(observer->feed));
+	return observer->now_ns;
+}
+
+static u64 observer_elapsed_ns(struct watch *watch)
+{
+	return read_time(observer_of(watch)) - observer_of(watch)->start_ns;
+}
+
+static void survey(struct observer *observer)
+{
+	json_t *context;
+
+	kernel_survey(&observer->kernel);
+	context = kernel_context(&observer->kernel);
+	json_object_update(observer->context, context);
+	json_decref(context);
+}
+
+static void poll_eager_drivers(struct observer *observer)
+{
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		struct driver_run *run = &observer->drivers[i].run;
+
+		if (run->poll_often)
+			run->driver->poll(run, observer->now_ns);
+	}
+}
+
+static void upkeep(struct observer *observer)
+{
+	u64 now_ns = read_time(observer);
+
+	if (now_ns >= observer->next_tick_ns) {
+		observer_tick(observer);
+		poll_eager_drivers(observer);
+	}
+	if (now_ns >= observer->next_poll_ns + NS_PER_S / 4)
+		observer_poll(observer);
+	if (now_ns < observer->next_rescan_ns)
+		return;
+	observer->next_rescan_ns = now_ns + RESCAN_NS;
+	/* A driver registers its events and its devices one after another, so look twice. */
+	if (kernel_changed(&observer->kernel))
+		observer->surveys_left = 2;
+	if (observer->surveys_left) {
+		observer->surveys_left--;
+		survey(observer);
+	}
+	if (observer->feed->ops->rescan)
+		observer->feed->ops->rescan(observer->feed);
+	observer_poll(observer);
+}
+
+static int observer_run(struct watch *watch, u64 until_ns, int wake_fd)
+{
+	struct observer *observer = observer_of(watch);
+	struct feed *feed = observer->feed;
+	u64 end_ns = until_ns > WATCH_FOREVER - observer->start_ns ? WATCH_FOREVER :
+								     observer->start_ns + until_ns;
+	int progress;
+
+	if (observer->stopped)
+		return WATCH_ENDED;
+	if (!observer->live)
+		return feed->ops->run(feed, end_ns, wake_fd);
+	do {
+		progress = feed->ops->run(
+			feed, end_ns < observer->next_tick_ns ? end_ns : observer->next_tick_ns,
+			wake_fd);
+		upkeep(observer);
+		/* When upkeep takes longer than a tick, the feed never gets to wait and be woken. */
+		if (progress == WATCH_REACHED && observer->now_ns < end_ns &&
+		    poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0))
+			progress = WATCH_WOKEN;
+	} while (progress == WATCH_REACHED && observer->now_ns < end_ns);
+	return progress;
+}
+
+static void catch_up(struct observer *observer)
+{
+	if (observer->feed->ops->account)
+		observer->feed->ops->account(observer->feed);
+	read_time(observer);
+	observer_poll(observer);
+	sources_note_anomalies(observer);
+	read_time(observer);
+}
+
+typedef int ledger_fn(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *snapshot);
+
+static int make_snapshot(struct observer *observer, ledger_fn *fill, struct snapshot *snapshot)
+{
+	int error;
+
+	snapshot_clear(snapshot);
+	catch_up(observer);
+	error = fill(observer->ledger, observer->now_ns, observer->stopped, snapshot);
+	if (observer->live)
+		snapshot->start_unix_ns = observer->start_unix_ns + snapshot->offset_ns;
+	snapshot->context = json_deep_copy(observer->context);
+	if (!error)
+		error = sources_report(observer, snapshot);
+	snapshot_sort(snapshot);
+	return error;
+}
+
+static int observer_take(struct watch *watch, struct snapshot *interval)
+{
+	struct observer *observer = observer_of(watch);
+	int error = make_snapshot(observer, ledger_take, interval);
+
+	/* The watch's own time stands still in suspend, and the wall clock may be set after boot. */
+	if (observer->live && !observer->stopped)
+		interval->start_unix_ns = clock_unix_ns() - interval->duration_ns;
+	return error;
+}
+
+static int observer_total(struct watch *watch, struct snapshot *total)
+{
+	return make_snapshot(observer_of(watch), ledger_total, total);
+}
+
+static int observer_reset(struct watch *watch)
+{
+	struct observer *observer = observer_of(watch);
+
+	catch_up(observer);
+	return ledger_reset(observer->ledger, observer->now_ns);
+}
+
+static void observer_stop(struct watch *watch)
+{
+	struct observer *observer = observer_of(watch);
+
+	if (observer->stopped)
+		return;
+	if (observer->feed->ops->stop)
+		observer->feed->ops->stop(observer->feed);
+	observer->stopped = true;
+	read_time(observer);
+	observer_poll(observer);
+	if (observer->options.on_span)
+		ledger_open_spans(observer->ledger, observer->now_ns, observer_send_span, observer);
+}
+
+static void observer_close(struct watch *watch)
+{
+	struct observer *observer = observer_of(watch);
+
+	if (observer->feed)
+		observer->feed->ops->close(observer->feed);
+	observer_unstart(observer);
+	task_names_free(&observer->names);
+	json_decref(observer->context);
+	free(observer);
+}
+
+static int try_feed(struct observer *observer, int (*open)(struct observer *, struct feed **),
+		    struct source *obstacle)
+{
+	struct feed *feed;
+	int error;
+
+	observer->obstacle = (struct source){ 0 };
+	error = open(observer, &feed);
+	*obstacle = observer->obstacle;
+	if (!error) {
+		observer->feed = feed;
+		return 0;
+	}
+	observer_unstart(observer);
+	json_object_del(observer->context, "bpf_map_bytes");
+	json_object_del(observer->context, "programs");
+	if (!obstacle->why[0])
+		source_explain(obstacle, "failed", "", "%s", strerror(-error));
+	return error;
+}
+
+static void report_obstacle(const struct observer *observer, const char *feed,
+			    const struct source *obstacle)
+{
+	if (observer->options.on_obstacle)
+		observer->options.on_obstacle(observer->options.obstacle_context, feed, obstacle);
+	else
+		log_note("the %s feed cannot be used: %s%s%s", feed, obstacle->why,
+			 obstacle->remedy[0] ? "; " : "", obstacle->remedy);
+}
+
+static int open_live_feed(struct observer *observer)
+{
+	const char *wanted = observer->options.feed;
+	struct source obstacle;
+	int error;
+
+	tracefs_buffer_reap(&observer->kernel);
+	if (!wanted || !strcmp(wanted, "bpf")) {
+		error = try_feed(observer, bpf_feed_open, &obstacle);
+		if (!error)
+			return 0;
+		report_obstacle(observer, "bpf", &obstacle);
+		if (!strcmp(obstacle.code, "bad-btf"))
+			return -EINVAL;
+		if (wanted)
+			return -ENODEV;
+	}
+	if (try_feed(observer, tracefs_feed_open, &obstacle)) {
+		report_obstacle(observer, "tracefs", &obstacle);
+		return -ENODEV;
+	}
+	if (!wanted && !observer->options.on_obstacle)
+		log_note("using the tracefs feed instead");
+	return 0;
+}
+
+int observer_open(const struct watch_options *options, struct input *input, struct watch **watch)
+{
+	static const struct watch_ops ops = { observer_run,   observer_elapsed_ns, observer_take,
+					      observer_total, observer_reset,	   observer_stop,
+					      observer_close };
+	struct observer *observer = calloc(1, sizeof(*observer));
+	int error;
+
+	if (!observer)
+		return -ENOMEM;
+	observer->watch.ops = &ops;
+	observer->options = *options;
+	observer->live = !input;
+	observer->context = json_pack("{ss}", "version", GPU_TOP_VERSION);
+	observer->now_ns = observer->live ? clock_monotonic_ns() : 1;
+	if (observer->live)
+		survey(observer);
+	task_names_init(&observer->names, observer->kernel.initial_pid_namespace,
+			options->with_cgroup);
+	error = input ? trace_feed_open(observer, input, &observer->feed) :
+			open_live_feed(observer);
+	if (error)
+		observer->feed = NULL;
+	else if (!input && !options->wait_for_driver && !sources_any_attached(observer))
+		error = sources_explain_nothing(observer);
+	if (error) {
+		observer_close(&observer->watch);
+		return error;
+	}
+	observer->watch.recorded = observer->feed->recorded;
+	observer->now_ns = observer->start_ns = observer->feed->ops->now_ns(observer->feed);
+	observer->start_unix_ns = clock_unix_ns();
+	observer->next_rescan_ns = observer->start_ns + RESCAN_NS;
+	ledger_begin(observer->ledger, observer->start_ns);
+	/* What the programs saw while the rest were being attached is before the start. */
+	if (observer->live)
+		observer_reset(&observer->watch);
+	else
+		observer_poll(observer);
+	observer_tick(observer);
+	*watch = &observer->watch;
+	return 0;
+}

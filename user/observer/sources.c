@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* The state of every source, for a snapshot and for the message when there is nothing to see. */
+#include <errno.h>
+#include <string.h>
+
+#include "observer/state.h"
+
+static const struct tally *tally_of(const struct hosted_driver *host, size_t source)
+{
+	static const struct tally none;
+	const struct tally *tallies = host->run.state;
+
+	return tallies && (source + 1) * sizeof(none) <= host->run.driver->state_size ?
+		       &tallies[source] :
+		       &none;
+}
+
+static void note_gain(struct observer *observer, const char *source, const char *anomaly,
+		      const u64 *counter, u64 *noted)
+{
+	u64 count = __atomic_load_n(counter, __ATOMIC_RELAXED);
+
+	observer_count(observer, source, anomaly, count - *noted);
+	*noted = count;
+}
+
+void sources_note_anomalies(struct observer *observer)
+{
+	static const char *const names[ANOMALY_KINDS] = {
+		"unpaired", "mispaired", "duplicate", "out-of-range", "expired", "backwards"
+	};
+	const struct store *store = observer->tables->store;
+
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		struct hosted_driver *host = &observer->drivers[i];
+
+		for (size_t source = 0; source < host->run.driver->source_count; source++)
+			for (int kind = 0; kind < ANOMALY_KINDS; kind++)
+				note_gain(observer, host->sources[source].name, names[kind],
+					  &tally_of(host, source)->anomalies[kind],
+					  &host->noted[source].anomalies[kind]);
+	}
+	note_gain(observer, observer->feed_name, "table-full", &store->refused,
+		  &observer->noted_refused);
+	note_gain(observer, observer->feed_name, "dropped-record", &store->dropped_records,
+		  &observer->noted_dropped);
+}
+
+static void explain_by_default(const struct observer *observer, const struct hosted_driver *host,
+			       size_t number, struct source *source)
+{
+	const struct driver *driver = host->run.driver;
+	bool needs_bpf =
+		driver->sources[number].bpf_only && strcmp(observer->feed_name, "bpf") != 0;
+
+	if (source->state == SOURCE_SILENT && observer->live)
+		source_explain_more(source, "silent", "",
+				    "its events exist, but none has fired yet");
+	else if (source->state == SOURCE_SILENT)
+		source_explain_more(source, "silent", "", "the trace holds none of its events");
+	else if (source->state == SOURCE_ACTIVE || source->why[0])
+		return;
+	else if (source->absent && !observer->live)
+		source_explain(source, "not-in-trace", "gpu-top record turns on all that is needed",
+			       "the trace holds none of its events");
+	else if (source->absent)
+		source_explain(source, "no-driver",
+			       "load the driver, if this machine has such hardware",
+			       "no %s driver was found", driver->name);
+	else if (needs_bpf)
+		source_explain(source, "needs-bpf", "use the BPF feed",
+			       "it has no tracepoints, so the %s feed cannot see it",
+			       observer->feed_name);
+	else
+		source_explain(source, "unavailable", "", "the %s feed cannot read it here",
+			       observer->feed_name);
+}
+
+static struct source current_source(const struct observer *observer,
+				    const struct hosted_driver *host, size_t number)
+{
+	struct source source = host->sources[number];
+
+	if (source.state == SOURCE_SILENT && tally_of(host, number)->last_ns)
+		source.state = SOURCE_ACTIVE;
+	if (source.state != SOURCE_MISSING)
+		source.absent = false;
+	explain_by_default(observer, host, number, &source);
+	if (host->run.driver->explain)
+		host->run.driver->explain(&host->run, (unsigned int)number, &source);
+	return source;
+}
+
+static int report_source(struct observer *observer, const struct hosted_driver *host, size_t number,
+			 struct snapshot *snapshot)
+{
+	u64 from_ns = later_of(observer->now_ns - snapshot->duration_ns, host->attached_ns[number]);
+	u64 last_ns = tally_of(host, number)->last_ns;
+	struct source *source = snapshot_source(snapshot, host->sources[number].name);
+	struct labels labels = { 0 };
+
+	if (!source)
+		return -ENOMEM;
+	*source = current_source(observer, host, number);
+	if (source->state == SOURCE_MISSING)
+		return 0;
+	source->observed_ns = observer->now_ns > from_ns ? observer->now_ns - from_ns : 0;
+	if (!last_ns)
+		return 0;
+	labels_set(&labels, "source", source->name);
+	return snapshot_add(snapshot, METRIC_SOURCE_AGE, &labels,
+			    observer->now_ns > last_ns ? observer->now_ns - last_ns : 0);
+}
+
+int sources_report(struct observer *observer, struct snapshot *snapshot)
+{
+	int error = 0;
+
+	for (unsigned int i = 0; i < observer->driver_count; i++)
+		for (size_t n = 0; !error && n < observer->drivers[i].run.driver->source_count; n++)
+			error = report_source(observer, &observer->drivers[i], n, snapshot);
+	return error;
+}
+
+bool sources_any_attached(const struct observer *observer)
+{
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		const struct hosted_driver *host = &observer->drivers[i];
+
+		for (size_t n = 0; n < host->run.driver->source_count; n++)
+			if (!host->run.driver->sources[n].auxiliary &&
+			    current_source(observer, host, n).state != SOURCE_MISSING)
+				return true;
+	}
+	return false;
+}
+
+int sources_explain_nothing(struct observer *observer)
+{
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		const struct hosted_driver *host = &observer->drivers[i];
+
+		for (size_t n = 0; n < host->run.driver->source_count; n++) {
+			struct source source = current_source(observer, host, n);
+
+			if (!source.absent && !host->run.driver->sources[n].auxiliary)
+				return log_error(
+					-ENODEV,
+					"nothing to observe: %s: %s%s%s; see gpu-top doctor",
+					source.name, source.why, source.remedy[0] ? "; " : "",
+					source.remedy);
+		}
+	}
+	return log_error(-ENODEV, "nothing to observe: this kernel has no GPU events, because no "
+				  "supported GPU driver is loaded; see gpu-top doctor");
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The observer's own state, shared by its files. */
+#pragma once
+
+#include "kernel/kernel.h"
+#include "observer/observer.h"
+#include "ledger/ledger.h"
+#include "ledger/tables.h"
+#include "ledger/task_names.h"
+
+#define MAX_DRIVER_SOURCES 8
+
+struct hosted_driver {
+	struct driver_run run;
+	struct model model;
+	bool appeared;
+	bool owns_state;
+	struct source sources[MAX_DRIVER_SOURCES];
+	u64 attached_ns[MAX_DRIVER_SOURCES];
+	struct tally noted[MAX_DRIVER_SOURCES]; /* the anomalies that the ledger has been told of */
+};
+
+struct observer {
+	struct watch watch;
+	struct watch_options options;
+	struct feed *feed;
+	const char *feed_name;
+	struct source obstacle;
+	bool live;
+	bool stopped;
+	struct kernel kernel;
+	struct task_names names;
+	struct tables *tables;
+	struct model model;
+	struct ledger *ledger;
+	json_t *context;
+
+	u64 now_ns; /* what the model takes for the time */
+	u64 start_ns;
+	u64 start_unix_ns;
+	u64 next_tick_ns;
+	u64 next_poll_ns;
+	u64 next_rescan_ns;
+	unsigned int surveys_left;
+	u64 noted_refused;
+	u64 noted_dropped;
+
+	struct hosted_driver drivers[MAX_DRIVERS];
+	unsigned int driver_count;
+};
+
+/* observer.c: undoes observer_start(), so that another feed may try. */
+void observer_unstart(struct observer *observer);
+void observer_poll(struct observer *observer);
+void observer_tick(struct observer *observer);
+void observer_send_span(void *context, const struct span *span);
+
+/* sources.c */
+void sources_note_anomalies(struct observer *observer);
+int sources_report(struct observer *observer, struct snapshot *snapshot);
+
+/* Whether a source that is worth observing is attached. */
+bool sources_any_attached(const struct observer *observer);
+int sources_explain_nothing(struct observer *observer);

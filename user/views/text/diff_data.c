@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* A comparison for programs and spreadsheets: JSON and CSV. Times are in seconds. */
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "snapshots/decimal.h"
+#include "util/text.h"
+#include "views/text/csv.h"
+#include "views/text/diff_view.h"
+#include "views/text/hist_csv.h"
+
+static const char *const doubts[] = {
+	[DOUBT_SAMPLES] = "sample-size",
+	[DOUBT_RESOLUTION] = "bucket-width",
+};
+
+static double in_base_units(const struct pair *pair, struct statistic statistic, double value)
+{
+	return figure_unit(pair->series->metric, statistic) == UNIT_SECONDS ? value / NS_PER_S :
+									      value;
+}
+
+/* NULL for what is not known, which json_pack()'s "o*" leaves out. */
+static json_t *number(double value)
+{
+	if (!isfinite(value))
+		return NULL;
+	return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value) :
+							       json_real(value);
+}
+
+static json_t *any_text(const char *bytes)
+{
+	char text[4096];
+
+	text_to_utf8(text, sizeof(text), bytes, strlen(bytes));
+	return json_string(text);
+}
+
+static json_t *figure_json(const struct pair *pair, struct statistic statistic)
+{
+	struct figure figure = figure_of(&pair->sides, statistic);
+	bool paired = !isnan(figure.change);
+
+	return json_pack("{so* so* so* so* ss*}", "a",
+			 number(in_base_units(pair, statistic, figure.values[0])), "b",
+			 number(in_base_units(pair, statistic, figure.values[1])), "change_percent",
+			 number(100 * figure.change), "supported",
+			 paired ? json_boolean(!figure.doubt) : NULL, "doubt",
+			 paired ? doubts[figure.doubt] : NULL);
+}
+
+static json_t *buckets_json(const struct series *series)
+{
+	json_t *buckets = series ? json_array() : NULL;
+
+	for (int i = 0; series && i < series->histogram.length; i++)
+		if (series->histogram.counts[i])
+			json_array_append_new(
+				buckets, json_pack("[io]", series->histogram.first + i,
+						   number((double)series->histogram.counts[i])));
+	return buckets;
+}
+
+static json_t *labels_json(const struct series *series)
+{
+	json_t *labels = json_object();
+
+	for (unsigned int i = 0; i < series->label_count; i++)
+		json_object_set_new(labels, series->labels[i].key,
+				    json_string(series->labels[i].value));
+	return labels;
+}
+
+static json_t *pair_json(const struct pair *pair)
+{
+	const struct metric *metric = pair->series->metric;
+	json_t *object =
+		json_pack("{ss ss so so* ss ss* ss*}", "name", metric->name, "kind",
+			  metric_kind_name(metric->kind), "labels", labels_json(pair->series),
+			  "estimate", pair->estimate ? json_true() : NULL, "verdict",
+			  verdict_name(pair->verdict), "decided_by",
+			  pair->verdict < VERDICT_SAME ? pair->leading : NULL, "note", pair->note);
+
+	for (const struct named_statistic *named = compare_statistics(metric); named->name; named++)
+		json_object_set_new(object, named->name, figure_json(pair, named->statistic));
+	if (metric->kind == KIND_HISTOGRAM)
+		json_object_set_new(object, "buckets",
+				    json_pack("{so* so*}", "a", buckets_json(pair->sides.series[0]),
+					      "b", buckets_json(pair->sides.series[1])));
+	return object;
+}
+
+static json_t *rule_json(const struct rule *rule, const struct comparison *comparison)
+{
+	struct rule_tally tally = rule_tally(rule, comparison);
+	json_t *breaches = json_array();
+
+	for (size_t i = 0; i < comparison->pair_count; i++) {
+		const struct pair *pair = &comparison->pairs[i];
+		json_t *breach;
+
+		if (rule_check(rule, pair) != RULE_BROKEN)
+			continue;
+		breach = figure_json(pair, rule->statistic);
+		json_object_set_new(breach, "labels", labels_json(pair->series));
+		json_array_append_new(breaches, breach);
+	}
+	return json_pack("{so ss sI sb so}", "rule", any_text(rule->text), "metric",
+			 rule->metric->name, "matched", (json_int_t)tally.matched, "broken",
+			 tally.broken > 0, "broken_by", breaches);
+}
+
+static json_t *run_json(const struct comparison *comparison, int side)
+{
+	const struct snapshot *run = &comparison->runs[side];
+
+	return json_pack("{so ss* sf so}", "file", any_text(comparison->names[side]), "start_time",
+			 run->start_unix_ns ? decimal_time(run->start_unix_ns, false).text : NULL,
+			 "duration_seconds", (double)run->duration_ns / NS_PER_S, "context",
+			 run->context ? json_incref(run->context) : json_object());
+}
+
+int diff_json_write(FILE *file, const struct diff_view *view)
+{
+	const struct comparison *comparison = view->comparison;
+	json_t *series = json_array(), *rules = json_array(), *all;
+	int failed = 0;
+
+	for (size_t i = 0; i < comparison->pair_count; i++)
+		if (diff_view_shows(view, &comparison->pairs[i]))
+			failed |= json_array_append_new(series, pair_json(&comparison->pairs[i]));
+	for (size_t i = 0; i < view->rule_count; i++)
+		failed |= json_array_append_new(rules, rule_json(&view->rules[i], comparison));
+	all = json_pack("{ss so so sO so so}", "format", "gpu-top-diff/1", "a",
+			run_json(comparison, 0), "b", run_json(comparison, 1), "differences",
+			comparison->differences, "series", series, "rules", rules);
+	failed |= !all;
+	if (!failed) {
+		json_dumpf(all, file, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+		fputc('\n', file);
+	}
+	json_decref(all);
+	return failed ? -ENOMEM : 0;
+}
+
+static void write_number(FILE *file, double value)
+{
+	fputc(',', file);
+	if (isfinite(value))
+		fprintf(file, "%.12g", value);
+}
+
+static void write_figure(FILE *file, const struct pair *pair, const struct named_statistic *named)
+{
+	struct figure figure = figure_of(&pair->sides, named->statistic);
+	bool paired = !isnan(figure.change);
+
+	hist_csv_write_series(file, pair->series, pair->estimate);
+	fprintf(file, ",%s,%s", verdict_name(pair->verdict), named->name);
+	write_number(file, in_base_units(pair, named->statistic, figure.values[0]));
+	write_number(file, in_base_units(pair, named->statistic, figure.values[1]));
+	write_number(file, 100 * figure.change);
+	fprintf(file, ",%s,%s,",
+		!paired	     ? "" :
+		figure.doubt ? "false" :
+			       "true",
+		paired && figure.doubt ? doubts[figure.doubt] : "");
+	csv_write_text(file, pair->note);
+	fputc('\n', file);
+}
+
+void diff_csv_write(FILE *file, const struct diff_view *view)
+{
+	fputs(CSV_SERIES_HEADING ",verdict,statistic,a,b,change_percent,supported,doubt,note\n",
+	      file);
+	for (size_t i = 0; i < view->comparison->pair_count; i++) {
+		const struct pair *pair = &view->comparison->pairs[i];
+
+		for (const struct named_statistic *named = compare_statistics(pair->series->metric);
+		     named->name && diff_view_shows(view, pair); named++)
+			write_figure(file, pair, named);
+	}
+}

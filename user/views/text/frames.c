@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* The tables of displays, of GPU cost per frame, and of late frames. */
+#include "views/text/frames.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "util/units.h"
+
+#define NAME_COLUMNS 28
+#define COST_ROWS 12
+#define CAUSE_ROWS 12
+#define WORST_SHOWN 5
+
+struct title {
+	char text[256];
+};
+
+static struct title safe(const char *hostile)
+{
+	struct title title;
+
+	text_printable(title.text, sizeof(title.text), hostile, !text_locale_is_utf8());
+	return title;
+}
+
+static struct title in_column(const char *hostile)
+{
+	struct title title;
+
+	text_fit(title.text, sizeof(title.text), safe(hostile).text, NAME_COLUMNS);
+	return title;
+}
+
+static struct title display_title(const char *card, const char *crtc)
+{
+	struct title title;
+
+	snprintf(title.text, sizeof(title.text), "%s%scrtc %s", card ? card : "", card ? " " : "",
+		 crtc ? crtc : "?");
+	return title;
+}
+
+static struct title display_of(const struct series *series)
+{
+	return display_title(series_label(series, "card"), series_label(series, "crtc"));
+}
+
+/* Whether `series` has every label of `owner`. */
+static bool belongs_to(const struct series *series, const struct series *owner)
+{
+	for (unsigned int i = 0; i < owner->label_count; i++) {
+		const char *value = series_label(series, owner->labels[i].key);
+
+		if (!value || strcmp(value, owner->labels[i].value) != 0)
+			return false;
+	}
+	return true;
+}
+
+/* Adds the values, or the histograms' counts, of a metric's series under the labels of `owner`. */
+static u64 total_under(const struct snapshot *snapshot, enum metric_id metric,
+		       const struct series *owner)
+{
+	u64 total = 0;
+
+	snapshot_for_metric(series, snapshot, metric)
+		if (belongs_to(series, owner))
+			total += series->value + series->histogram.count;
+	return total;
+}
+
+static double observed_seconds(const struct snapshot *snapshot, enum metric_id metric)
+{
+	u64 ns = snapshot_observed_ns(snapshot, metric);
+
+	return ns ? (double)ns / NS_PER_S : 1;
+}
+
+static void write_display(FILE *file, const struct snapshot *snapshot, const struct series *display,
+			  size_t *count)
+{
+	struct labels labels = series_labels(display);
+	const struct series *flips = snapshot_find(snapshot, METRIC_FLIPS, &labels);
+	const struct series *period = snapshot_find(snapshot, METRIC_REFRESH_PERIOD, &labels);
+	char refresh[24] = "-";
+
+	if (!(*count)++)
+		fprintf(file, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS + 2, "Displays", "flips",
+			"per second", "refresh", "late");
+	if (period && period->value)
+		snprintf(refresh, sizeof(refresh), "%.1f Hz",
+			 (double)NS_PER_S / (double)period->value);
+	fprintf(file, "  %s ", in_column(display_of(display).text).text);
+	if (flips)
+		fprintf(file, "%10llu %10.1f %10s %10llu\n", flips->value,
+			(double)flips->value / observed_seconds(snapshot, METRIC_FLIPS), refresh,
+			total_under(snapshot, METRIC_LATE_FRAMES, flips));
+	else
+		fprintf(file, "%10s %10s %10s %10s\n", "-", "-", refresh, "-");
+}
+
+static size_t write_displays(FILE *file, const struct snapshot *snapshot)
+{
+	size_t count = 0;
+
+	snapshot_for_metric(flips, snapshot, METRIC_FLIPS)
+		write_display(file, snapshot, flips, &count);
+	/* A trace may hold vblanks alone. */
+	snapshot_for_metric(period, snapshot, METRIC_REFRESH_PERIOD) {
+		struct labels labels = series_labels(period);
+
+		if (!snapshot_find(snapshot, METRIC_FLIPS, &labels))
+			write_display(file, snapshot, period, &count);
+	}
+	if (count)
+		fputc('\n', file);
+	return count;
+}
+
+static int by_value_falling(const void *left, const void *right)
+{
+	const struct series *const *a = left, *const *b = right;
+
+	return ((*a)->value < (*b)->value) - ((*a)->value > (*b)->value);
+}
+
+/* A metric's series that are above 0, the largest first. The caller frees the array. */
+static const struct series **ranked(const struct snapshot *snapshot, enum metric_id metric,
+				    size_t *count)
+{
+	const struct series **all = calloc(snapshot->series_count + 1, sizeof(struct series *));
+
+	*count = 0;
+	if (!all)
+		return NULL;
+	snapshot_for_metric(series, snapshot, metric)
+		if (series->value)
+			all[(*count)++] = series;
+	qsort(all, *count, sizeof(struct series *), by_value_falling);
+	return all;
+}
+
+static struct title owner_title(const struct series *series)
+{
+	const char *comm = series_label(series, "comm"), *pid = series_label(series, "pid");
+	const char *uid = series_label(series, "uid");
+	struct title title;
+
+	if (comm && pid)
+		snprintf(title.text, sizeof(title.text), "%s (%s)", comm, pid);
+	else if (pid || uid)
+		snprintf(title.text, sizeof(title.text), "%s %s", pid ? "pid" : "uid",
+			 pid ? pid : uid);
+	else
+		text_copy(title.text, sizeof(title.text), comm ? comm : "all processes");
+	return title;
+}
+
+/* A job that was preempted has several runs. */
+static u64 jobs_under(const struct snapshot *snapshot, const struct series *owner)
+{
+	u64 runs = total_under(snapshot, METRIC_JOB_RUN, owner);
+	u64 preemptions = total_under(snapshot, METRIC_JOB_PREEMPTIONS, owner);
+
+	if (!runs)
+		return total_under(snapshot, METRIC_JOB_LATENCY, owner);
+	return runs > preemptions ? runs - preemptions : 0;
+}
+
+/* Without its newline. `per` is the number of frames, or seconds, that the series covers. */
+static void write_cost_row(FILE *file, const struct snapshot *snapshot, const struct series *busy,
+			   double per)
+{
+	const char *gpu = series_label(busy, "gpu");
+	u64 jobs = jobs_under(snapshot, busy);
+	char time[32], count[32] = "-";
+
+	snprintf(time, sizeof(time), "%s%s", busy->estimate ? "~" : "",
+		 units_time((u64)((double)busy->value / per)).text);
+	if (jobs)
+		snprintf(count, sizeof(count), "%.2f", (double)jobs / per);
+	fprintf(file, "  %s %10s %10s  %s", in_column(owner_title(busy).text).text, time, count,
+		safe(gpu ? gpu : "").text);
+}
+
+/* A compositor that redraws an app's frame shows here, as work that the app does not explain. */
+static void write_gpu_totals(FILE *file, const struct snapshot *snapshot,
+			     const struct series **rows, size_t count, double per)
+{
+	snapshot_for_metric(gpu, snapshot, METRIC_GPU_BUSY) {
+		const struct series *busiest = NULL;
+		size_t users = 0;
+
+		for (size_t i = 0; i < count; i++)
+			if (belongs_to(rows[i], gpu) && !users++)
+				busiest = rows[i];
+		if (users < 2)
+			continue;
+		write_cost_row(file, snapshot, gpu, per);
+		fprintf(file, ", %.1f times the work of %s\n",
+			(double)gpu->value / (double)busiest->value,
+			safe(owner_title(busiest).text).text);
+	}
+}
+
+static void write_cost(FILE *file, const struct snapshot *snapshot, enum metric_id metric)
+{
+	const struct series *display = snapshot_main_display(snapshot);
+	double per = observed_seconds(snapshot, metric);
+	size_t count;
+	const struct series **rows = ranked(snapshot, metric, &count);
+
+	if (count) {
+		if (display) {
+			per *= (double)display->value / observed_seconds(snapshot, METRIC_FLIPS);
+			fprintf(file, "Cost per frame, against the flips of %s\n",
+				safe(display_of(display).text).text);
+		} else {
+			fputs("Cost per second, since no display flipped\n", file);
+		}
+		fprintf(file, "  %-*s %10s %10s\n", NAME_COLUMNS, "", "GPU time", "jobs");
+		for (size_t i = 0; i < count && i < COST_ROWS; i++) {
+			write_cost_row(file, snapshot, rows[i], per);
+			fputc('\n', file);
+		}
+		if (count > COST_ROWS)
+			fprintf(file, "  and %zu more, which --json lists\n", count - COST_ROWS);
+		write_gpu_totals(file, snapshot, rows, count, per);
+		fputc('\n', file);
+	}
+	free(rows);
+}
+
+static void write_causes(FILE *file, const struct snapshot *snapshot, bool name_display)
+{
+	static const char *const keys[] = { "cause", "reason", "blocker" };
+	size_t count;
+	const struct series **rows = ranked(snapshot, METRIC_LATE_FRAMES, &count);
+
+	if (count)
+		fputs("Late frames, by cause\n", file);
+	for (size_t i = 0; i < count && i < CAUSE_ROWS; i++) {
+		fprintf(file, "  %8llu ", rows[i]->value);
+		for (size_t key = 0; key < ARRAY_SIZE(keys); key++)
+			if (series_label(rows[i], keys[key]))
+				fprintf(file, "%s %s", key ? "," : "",
+					safe(series_label(rows[i], keys[key])).text);
+		if (name_display)
+			fprintf(file, ", on %s", safe(display_of(rows[i]).text).text);
+		fputs(rows[i]->estimate ? " (estimate)\n" : "\n", file);
+	}
+	if (count > CAUSE_ROWS)
+		fprintf(file, "  and %zu more causes, which --json lists\n", count - CAUSE_ROWS);
+	if (count)
+		fputc('\n', file);
+	free(rows);
+}
+
+static void write_worst(FILE *file, const struct snapshot *snapshot, bool name_display)
+{
+	const json_t *frame;
+	size_t index;
+
+	json_array_foreach(snapshot->late_frames, index, frame) {
+		struct title display =
+			display_title(json_string_value(json_object_get(frame, "card")),
+				      json_string_value(json_object_get(frame, "crtc")));
+		char line[1024];
+
+		if (index == WORST_SHOWN)
+			break;
+		if (!index)
+			fputs("The worst late frames\n", file);
+		fprintf(file, "  at %.3f s%s%s, %s\n",
+			json_number_value(json_object_get(frame, "at_seconds")),
+			name_display ? " on " : "", name_display ? safe(display.text).text : "",
+			late_frame_describe(line, sizeof(line), frame));
+		if (*late_frame_describe_stages(line, sizeof(line), frame))
+			fprintf(file, "      %s\n", line);
+		if (*late_frame_describe_gpu(line, sizeof(line), frame))
+			fprintf(file, "      %s\n", line);
+	}
+	if (json_array_size(snapshot->late_frames))
+		fputc('\n', file);
+}
+
+static bool has_any(const struct snapshot *snapshot, enum metric_id metric)
+{
+	snapshot_for_metric(series, snapshot, metric)
+		return true;
+	return false;
+}
+
+void frames_text_write(FILE *file, const struct snapshot *snapshot)
+{
+	bool several_displays = write_displays(file, snapshot) > 1;
+
+	/* A CSF driver knows busy time only by user id. */
+	write_cost(file, snapshot,
+		   has_any(snapshot, METRIC_PROCESS_BUSY) ? METRIC_PROCESS_BUSY : METRIC_UID_BUSY);
+	write_causes(file, snapshot, several_displays);
+	write_worst(file, snapshot, several_displays);
+}

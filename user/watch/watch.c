@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Chooses the kind of watch for what the command line names. */
+#include "watch/watch.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "input/input.h"
+#include "observer/observer.h"
+
+int watch_open_input(struct input *input, const struct watch_options *options, struct watch **watch)
+{
+	if (input_is_dump(input))
+		return watch_open_dump(input, options, watch);
+	return observer_open(options, input, watch);
+}
+
+bool watch_is_remote(const struct watch_options *options)
+{
+	return options->from &&
+	       (!strncmp(options->from, "http://", 7) || !strncmp(options->from, "https://", 8));
+}
+
+int watch_open(const struct watch_options *options, struct watch **watch)
+{
+	struct input *input;
+	int error;
+
+	*watch = NULL;
+	if (!options->from)
+		return observer_open(options, NULL, watch);
+	if (options->feed || options->btf_path)
+		return log_error(-EINVAL,
+				 "--feed and --btf are about this kernel, which --from does "
+				 "not read; leave out one of them");
+	if (watch_is_remote(options))
+		return watch_open_remote(options, watch);
+	error = input_open(options->from, &input);
+	return error ? error : watch_open_input(input, options, watch);
+}
