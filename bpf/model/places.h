@@ -34,7 +34,7 @@ MODEL_FN u32 gpu_number(struct model *m, u32 name)
 
 MODEL_FN struct engine *engine_at(struct model *m, u32 engine)
 {
-	return once(&STORE_TABLE(m, engines)[bounded(engine, MAX_ENGINES)]);
+	return in_register(&STORE_TABLE(m, engines)[bounded(engine, MAX_ENGINES)]);
 }
 
 #define ENGINE_NAME(engine) ((u32)(KEY_IDENTITY((engine)->key) & 0xffff))

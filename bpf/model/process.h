@@ -16,7 +16,7 @@
 MODEL_FN struct process *process_at(struct model *m, u32 process)
 {
 #ifdef __bpf__
-	return once(&STORE_TABLE(m, processes)[bounded(process, PROCESS_INDEXES)]);
+	return in_register(&STORE_TABLE(m, processes)[bounded(process, PROCESS_INDEXES)]);
 #else
 	return &side_store(m)->processes[bounded(process % OWNER_GENERATION, MAX_PROCESSES)];
 #endif

@@ -39,14 +39,14 @@ MODEL_FN u32 histogram_number(struct model *m, u64 key)
 
 MODEL_FN struct cell *cell_at(struct model *m, u32 number)
 {
-	return once(&STORE_TABLE(m, cells)[bounded(number, MAX_CELLS)]);
+	return in_register(&STORE_TABLE(m, cells)[bounded(number, MAX_CELLS)]);
 }
 
 /* Needs no lock. Adding 0 makes the series known. */
 MODEL_FN void counter_add(struct model *m, u64 key, u64 amount)
 {
 	/* Clang makes an atomic OR, which needs Linux 5.12, of adding a constant 0. */
-	atomic_add(&cell_at(m, cell_number(m, key))->value, once(amount));
+	atomic_add(&cell_at(m, cell_number(m, key))->value, in_register(amount));
 }
 
 /* For an AGE metric the value is a timestamp. */
@@ -103,9 +103,9 @@ MODEL_FN void clock_add(struct model *m, u64 key, u64 elapsed_ns)
 
 MODEL_FN u64 bucket_in(const u32 *steps, u32 range, u64 ns)
 {
-	u32 carried = (u32)ns + steps[once(ns >> BUCKET_SHIFT(range))];
+	u32 carried = (u32)ns + steps[in_register(ns >> BUCKET_SHIFT(range))];
 
-	return once(carried >> BUCKET_SHIFT(range));
+	return in_register(carried >> BUCKET_SHIFT(range));
 }
 
 MODEL_FN u64 bucket_of(struct model *m, u64 ns)
@@ -138,7 +138,7 @@ MODEL_FN void histogram_count(struct model *m, u32 number, u64 ns, bool locked)
 		histogram->sum_ns += ns;
 	} else {
 		atomic_add(bucket, 1);
-		atomic_add(&histogram->sum_ns, once(ns)); /* as in counter_add() */
+		atomic_add(&histogram->sum_ns, in_register(ns)); /* as in counter_add() */
 	}
 }
 

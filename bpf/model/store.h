@@ -234,12 +234,12 @@ enum anomaly {
 };
 
 /* A driver's state starts with one of these for each of its sources. */
-struct tally {
+struct source_health {
 	u64 last_ns; /* set by any event that the source accounts for; 0 means silent */
 	u64 anomalies[ANOMALY_KINDS];
 };
 
-MODEL_FN void tally_anomaly(struct tally *tally, enum anomaly anomaly)
+MODEL_FN void note_anomaly(struct source_health *health, enum anomaly anomaly)
 {
-	atomic_add(&tally->anomalies[anomaly], 1);
+	atomic_add(&health->anomalies[anomaly], 1);
 }

@@ -17,6 +17,8 @@ typedef long long s64;
 #define NS_PER_S 1000000000ULL
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* Fills a pointer and the count behind it. */
+#define LIST(array) (array), ARRAY_SIZE(array)
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -38,14 +40,14 @@ typedef long long s64;
 
 /* An address to work out once. Left alone, clang works it out again for each field that is used. */
 #ifdef __bpf__
-#define once(pointer)                            \
+#define in_register(pointer)                     \
 	({                                       \
 		__auto_type address = (pointer); \
 		asm("" : "+r"(address));         \
 		address;                         \
 	})
 #else
-#define once(pointer) (pointer)
+#define in_register(pointer) (pointer)
 #endif
 
 #define compiler_barrier() asm volatile("" ::: "memory")
@@ -56,7 +58,7 @@ typedef long long s64;
  */
 MODEL_FN u64 bounded(u64 index, u64 size)
 {
-	index = once(index);
+	index = in_register(index);
 	if (!(size & (size - 1)))
 		return index & (size - 1);
 	if (index >= size)

@@ -22,13 +22,12 @@ static void observe(struct watch *watch)
 	u64 elapsed_ns = 0;
 
 	for (u64 i = 1; i <= INTERVALS; i++) {
-		int progress =
-			watch_run(watch, i < INTERVALS ? i * 5 * NS_PER_MS : WATCH_FOREVER, -1);
+		int progress = watch_run(watch, i < INTERVALS ? i * 5 * NS_PER_MS : FOREVER_NS, -1);
 
 		if (watch_elapsed_ns(watch) < elapsed_ns)
 			abort();
 		elapsed_ns = watch_elapsed_ns(watch);
-		if (progress != WATCH_REACHED)
+		if (progress != PROGRESS_REACHED)
 			break;
 		watch_take(watch, &snapshot);
 	}
@@ -40,7 +39,8 @@ static void observe(struct watch *watch)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct watch_options options = { .from = "input", .on_span = size % 2 ? check_span : NULL };
+	struct watch_options options = { .from = "input",
+					 .observer.on_span = size % 2 ? check_span : NULL };
 	int fd = memfd_create("trace", MFD_CLOEXEC);
 	struct input *input;
 	struct watch *watch;

@@ -100,7 +100,7 @@ static void fill_strays(struct snapshot *snapshot)
 	add_work(snapshot, "gpu=mali0,pid=other", "fragment", 3, 10 * MS);
 	add_work(snapshot, "gpu=mali0,pid=7,comm=brief", "fragment", 1, 10 * MS);
 	snapshot_for_each(series, snapshot)
-		series->exited = !strcmp(roster_label(series, "pid"), "7");
+		series->exited = !strcmp(inventory_label(series, "pid"), "7");
 	series_of(snapshot, METRIC_PAGE_FAULTS, "gpu=mali0,pid=unknown,fault=fatal")->value = 2;
 	series_of(snapshot, METRIC_JOB_OLDEST_RUNNING, "gpu=mali0,engine=fragment")->value =
 		3 * NS_PER_S;
@@ -267,10 +267,10 @@ static void the_history_keeps_counts_within_a_sixteenth(void **state)
 	struct heat_column heat;
 
 	scene_feed(*state, fill_thousands, 0);
-	history_heat(&scene->history, 0, roster_id("g", "1", ""), MEASURE_RUN, NULL, &heat);
+	history_heat(&scene->history, 0, inventory_id("g", "1", ""), MEASURE_RUN, NULL, &heat);
 	assert_in_range(heat.counts[fast], 3000 - 3000 / 16, 3000 + 3000 / 16);
 	assert_int_equal(heat.counts[slow], 7);
-	history_heat(&scene->history, 0, roster_total_id("g"), MEASURE_RUN, "ring", &heat);
+	history_heat(&scene->history, 0, inventory_total_id("g"), MEASURE_RUN, "ring", &heat);
 	assert_in_range(heat.counts[slow], 507 - 507 / 16, 507 + 507 / 16);
 }
 

@@ -135,7 +135,7 @@ static inline void fill_crowd(struct snapshot *snapshot)
 
 static inline void scene_feed(struct scene *scene, void (*fill)(struct snapshot *), u64 selected_id)
 {
-	struct snapshot interval = { .offset_ns = scene->roster.intervals * NS_PER_S };
+	struct snapshot interval = { .offset_ns = scene->inventory.intervals * NS_PER_S };
 
 	fill(&interval);
 	assert_int_equal(snapshot_merge(&scene->total, &interval), 0);

@@ -71,11 +71,11 @@ int flags_parse(const struct command *command, const struct flag *flags, int arg
 /* For a struct watch_options. */
 #define FLAGS_KERNEL(options) \
 	{ 0, "feed", "bpf|tracefs", "how to read the kernel (default: BPF where it works)", \
-	  flag_feed, &(options)->feed }, \
+	  flag_feed, &(options)->observer.feed }, \
 	{ 0, "btf", "FILE", "the kernel's types, for a kernel built without BTF", \
-	  flag_text, &(options)->btf_path }, \
+	  flag_text, &(options)->observer.btf_path }, \
 	{ 0, "global-trace-buffer", NULL, "let tracefs use the one buffer of a kernel with no instances", \
-	  flag_switch, &(options)->global_trace_buffer }
+	  flag_switch, &(options)->observer.global_trace_buffer }
 
 #define FLAGS_FROM(options) \
 	{ 0, "from", "FILE|-|URL", "read a trace, a dump or another gpu-top, not this kernel", \

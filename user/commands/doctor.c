@@ -6,6 +6,7 @@
 #include "commands/command.h"
 #include "commands/recipe.h"
 #include "commands/session.h"
+#include "drivers/driver.h"
 #include "kernel/kernel.h"
 #include "util/output.h"
 #include "util/text.h"
@@ -39,7 +40,7 @@ static void check_kernel(struct diagnosis *diagnosis, const struct kernel *kerne
 		"build the kernel with CONFIG_KPROBES and CONFIG_KPROBE_EVENTS",
 		"this kernel has no kprobes; only frame stages and the details of page faults need them");
 	add_check(diagnosis, "tracefs", kernel->tracefs[0] ? NULL : &kernel->no_tracefs);
-	add_check(diagnosis, "btf", kernel->has_btf || options->btf_path ? NULL : &btf);
+	add_check(diagnosis, "btf", kernel->has_btf || options->observer.btf_path ? NULL : &btf);
 	add_check(diagnosis, "kprobes", kernel->has_kprobes ? NULL : &kprobes);
 }
 
@@ -73,8 +74,8 @@ static int list_unreachable(struct diagnosis *diagnosis, const struct kernel *ke
 static int listen_to(struct diagnosis *diagnosis, struct watch *watch,
 		     const struct watch_options *options, const struct session_options *timing)
 {
-	bool tracefs =
-		diagnosis->check_count || (options->feed && strcmp(options->feed, "bpf") != 0);
+	bool tracefs = diagnosis->check_count ||
+		       (options->observer.feed && strcmp(options->observer.feed, "bpf") != 0);
 	struct session session;
 	int error = session_begin(&session, timing, watch);
 
@@ -94,7 +95,7 @@ static int diagnose(struct diagnosis *diagnosis, struct watch_options *options,
 	struct watch *watch;
 	int error;
 
-	options->wait_for_driver = options->list_programs = true;
+	options->observer.wait_for_driver = options->observer.list_programs = true;
 	options->on_obstacle = on_obstacle;
 	options->obstacle_context = diagnosis;
 	kernel_survey(&kernel);

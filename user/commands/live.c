@@ -89,7 +89,7 @@ static int update_total(struct live *live)
 		return 0;
 	live->total_is_current = true;
 	error = watch_total(live->watch, &live->scene->total);
-	roster_note(&live->scene->roster, &live->scene->total);
+	inventory_note(&live->scene->inventory, &live->scene->total);
 	return error;
 }
 
@@ -208,7 +208,7 @@ static bool sleep_until(u64 wall_ns)
 	u64 now_ns = clock_monotonic_ns(), left_ns = wall_ns - now_ns;
 	struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
 
-	return wall_ns <= now_ns || !ppoll(&wake, 1, wall_ns == WATCH_FOREVER ? NULL : &left, NULL);
+	return wall_ns <= now_ns || !ppoll(&wake, 1, wall_ns == FOREVER_NS ? NULL : &left, NULL);
 }
 
 /* A replay shows each interval as it begins, and for as long as it lasted. */
@@ -229,7 +229,7 @@ static int advance(struct live *live)
 	int progress;
 
 	if (live->scene->ended || (watch->recorded && live->view->paused)) {
-		sleep_until(WATCH_FOREVER);
+		sleep_until(FOREVER_NS);
 		return 0;
 	}
 	if (watch->recorded && !sleep_until(live->replay_due_ns))
@@ -238,11 +238,11 @@ static int advance(struct live *live)
 	    interval_ns > FIRST_INTERVAL_NS)
 		interval_ns = FIRST_INTERVAL_NS;
 	/* A paused kernel is still watched: the next interval covers the pause. */
-	due_ns = live->view->paused ? WATCH_FOREVER : live->taken_ns + interval_ns;
+	due_ns = live->view->paused ? FOREVER_NS : live->taken_ns + interval_ns;
 	progress = watch_run(watch, due_ns, terminal_fd());
-	if (progress < 0 || progress == WATCH_WOKEN)
+	if (progress < 0 || progress == PROGRESS_WOKEN)
 		return progress < 0 ? progress : 0;
-	live->scene->ended = progress == WATCH_ENDED;
+	live->scene->ended = progress == PROGRESS_ENDED;
 	progress = take(live, due_ns);
 	keep_pace(live);
 	return progress;
@@ -265,7 +265,7 @@ int live_run(struct watch *watch, struct scene *scene, struct view *view, unsign
 	}
 	terminal_close();
 	log_divert(NULL, NULL);
-	if (!error && count && scene->roster.intervals)
+	if (!error && count && scene->inventory.intervals)
 		error = batch_write_text(stdout, scene, view, live.grid.width);
 	print_messages(&live);
 	grid_free(&live.grid);

@@ -21,9 +21,9 @@ static int finish(struct record *record, struct watch *watch)
 {
 	struct snapshot described = { 0 };
 	int error = session_describe(&record->session, &described);
-	u64 count = recorder_event_count(watch);
+	u64 count = recording_event_count(watch);
 
-	recorder_note_context(watch, described.context);
+	recording_note_context(watch, described.context);
 	snapshot_clear(&described);
 	error = error ?: output_finish(&record->output);
 	if (error)
@@ -45,7 +45,7 @@ static int observe(struct record *record)
 
 	/* Before there is an instance to leave behind. */
 	error = signals_catch();
-	error = error ?: recorder_open(&record->watch, &record->output, &watch);
+	error = error ?: recording_open(&record->watch, &record->output, &watch);
 	error = error ?: output_open_stream(&record->output, record->path);
 	/* After a delay, the session starts the recording. */
 	if (!error && !timing->delay_ns)
@@ -76,7 +76,7 @@ static int run_record(const struct command *command, int argc, char **argv)
 
 	record.timing.command = operands.items;
 	record.timing.command_keeps_stdout = record.path && strcmp(record.path, "-") != 0;
-	if (!error && record.watch.feed && !strcmp(record.watch.feed, "bpf"))
+	if (!error && record.watch.observer.feed && !strcmp(record.watch.observer.feed, "bpf"))
 		log_note("record reads tracefs whatever --feed says: BPF keeps no single events");
 	error = error ?: session_check(&record.timing, &record.watch);
 	return error ? command_status(error) : observe(&record);

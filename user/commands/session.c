@@ -57,8 +57,8 @@ static int run_until(struct session *session, u64 until_ns)
 		if (has_command(options) && !session->child && !options->duration_ns)
 			return 0;
 		progress = watch_run(session->watch, until_ns, signals_fd());
-		if (progress != WATCH_WOKEN)
-			return progress < 0 ? progress : progress == WATCH_REACHED;
+		if (progress != PROGRESS_WOKEN)
+			return progress < 0 ? progress : progress == PROGRESS_REACHED;
 	}
 }
 
@@ -86,8 +86,7 @@ int session_begin(struct session *session, const struct session_options *options
 int session_step(struct session *session)
 {
 	const struct session_options *options = session->options;
-	u64 end_ns =
-		options->duration_ns ? session->begin_ns + options->duration_ns : WATCH_FOREVER;
+	u64 end_ns = options->duration_ns ? session->begin_ns + options->duration_ns : FOREVER_NS;
 	int more;
 
 	if (options->interval_ns) {

@@ -140,8 +140,8 @@ static int observe(struct timeline *timeline)
 
 	timeline->trace.file = timeline->output.file;
 	timeline->lookback.trace = timeline->steps.trace = &timeline->trace;
-	timeline->watch.on_span = on_span;
-	timeline->watch.span_context = timeline;
+	timeline->watch.observer.on_span = on_span;
+	timeline->watch.observer.span_context = timeline;
 	error = error ? error : watch_open(&timeline->watch, &watch);
 	if (!error && watch->recorded) {
 		replay_visit_parts(watch, on_dump, timeline);

@@ -86,10 +86,10 @@ static int write_interval(struct top *top, struct watch *watch, struct output *o
 	int error = watch_take(watch, &scene->interval);
 
 	/* An input that ends with an interval leaves an empty one behind. */
-	if (error || (!scene->interval.duration_ns && scene->roster.intervals))
+	if (error || (!scene->interval.duration_ns && scene->inventory.intervals))
 		return error;
-	scene->roster.intervals++;
-	roster_note(&scene->roster, &scene->interval);
+	scene->inventory.intervals++;
+	inventory_note(&scene->inventory, &scene->interval);
 	if (top->json)
 		error = batch_write_json(output->file, scene, &top->view);
 	else if (top->csv)
@@ -119,18 +119,18 @@ static int run_batch(struct top *top, struct watch *watch)
 
 static void note_unmatched(const struct top *top)
 {
-	const struct roster *roster = &top->scene.roster;
+	const struct inventory *inventory = &top->scene.inventory;
 	const char *engine = top->view.sort + strlen(ENGINE_KEY_PREFIX);
 	bool lacks_engine = !strncmp(top->view.sort, ENGINE_KEY_PREFIX, strlen(ENGINE_KEY_PREFIX));
 
-	for (int i = 0; i < roster->gpu_count; i++)
-		lacks_engine &= roster_engine(&roster->gpus[i], engine) < 0;
-	if (lacks_engine && roster->gpus[0].engine_count)
+	for (int i = 0; i < inventory->gpu_count; i++)
+		lacks_engine &= inventory_engine(&inventory->gpus[i], engine) < 0;
+	if (lacks_engine && inventory->gpus[0].engine_count)
 		log_note("no engine is called '%s'; the first is %s", engine,
-			 roster->gpus[0].engines[0]);
-	if (*top->view.gpu && roster->gpu_count && !roster_gpu(roster, top->view.gpu))
+			 inventory->gpus[0].engines[0]);
+	if (*top->view.gpu && inventory->gpu_count && !inventory_gpu(inventory, top->view.gpu))
 		log_note("no GPU is called '%s'; the first is %s", top->view.gpu,
-			 roster->gpus[0].name);
+			 inventory->gpus[0].name);
 }
 
 static int run_top(const struct command *command, int argc, char **argv)

@@ -31,7 +31,6 @@ struct event_def {
 	const char *name;    /* a final * takes any ending, and passes it as the last string */
 	unsigned int source; /* its place among the driver's sources */
 	bool optional;	     /* the source works without it */
-	bool spans_only;     /* needed only while a timeline is written */
 	u32 tag;
 	struct event_field fields[EVENT_FIELDS];
 
@@ -89,7 +88,6 @@ struct source_def {
 	const char *name;   /* DRIVER.TOPIC, with a topic from model/metrics.h */
 	const char *option; /* the kernel option that compiles its events in, or NULL */
 	bool auxiliary;	    /* its events alone do not make a GPU worth observing */
-	bool bpf_only;	    /* it has no tracepoints to read */
 };
 
 /* A driver at work. */
@@ -115,7 +113,7 @@ struct driver {
 	size_t event_count;
 	const struct probe_object *objects; /* in order of preference */
 	size_t object_count;
-	size_t state_size; /* the state starts zeroed, with a struct tally for each source */
+	size_t state_size; /* the state starts zeroed, with a struct source_health for each source */
 	size_t private_size;
 	u8 record_tag; /* a letter, for DRIVER_RECORD() */
 
@@ -147,9 +145,6 @@ struct driver {
 
 	void (*close)(struct driver_run *run);
 };
-
-/* Fills a pointer and the count behind it. */
-#define LIST(array) (array), ARRAY_SIZE(array)
 
 extern const struct driver *const drivers[];
 extern const size_t driver_count;

@@ -26,7 +26,6 @@ struct activity {
 	u64 work_metrics; /* a bit for each metric whose spans have that basis */
 };
 
-#define METRIC_BIT(name) (1ULL << METRIC_##name)
 #define ALL_PLACES (~0ULL)
 
 struct span_choice {

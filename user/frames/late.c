@@ -84,7 +84,7 @@ static void set_happenings(json_t *gpu, const struct activity *activity, struct 
 			   enum metric_id metric, const char *count_key, const char *time_key)
 {
 	u64 covered_ns = activity_covered_ns(
-		activity, (struct span_choice){ 1ULL << metric, ALL_PLACES }, stretch);
+		activity, (struct span_choice){ METRIC_BIT(metric), ALL_PLACES }, stretch);
 	u64 until_ns = 0;
 	int count = 0;
 
@@ -115,7 +115,8 @@ static json_t *describe_gpu(struct driver_run *run, const struct activity *activ
 			    struct stretch stretch)
 {
 	static const char *const bases[] = { "running", "in-flight", "resident" };
-	struct span_choice busy = { METRIC_BIT(JOB_RUN) | METRIC_BIT(ENGINE_BUSY), ALL_PLACES };
+	struct span_choice busy = { METRIC_BIT(METRIC_JOB_RUN) | METRIC_BIT(METRIC_ENGINE_BUSY),
+				    ALL_PLACES };
 	u64 busy_ns = activity_covered_ns(activity, busy, stretch);
 	json_t *gpu = json_object(), *processes = json_array();
 	struct share top[TOP_LISTED];

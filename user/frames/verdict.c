@@ -100,19 +100,19 @@ static struct verdict blame_gpu(const struct late_frame *late, u32 committer,
 
 	/* Another process's fault stalls only that process. */
 	faults_ns =
-		later_of(activity_covered_ns(
-				 activity,
-				 (struct span_choice){ METRIC_BIT(PAGE_FAULTS), ALL_PLACES, owner },
-				 waiting),
+		later_of(activity_covered_ns(activity,
+					     (struct span_choice){ METRIC_BIT(METRIC_PAGE_FAULTS),
+								   ALL_PLACES, owner },
+					     waiting),
 			 activity_covered_ns(activity,
-					     (struct span_choice){ METRIC_BIT(PAGE_FAULTS),
+					     (struct span_choice){ METRIC_BIT(METRIC_PAGE_FAULTS),
 								   ALL_PLACES, PROCESS_UNKNOWN },
 					     waiting));
 	consider(&verdict, "page-fault", PROCESS_NONE, faults_ns);
 	consider(&verdict, "power-up", PROCESS_NONE,
-		 activity_covered_ns(activity,
-				     (struct span_choice){ METRIC_BIT(POWER_UPS), ALL_PLACES },
-				     waiting));
+		 activity_covered_ns(
+			 activity, (struct span_choice){ METRIC_BIT(METRIC_POWER_UPS), ALL_PLACES },
+			 waiting));
 	if (!job)
 		return verdict.held_ns > length_ns(waiting) / 2 ? verdict : unexplained;
 
@@ -138,7 +138,8 @@ static struct verdict blame_gpu(const struct late_frame *late, u32 committer,
 
 static bool mostly_busy(const struct activity *activity, struct stretch stretch)
 {
-	struct span_choice work = { activity->work_metrics | METRIC_BIT(POWER_UPS), ALL_PLACES };
+	struct span_choice work = { activity->work_metrics | METRIC_BIT(METRIC_POWER_UPS),
+				    ALL_PLACES };
 
 	return activity->basis < BASIS_RESIDENT &&
 	       activity_covered_ns(activity, work, stretch) > length_ns(stretch) * 3 / 4;

@@ -11,6 +11,7 @@
 
 #include "input/stage.h"
 #include "input/trace_line.h"
+#include "model/store.h"
 #include "util/log.h"
 #include "util/signals.h"
 

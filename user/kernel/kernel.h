@@ -4,7 +4,8 @@
 
 #include <limits.h>
 
-#include "drivers/driver.h"
+#include "model/store.h"
+#include "snapshots/snapshot.h"
 
 struct kernel_gpu {
 	char name[NAME_SIZE];	/* its `gpu` label: mali0, kgsl-3d0, or a DRM card such as card0 */
@@ -49,13 +50,6 @@ const struct kernel_gpu *kernel_find_gpu(const struct kernel *kernel, const char
 
 /* kernel, machine, host, driver, gpu, governor, frequency_hertz and simulated, where known. */
 json_t *kernel_context(const struct kernel *kernel);
-
-/*
- * Finds a driver's fields in EVENTS/SYSTEM/NAME/format. `name` is the event's own, or one that
- * its pattern takes. -ENOENT if the event is not there; an absent field is STORED_NOWHERE.
- */
-int kernel_event_layout(const char *events_folder, const struct event_def *def, const char *name,
-			struct event_layout *layout);
 
 enum kernel_access {
 	ACCESS_BPF,

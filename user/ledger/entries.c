@@ -10,20 +10,21 @@
 
 static bool entry_open(struct ledger *ledger, u64 key, u32 number, bool histogram, u64 now_ns)
 {
-	struct client *client;
+	struct tracked_process *tracked;
 	struct entry *entry;
 
 	if (KEY_METRIC(key) >= METRIC_COUNT || KEY_PROCESS(key) >= MAX_PROCESSES)
 		return false;
-	client = client_of(ledger, KEY_PROCESS(key), now_ns);
-	entry = client ? calloc(1, sizeof(*entry) +
-					   (histogram ? MARKS * sizeof(struct histogram) : 0)) :
-			 NULL;
+	tracked = tracked_of(ledger, KEY_PROCESS(key), now_ns);
+	entry = tracked ? calloc(1,
+				 sizeof(*entry) +
+					 (histogram ? CHECKPOINTS * sizeof(struct histogram) : 0)) :
+			  NULL;
 	if (!entry)
 		return false;
-	*entry = (struct entry){ client->entries, key, number };
+	*entry = (struct entry){ tracked->entries, key, number };
 	entry->histograms = histogram ? (struct histogram *)(entry + 1) : NULL;
-	client->entries = entry;
+	tracked->entries = entry;
 	ledger->rows_used[histogram]++;
 	return true;
 }
@@ -38,7 +39,7 @@ void entries_discover(struct ledger *ledger, u64 now_ns)
 	ledger->opened = opened;
 	for (u32 number = PROCESS_FIRST; number < MAX_PROCESSES; number++)
 		if (LOAD(store->processes[number].key))
-			client_of(ledger, number, now_ns);
+			tracked_of(ledger, number, now_ns);
 	for (u32 number = 1; number < MAX_CELLS; number++) {
 		u64 key = ledger->cell_known[number] ? 0 : LOAD(store->cells[number].key);
 
@@ -61,7 +62,7 @@ static void read_clock(struct entry *entry, u64 word, u64 now_ns)
 		(word & ~(u64)CLOCK_INSIDE) + (word & CLOCK_INSIDE ? now_ns << CLOCK_SHIFT : 0);
 
 	/* It may step back a little: a run was retracted, or began after we read the time. */
-	entry->value[MARK_NOW] += (u64)((s64)(reading - entry->clock_ns) >> CLOCK_SHIFT);
+	entry->value[CHECKPOINT_NOW] += (u64)((s64)(reading - entry->clock_ns) >> CLOCK_SHIFT);
 	entry->clock_ns = reading;
 }
 
@@ -105,19 +106,19 @@ static void read_buckets(struct histogram *total, const struct histogram_cell *c
 static void read_histogram(struct ledger *ledger, struct entry *entry, u64 now_ns)
 {
 	const struct histogram_cell *cell = &ledger->model->tables->histograms[entry->number];
-	struct histogram *total = &entry->histograms[MARK_NOW];
+	struct histogram *total = &entry->histograms[CHECKPOINT_NOW];
 
 	/* The sum comes before the job in flight: a run that ends between is missed, not doubled. */
 	total->sum_ns = LOAD(cell->sum_ns);
 	read_buckets(total, cell);
 	total->max_ns = LOAD(cell->max_ns);
 	if (KEY_METRIC(entry->key) == METRIC_JOB_RUN)
-		entry->value[MARK_NOW] = total->sum_ns + in_flight_ns(ledger, entry, now_ns);
+		entry->value[CHECKPOINT_NOW] = total->sum_ns + in_flight_ns(ledger, entry, now_ns);
 }
 
-void entries_read(struct ledger *ledger, struct client *client, u64 now_ns)
+void entries_read(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
 {
-	for (struct entry *entry = client->entries; entry; entry = entry->next) {
+	for (struct entry *entry = tracked->entries; entry; entry = entry->next) {
 		u64 word;
 
 		if (!entry->number)
@@ -130,18 +131,19 @@ void entries_read(struct ledger *ledger, struct client *client, u64 now_ns)
 		if (metrics[KEY_METRIC(entry->key)].storage == STORAGE_CLOCK)
 			read_clock(entry, word, now_ns);
 		else
-			entry->value[MARK_NOW] = word;
+			entry->value[CHECKPOINT_NOW] = word;
 	}
 }
 
-void entries_free(struct client *client)
+void entries_free(struct tracked_process *tracked)
 {
-	while (client->entries) {
-		struct entry *entry = client->entries;
+	while (tracked->entries) {
+		struct entry *entry = tracked->entries;
 
-		client->entries = entry->next;
-		for (int mark = 0; entry->histograms && mark < MARKS; mark++)
-			histogram_free(&entry->histograms[mark]);
+		tracked->entries = entry->next;
+		for (int checkpoint = 0; entry->histograms && checkpoint < CHECKPOINTS;
+		     checkpoint++)
+			histogram_free(&entry->histograms[checkpoint]);
 		free(entry);
 	}
 }

@@ -59,18 +59,18 @@ static void spell_place(struct speller *speller, enum metric_place kind, u32 pla
 	}
 }
 
-static void spell_process(struct speller *speller, const struct client *client)
+static void spell_process(struct speller *speller, const struct tracked_process *tracked)
 {
-	const struct identity *identity = client ? &client->identity : NULL;
+	const struct identity *identity = tracked ? &tracked->identity : NULL;
 
-	if (!client || client->number < PROCESS_FIRST) {
+	if (!tracked || tracked->number < PROCESS_FIRST) {
 		labels_set(speller->labels, "pid",
-			   client && client->number == PROCESS_OTHER ? "other" : "unknown");
+			   tracked && tracked->number == PROCESS_OTHER ? "other" : "unknown");
 		return;
 	}
-	spell_number(speller, "pid", client->pid);
-	if (client->pid_generation)
-		spell_number(speller, "pid_generation", client->pid_generation);
+	spell_number(speller, "pid", tracked->pid);
+	if (tracked->pid_generation)
+		spell_number(speller, "pid_generation", tracked->pid_generation);
 	if (identity->uid != UID_NONE)
 		spell_number(speller, "uid", identity->uid);
 	if (identity->comm[0])
@@ -97,8 +97,8 @@ static void spell_detail(struct speller *speller, const char *keys, u32 detail)
 	}
 }
 
-void client_labels(const struct ledger *ledger, const struct client *client, u64 key,
-		   struct labels *labels, struct label_text *text)
+void tracked_labels(const struct ledger *ledger, const struct tracked_process *tracked, u64 key,
+		    struct labels *labels, struct label_text *text)
 {
 	const struct metric *metric = &metrics[KEY_METRIC(key)];
 	struct speller speller = { ledger->store, labels, text };
@@ -106,7 +106,7 @@ void client_labels(const struct ledger *ledger, const struct client *client, u64
 	labels->count = 0;
 	spell_place(&speller, metric->place, KEY_PLACE(key));
 	if (metric->per_process)
-		spell_process(&speller, client);
+		spell_process(&speller, tracked);
 	if (metric->id != METRIC_LATE_FRAMES || KEY_DETAIL(key))
 		spell_detail(&speller, metric->detail, KEY_DETAIL(key));
 }
@@ -114,11 +114,11 @@ void client_labels(const struct ledger *ledger, const struct client *client, u64
 void ledger_labels(struct ledger *ledger, u64 key, struct labels *labels, struct label_text *text)
 {
 	u64 now_ns = side_now(ledger->model);
-	const struct client *client = NULL;
+	const struct tracked_process *tracked = NULL;
 
 	if (KEY_PROCESS(key) < MAX_PROCESSES)
-		client = client_of(ledger, KEY_PROCESS(key), now_ns);
-	if (client && client->number >= PROCESS_FIRST && !client->identity.comm[0])
-		clients_identify(ledger, now_ns, !ledger->options.names->use_proc);
-	client_labels(ledger, client, key, labels, text);
+		tracked = tracked_of(ledger, KEY_PROCESS(key), now_ns);
+	if (tracked && tracked->number >= PROCESS_FIRST && !tracked->identity.comm[0])
+		processes_identify(ledger, now_ns, !ledger->options.names->use_proc);
+	tracked_labels(ledger, tracked, key, labels, text);
 }

@@ -23,7 +23,7 @@ struct ledger *ledger_create(struct model *model, const struct ledger_options *o
 	ledger->options = *options;
 	if (!options->keep_exited)
 		ledger->options.keep_exited = DEFAULT_KEEP_EXITED;
-	ledger->clients_end = &ledger->clients;
+	ledger->processes_end = &ledger->processes;
 	ledger_begin(ledger, start_ns);
 	return ledger;
 }
@@ -31,18 +31,18 @@ struct ledger *ledger_create(struct model *model, const struct ledger_options *o
 void ledger_begin(struct ledger *ledger, u64 start_ns)
 {
 	ledger->start_ns = start_ns;
-	for (int mark = 0; mark < MARKS; mark++)
-		ledger->mark_ns[mark] = start_ns;
+	for (int checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++)
+		ledger->checkpoint_ns[checkpoint] = start_ns;
 }
 
 void ledger_destroy(struct ledger *ledger)
 {
 	if (!ledger)
 		return;
-	clients_free(ledger);
+	processes_free(ledger);
 	snapshot_clear(&ledger->notes);
-	for (int mark = 0; mark < MARKS; mark++)
-		snapshot_clear(&ledger->settled[mark]);
+	for (int checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++)
+		snapshot_clear(&ledger->settled[checkpoint]);
 	free(ledger);
 }
 
@@ -58,23 +58,23 @@ struct snapshot *ledger_notes(struct ledger *ledger)
 
 static void read_all(struct ledger *ledger, u64 now_ns)
 {
-	for (struct client *client = ledger->clients; client; client = client->next)
-		entries_read(ledger, client, now_ns);
-	ledger->mark_ns[MARK_NOW] = now_ns;
+	for (struct tracked_process *tracked = ledger->processes; tracked; tracked = tracked->next)
+		entries_read(ledger, tracked, now_ns);
+	ledger->checkpoint_ns[CHECKPOINT_NOW] = now_ns;
 }
 
 u64 ledger_tick(struct ledger *ledger, u64 now_ns)
 {
 	entries_discover(ledger, now_ns);
-	clients_identify(ledger, now_ns, false);
-	clients_recycle(ledger, now_ns);
+	processes_identify(ledger, now_ns, false);
+	processes_recycle(ledger, now_ns);
 	/* Those that an interval has yet to name stay, up to the same bound as for a total. */
-	clients_trim(ledger, ledger->options.keep_exited > DEFAULT_KEEP_EXITED ?
-				     ledger->options.keep_exited :
-				     DEFAULT_KEEP_EXITED);
-	if (now_ns - ledger->mark_ns[MARK_NOW] > READ_AT_LEAST_EVERY_NS)
+	processes_trim(ledger, ledger->options.keep_exited > DEFAULT_KEEP_EXITED ?
+				       ledger->options.keep_exited :
+				       DEFAULT_KEEP_EXITED);
+	if (now_ns - ledger->checkpoint_ns[CHECKPOINT_NOW] > READ_AT_LEAST_EVERY_NS)
 		read_all(ledger, now_ns);
-	return clients_crowded(ledger) ? CROWDED_TICK_NS : TICK_NS;
+	return processes_crowded(ledger) ? CROWDED_TICK_NS : TICK_NS;
 }
 
 static int refresh(struct ledger *ledger, u64 now_ns, bool final)
@@ -82,11 +82,11 @@ static int refresh(struct ledger *ledger, u64 now_ns, bool final)
 	int error = 0;
 
 	entries_discover(ledger, now_ns);
-	clients_identify(ledger, now_ns, final || !ledger->options.names->use_proc);
+	processes_identify(ledger, now_ns, final || !ledger->options.names->use_proc);
 	read_all(ledger, now_ns);
 	/* A noted gauge is newer than the one that it replaces. */
 	ledger->notes.offset_ns = ++ledger->notes_settled;
-	for (enum mark since = MARK_TAKEN; since < MARKS && !error; since++)
+	for (enum checkpoint since = CHECKPOINT_TAKEN; since < CHECKPOINTS && !error; since++)
 		error = snapshot_merge_series(&ledger->settled[since], &ledger->notes);
 	snapshot_clear(&ledger->notes);
 	return error;
@@ -97,14 +97,15 @@ static int ledger_report(struct ledger *ledger, const struct report *report)
 	struct snapshot *snapshot = report->snapshot;
 	int error = refresh(ledger, report->now_ns, report->final);
 
-	snapshot->offset_ns = ledger->mark_ns[report->since] - ledger->start_ns;
-	snapshot->duration_ns = report->now_ns - ledger->mark_ns[report->since];
+	snapshot->offset_ns = ledger->checkpoint_ns[report->since] - ledger->start_ns;
+	snapshot->duration_ns = report->now_ns - ledger->checkpoint_ns[report->since];
 	if (!error)
 		error = snapshot_merge_series(snapshot, &ledger->settled[report->since]);
 	snapshot_for_each(series, snapshot)
 		series->gauge_at_ns = 0;
-	for (struct client *client = ledger->clients; client && !error; client = client->next)
-		error = report_client(ledger, report, client, client);
+	for (struct tracked_process *tracked = ledger->processes; tracked && !error;
+	     tracked = tracked->next)
+		error = report_process(ledger, report, tracked, tracked);
 	if (!error)
 		error = report_engines(ledger, report);
 	return error ? error : unions_estimate(snapshot);
@@ -112,29 +113,29 @@ static int ledger_report(struct ledger *ledger, const struct report *report)
 
 int ledger_take(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *interval)
 {
-	int error = ledger_report(ledger,
-				  &(struct report){ interval, MARK_TAKEN, now_ns, final, true });
+	int error = ledger_report(
+		ledger, &(struct report){ interval, CHECKPOINT_TAKEN, now_ns, final, true });
 
-	snapshot_clear(&ledger->settled[MARK_TAKEN]);
-	ledger->mark_ns[MARK_TAKEN] = now_ns;
-	clients_trim(ledger, ledger->options.keep_exited);
+	snapshot_clear(&ledger->settled[CHECKPOINT_TAKEN]);
+	ledger->checkpoint_ns[CHECKPOINT_TAKEN] = now_ns;
+	processes_trim(ledger, ledger->options.keep_exited);
 	return error;
 }
 
 int ledger_total(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *total)
 {
-	return ledger_report(ledger, &(struct report){ total, MARK_RESET, now_ns, final });
+	return ledger_report(ledger, &(struct report){ total, CHECKPOINT_RESET, now_ns, final });
 }
 
 static int reset_entry(struct entry *entry)
 {
 	entry->published = 0;
-	for (enum mark since = MARK_TAKEN; since < MARKS; since++) {
-		entry->value[since] = entry->value[MARK_NOW];
+	for (enum checkpoint since = CHECKPOINT_TAKEN; since < CHECKPOINTS; since++) {
+		entry->value[since] = entry->value[CHECKPOINT_NOW];
 		if (!entry->histograms)
 			continue;
 		histogram_free(&entry->histograms[since]);
-		if (histogram_merge(&entry->histograms[since], &entry->histograms[MARK_NOW]))
+		if (histogram_merge(&entry->histograms[since], &entry->histograms[CHECKPOINT_NOW]))
 			return -ENOMEM;
 	}
 	return 0;
@@ -144,13 +145,13 @@ int ledger_reset(struct ledger *ledger, u64 now_ns)
 {
 	int error = refresh(ledger, now_ns, false);
 
-	clients_trim(ledger, 0);
-	for (struct client *client = ledger->clients; client; client = client->next)
-		for (struct entry *entry = client->entries; entry && !error; entry = entry->next)
+	processes_trim(ledger, 0);
+	for (struct tracked_process *tracked = ledger->processes; tracked; tracked = tracked->next)
+		for (struct entry *entry = tracked->entries; entry && !error; entry = entry->next)
 			error = reset_entry(entry);
-	for (enum mark since = MARK_TAKEN; since < MARKS; since++) {
+	for (enum checkpoint since = CHECKPOINT_TAKEN; since < CHECKPOINTS; since++) {
 		snapshot_clear(&ledger->settled[since]);
-		ledger->mark_ns[since] = now_ns;
+		ledger->checkpoint_ns[since] = now_ns;
 	}
 	return error;
 }
@@ -158,9 +159,9 @@ int ledger_reset(struct ledger *ledger, u64 now_ns)
 void ledger_pid_taken(struct ledger *ledger, u32 pid, u64 now_ns)
 {
 	u32 number = side_find(ledger->model, entry_key(TABLE_PROCESSES, pid));
-	struct client *client = number ? client_of(ledger, number, now_ns) : NULL;
+	struct tracked_process *tracked = number ? tracked_of(ledger, number, now_ns) : NULL;
 
-	if (client && !ledger->options.names->use_proc)
-		task_names_identify(ledger->options.names, pid, &client->identity);
+	if (tracked && !ledger->options.names->use_proc)
+		task_names_identify(ledger->options.names, pid, &tracked->identity);
 	task_names_forget(ledger->options.names, pid);
 }

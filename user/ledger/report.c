@@ -8,8 +8,8 @@
 struct reporter {
 	struct ledger *ledger;
 	const struct report *report;
-	struct client *client;
-	const struct client *as;
+	struct tracked_process *tracked;
+	const struct tracked_process *as;
 };
 
 static struct series *open_series(const struct reporter *reporter, u64 key)
@@ -18,7 +18,7 @@ static struct series *open_series(const struct reporter *reporter, u64 key)
 	struct labels labels;
 	struct series *series;
 
-	client_labels(reporter->ledger, reporter->as, key, &labels, &text);
+	tracked_labels(reporter->ledger, reporter->as, key, &labels, &text);
 	series = snapshot_series(reporter->report->snapshot, KEY_METRIC(key), &labels);
 	if (series) {
 		series->estimate |= !!(key & METRIC_ESTIMATE);
@@ -39,17 +39,17 @@ static u64 key_with_metric(u64 key, u32 metric)
 static u64 gain(const struct reporter *reporter, struct entry *entry, bool is_share)
 {
 	const struct report *report = reporter->report;
-	u64 *mark = &entry->value[report->since], now = entry->value[MARK_NOW], gained;
-	u64 elapsed_ns = report->now_ns - reporter->ledger->mark_ns[report->since];
+	u64 *checkpoint = &entry->value[report->since], now = entry->value[CHECKPOINT_NOW], gained;
+	u64 elapsed_ns = report->now_ns - reporter->ledger->checkpoint_ns[report->since];
 
-	gained = (s64)(now - *mark) > 0 ? now - *mark : 0;
+	gained = (s64)(now - *checkpoint) > 0 ? now - *checkpoint : 0;
 	if (is_share && !report->final && gained > elapsed_ns)
 		gained = elapsed_ns;
 	if (report->advance)
-		*mark += gained;
+		*checkpoint += gained;
 	else if (!report->final && gained < entry->published)
 		gained = entry->published;
-	if (report->since == MARK_RESET)
+	if (report->since == CHECKPOINT_RESET)
 		entry->published = gained;
 	return gained;
 }
@@ -57,7 +57,7 @@ static u64 gain(const struct reporter *reporter, struct entry *entry, bool is_sh
 /* A process that is over says nothing where it did nothing. */
 static bool is_worth_a_zero(const struct reporter *reporter)
 {
-	return !reporter->client->exited;
+	return !reporter->tracked->exited;
 }
 
 static int report_counter(const struct reporter *reporter, u64 key, u64 gained)
@@ -75,9 +75,9 @@ static int report_counter(const struct reporter *reporter, u64 key, u64 gained)
 
 static int report_gauge(const struct reporter *reporter, const struct entry *entry)
 {
-	u64 value = entry->value[MARK_NOW], now_ns = reporter->report->now_ns;
+	u64 value = entry->value[CHECKPOINT_NOW], now_ns = reporter->report->now_ns;
 
-	if (reporter->client->exited)
+	if (reporter->tracked->exited)
 		return 0;
 	if (metrics[KEY_METRIC(entry->key)].storage != STORAGE_AGE)
 		return report_counter(reporter, entry->key, value);
@@ -87,19 +87,19 @@ static int report_gauge(const struct reporter *reporter, const struct entry *ent
 
 static int report_histogram(const struct reporter *reporter, struct entry *entry)
 {
-	const struct histogram *now = &entry->histograms[MARK_NOW];
-	struct histogram *mark = &entry->histograms[reporter->report->since];
+	const struct histogram *now = &entry->histograms[CHECKPOINT_NOW];
+	struct histogram *checkpoint = &entry->histograms[reporter->report->since];
 	struct series *series;
 
-	if (now->count == mark->count)
+	if (now->count == checkpoint->count)
 		return 0;
 	series = open_series(reporter, entry->key);
-	if (!series || histogram_merge_gain(&series->histogram, now, mark))
+	if (!series || histogram_merge_gain(&series->histogram, now, checkpoint))
 		return -ENOMEM;
 	if (!reporter->report->advance)
 		return 0;
-	histogram_free(mark);
-	return histogram_merge(mark, now);
+	histogram_free(checkpoint);
+	return histogram_merge(checkpoint, now);
 }
 
 static int report_entry(const struct reporter *reporter, struct entry *entry)
@@ -121,13 +121,13 @@ static int report_entry(const struct reporter *reporter, struct entry *entry)
 			      gain(reporter, entry, true));
 }
 
-int report_client(struct ledger *ledger, const struct report *report, struct client *client,
-		  const struct client *as)
+int report_process(struct ledger *ledger, const struct report *report,
+		   struct tracked_process *tracked, const struct tracked_process *as)
 {
-	struct reporter reporter = { ledger, report, client, as };
+	struct reporter reporter = { ledger, report, tracked, as };
 	int error = 0;
 
-	for (struct entry *entry = client->entries; entry && !error; entry = entry->next)
+	for (struct entry *entry = tracked->entries; entry && !error; entry = entry->next)
 		error = report_entry(&reporter, entry);
 	return error;
 }

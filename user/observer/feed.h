@@ -5,9 +5,6 @@
 #include "model/types.h"
 
 struct feed;
-struct input;
-struct kernel;
-struct observer;
 
 struct feed_ops {
 	/*
@@ -33,22 +30,12 @@ struct feed_ops {
 	void (*account)(struct feed *feed);
 };
 
+/*
+ * A feed that opens calls observer_start() once it knows where the model lives, and then tells the
+ * observer the state of each source. A live feed that cannot work at all returns an error without
+ * a message, and says why in observer_obstacle().
+ */
 struct feed {
 	const struct feed_ops *ops;
 	const char *name; /* as sources name it */
-	bool recorded;
 };
-
-/*
- * Each calls observer_start() once it knows where the model lives, and then tells the observer
- * the state of each source. A live feed that cannot work at all returns an error without a
- * message, and says why in observer_obstacle().
- */
-int bpf_feed_open(struct observer *observer, struct feed **feed);
-int tracefs_feed_open(struct observer *observer, struct feed **feed);
-
-/* Undoes what the tracefs feed of a killed gpu-top left behind. Silent. */
-void tracefs_buffer_reap(const struct kernel *kernel);
-
-/* Takes over `input`, on failure too. Reports its own errors. */
-int trace_feed_open(struct observer *observer, struct input *input, struct feed **feed);

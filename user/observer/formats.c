@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* Finds a driver's fields in a tracefs format file. */
+#include "observer/formats.h"
+
 #include <errno.h>
 #include <event-parse.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "kernel/kernel.h"
 #include "util/text.h"
 
 #define MAX_FORMAT_SIZE 16384
@@ -72,7 +74,7 @@ static ssize_t read_format(const char *path, char *text)
 	return print ? stpcpy(print, "print fmt: \"\"\n") - text : (ssize_t)length;
 }
 
-int kernel_event_layout(const char *events_folder, const struct event_def *def, const char *name,
+int formats_read_layout(const char *events_folder, const struct event_def *def, const char *name,
 			struct event_layout *layout)
 {
 	char path[PATH_MAX], text[MAX_FORMAT_SIZE];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* The observer as feeds see it: drivers come to life, and events reach the model. */
+/* Drivers come to life, and events reach the model. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "observer/state.h"
 #include "util/text.h"
 
-const struct watch_options *observer_options(const struct observer *observer)
+const struct observer_options *observer_options(const struct observer *observer)
 {
 	return &observer->options;
 }
@@ -162,9 +162,9 @@ int observer_setup(struct observer *observer, struct driver_run *run, void *stat
 	run->private = calloc(1, driver->private_size + 1);
 	if (!run->private)
 		return -ENOMEM;
-	run->state =
-		state ? state :
-			calloc(1, driver->state_size + MAX_DRIVER_SOURCES * sizeof(struct tally));
+	run->state = state ? state :
+			     calloc(1, driver->state_size +
+					       MAX_DRIVER_SOURCES * sizeof(struct source_health));
 	if (!run->state)
 		return -ENOMEM;
 	if (driver->setup)

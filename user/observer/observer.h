@@ -1,20 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* The watch that runs the model: it holds the drivers, their sources and the ledger for a feed. */
+/* The observer as feeds see it: it holds the drivers, their sources and the ledger. */
 #pragma once
 
 #include "drivers/driver.h"
 #include "observer/feed.h"
-#include "watch/watch.h"
+#include "observer/run.h"
 
 struct tables;
 
 #define MAX_DRIVERS 24
 
-/* Opens a live watch, or with `input` one on a trace. */
-int observer_open(const struct watch_options *options, struct input *input, struct watch **watch);
-
-/* The rest is for feeds. */
-const struct watch_options *observer_options(const struct observer *observer);
+const struct observer_options *observer_options(const struct observer *observer);
 
 /* NULL for a trace. */
 struct kernel *observer_kernel(struct observer *observer);
@@ -40,7 +36,7 @@ int observer_setup(struct observer *observer, struct driver_run *run, void *stat
 /* For a feed that owns drivers' state, before it frees that. */
 void observer_close_drivers(struct observer *observer);
 
-/* A source's events are on their way: it is silent until its tally says otherwise. */
+/* A source's events are on their way: it is silent until its health says otherwise. */
 void observer_source_attached(struct observer *observer, struct driver_run *run,
 			      unsigned int source);
 

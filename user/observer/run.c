@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* The observer as commands see it: it chooses a feed, keeps it running, and makes snapshots. */
-#include <errno.h>
+/* Keeps a feed running, and makes snapshots. */
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,20 +9,15 @@
 
 #define RESCAN_NS (2 * NS_PER_S)
 
-static struct observer *observer_of(struct watch *watch)
-{
-	return (struct observer *)watch;
-}
-
 static u64 read_time(struct observer *observer)
 {
 	observer->now_ns = later_of(observer->now_ns, observer->feed->ops->now_ns(observer->feed));
 	return observer->now_ns;
 }
 
-static u64 observer_elapsed_ns(struct watch *watch)
+u64 observer_elapsed_ns(struct observer *observer)
 {
-	return read_time(observer_of(watch)) - observer_of(watch)->start_ns;
+	return read_time(observer) - observer->start_ns;
 }
 
 static void survey(struct observer *observer)
@@ -71,16 +65,15 @@ static void upkeep(struct observer *observer)
 	observer_poll(observer);
 }
 
-static int observer_run(struct watch *watch, u64 until_ns, int wake_fd)
+int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
 {
-	struct observer *observer = observer_of(watch);
 	struct feed *feed = observer->feed;
-	u64 end_ns = until_ns > WATCH_FOREVER - observer->start_ns ? WATCH_FOREVER :
-								     observer->start_ns + until_ns;
+	u64 end_ns = until_ns > FOREVER_NS - observer->start_ns ? FOREVER_NS :
+								  observer->start_ns + until_ns;
 	int progress;
 
 	if (observer->stopped)
-		return WATCH_ENDED;
+		return PROGRESS_ENDED;
 	if (!observer->live)
 		return feed->ops->run(feed, end_ns, wake_fd);
 	do {
@@ -89,10 +82,10 @@ static int observer_run(struct watch *watch, u64 until_ns, int wake_fd)
 			wake_fd);
 		upkeep(observer);
 		/* When upkeep takes longer than a tick, the feed never gets to wait and be woken. */
-		if (progress == WATCH_REACHED && observer->now_ns < end_ns &&
+		if (progress == PROGRESS_REACHED && observer->now_ns < end_ns &&
 		    poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0))
-			progress = WATCH_WOKEN;
-	} while (progress == WATCH_REACHED && observer->now_ns < end_ns);
+			progress = PROGRESS_WOKEN;
+	} while (progress == PROGRESS_REACHED && observer->now_ns < end_ns);
 	return progress;
 }
 
@@ -124,9 +117,8 @@ static int make_snapshot(struct observer *observer, ledger_fn *fill, struct snap
 	return error;
 }
 
-static int observer_take(struct watch *watch, struct snapshot *interval)
+int observer_take(struct observer *observer, struct snapshot *interval)
 {
-	struct observer *observer = observer_of(watch);
 	int error = make_snapshot(observer, ledger_take, interval);
 
 	/* The watch's own time stands still in suspend, and the wall clock may be set after boot. */
@@ -135,23 +127,19 @@ static int observer_take(struct watch *watch, struct snapshot *interval)
 	return error;
 }
 
-static int observer_total(struct watch *watch, struct snapshot *total)
+int observer_total(struct observer *observer, struct snapshot *total)
 {
-	return make_snapshot(observer_of(watch), ledger_total, total);
+	return make_snapshot(observer, ledger_total, total);
 }
 
-static int observer_reset(struct watch *watch)
+int observer_reset(struct observer *observer)
 {
-	struct observer *observer = observer_of(watch);
-
 	catch_up(observer);
 	return ledger_reset(observer->ledger, observer->now_ns);
 }
 
-static void observer_stop(struct watch *watch)
+void observer_stop(struct observer *observer)
 {
-	struct observer *observer = observer_of(watch);
-
 	if (observer->stopped)
 		return;
 	if (observer->feed->ops->stop)
@@ -163,10 +151,8 @@ static void observer_stop(struct watch *watch)
 		ledger_open_spans(observer->ledger, observer->now_ns, observer_send_span, observer);
 }
 
-static void observer_close(struct watch *watch)
+void observer_close(struct observer *observer)
 {
-	struct observer *observer = observer_of(watch);
-
 	if (observer->feed)
 		observer->feed->ops->close(observer->feed);
 	observer_unstart(observer);
@@ -175,8 +161,8 @@ static void observer_close(struct watch *watch)
 	free(observer);
 }
 
-static int try_feed(struct observer *observer, int (*open)(struct observer *, struct feed **),
-		    struct source *obstacle)
+int observer_try_feed(struct observer *observer, int (*open)(struct observer *, struct feed **),
+		      struct source *obstacle)
 {
 	struct feed *feed;
 	int error;
@@ -196,82 +182,41 @@ static int try_feed(struct observer *observer, int (*open)(struct observer *, st
 	return error;
 }
 
-static void report_obstacle(const struct observer *observer, const char *feed,
-			    const struct source *obstacle)
+void observer_use_feed(struct observer *observer, struct feed *feed)
 {
-	if (observer->options.on_obstacle)
-		observer->options.on_obstacle(observer->options.obstacle_context, feed, obstacle);
-	else
-		log_note("the %s feed cannot be used: %s%s%s", feed, obstacle->why,
-			 obstacle->remedy[0] ? "; " : "", obstacle->remedy);
+	observer->feed = feed;
 }
 
-static int open_live_feed(struct observer *observer)
+struct observer *observer_create(const struct observer_options *options, bool live)
 {
-	const char *wanted = observer->options.feed;
-	struct source obstacle;
-	int error;
-
-	tracefs_buffer_reap(&observer->kernel);
-	if (!wanted || !strcmp(wanted, "bpf")) {
-		error = try_feed(observer, bpf_feed_open, &obstacle);
-		if (!error)
-			return 0;
-		report_obstacle(observer, "bpf", &obstacle);
-		if (!strcmp(obstacle.code, "bad-btf"))
-			return -EINVAL;
-		if (wanted)
-			return -ENODEV;
-	}
-	if (try_feed(observer, tracefs_feed_open, &obstacle)) {
-		report_obstacle(observer, "tracefs", &obstacle);
-		return -ENODEV;
-	}
-	if (!wanted && !observer->options.on_obstacle)
-		log_note("using the tracefs feed instead");
-	return 0;
-}
-
-int observer_open(const struct watch_options *options, struct input *input, struct watch **watch)
-{
-	static const struct watch_ops ops = { observer_run,   observer_elapsed_ns, observer_take,
-					      observer_total, observer_reset,	   observer_stop,
-					      observer_close };
 	struct observer *observer = calloc(1, sizeof(*observer));
-	int error;
 
 	if (!observer)
-		return -ENOMEM;
-	observer->watch.ops = &ops;
+		return NULL;
 	observer->options = *options;
-	observer->live = !input;
+	observer->live = live;
 	observer->context = json_pack("{ss}", "version", GPU_TOP_VERSION);
-	observer->now_ns = observer->live ? clock_monotonic_ns() : 1;
-	if (observer->live)
+	observer->now_ns = live ? clock_monotonic_ns() : 1;
+	if (live)
 		survey(observer);
 	task_names_init(&observer->names, observer->kernel.initial_pid_namespace,
 			options->with_cgroup);
-	error = input ? trace_feed_open(observer, input, &observer->feed) :
-			open_live_feed(observer);
-	if (error)
-		observer->feed = NULL;
-	else if (!input && !options->wait_for_driver && !sources_any_attached(observer))
-		error = sources_explain_nothing(observer);
-	if (error) {
-		observer_close(&observer->watch);
-		return error;
-	}
-	observer->watch.recorded = observer->feed->recorded;
+	return observer;
+}
+
+int observer_begin(struct observer *observer)
+{
+	if (observer->live && !observer->options.wait_for_driver && !sources_any_attached(observer))
+		return sources_explain_nothing(observer);
 	observer->now_ns = observer->start_ns = observer->feed->ops->now_ns(observer->feed);
 	observer->start_unix_ns = clock_unix_ns();
 	observer->next_rescan_ns = observer->start_ns + RESCAN_NS;
 	ledger_begin(observer->ledger, observer->start_ns);
 	/* What the programs saw while the rest were being attached is before the start. */
 	if (observer->live)
-		observer_reset(&observer->watch);
+		observer_reset(observer);
 	else
 		observer_poll(observer);
 	observer_tick(observer);
-	*watch = &observer->watch;
 	return 0;
 }

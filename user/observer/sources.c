@@ -5,13 +5,13 @@
 
 #include "observer/state.h"
 
-static const struct tally *tally_of(const struct hosted_driver *host, size_t source)
+static const struct source_health *health_of(const struct hosted_driver *host, size_t source)
 {
-	static const struct tally none;
-	const struct tally *tallies = host->run.state;
+	static const struct source_health none;
+	const struct source_health *health = host->run.state;
 
-	return tallies && (source + 1) * sizeof(none) <= host->run.driver->state_size ?
-		       &tallies[source] :
+	return health && (source + 1) * sizeof(none) <= host->run.driver->state_size ?
+		       &health[source] :
 		       &none;
 }
 
@@ -37,7 +37,7 @@ void sources_note_anomalies(struct observer *observer)
 		for (size_t source = 0; source < host->run.driver->source_count; source++)
 			for (int kind = 0; kind < ANOMALY_KINDS; kind++)
 				note_gain(observer, host->sources[source].name, names[kind],
-					  &tally_of(host, source)->anomalies[kind],
+					  &health_of(host, source)->anomalies[kind],
 					  &host->noted[source].anomalies[kind]);
 	}
 	note_gain(observer, observer->feed_name, "table-full", &store->refused,
@@ -50,8 +50,6 @@ static void explain_by_default(const struct observer *observer, const struct hos
 			       size_t number, struct source *source)
 {
 	const struct driver *driver = host->run.driver;
-	bool needs_bpf =
-		driver->sources[number].bpf_only && strcmp(observer->feed_name, "bpf") != 0;
 
 	if (source->state == SOURCE_SILENT && observer->live)
 		source_explain_more(source, "silent", "",
@@ -67,10 +65,6 @@ static void explain_by_default(const struct observer *observer, const struct hos
 		source_explain(source, "no-driver",
 			       "load the driver, if this machine has such hardware",
 			       "no %s driver was found", driver->name);
-	else if (needs_bpf)
-		source_explain(source, "needs-bpf", "use the BPF feed",
-			       "it has no tracepoints, so the %s feed cannot see it",
-			       observer->feed_name);
 	else
 		source_explain(source, "unavailable", "", "the %s feed cannot read it here",
 			       observer->feed_name);
@@ -81,7 +75,7 @@ static struct source current_source(const struct observer *observer,
 {
 	struct source source = host->sources[number];
 
-	if (source.state == SOURCE_SILENT && tally_of(host, number)->last_ns)
+	if (source.state == SOURCE_SILENT && health_of(host, number)->last_ns)
 		source.state = SOURCE_ACTIVE;
 	if (source.state != SOURCE_MISSING)
 		source.absent = false;
@@ -95,7 +89,7 @@ static int report_source(struct observer *observer, const struct hosted_driver *
 			 struct snapshot *snapshot)
 {
 	u64 from_ns = later_of(observer->now_ns - snapshot->duration_ns, host->attached_ns[number]);
-	u64 last_ns = tally_of(host, number)->last_ns;
+	u64 last_ns = health_of(host, number)->last_ns;
 	struct source *source = snapshot_source(snapshot, host->sources[number].name);
 	struct labels labels = { 0 };
 

@@ -17,12 +17,12 @@ struct hosted_driver {
 	bool owns_state;
 	struct source sources[MAX_DRIVER_SOURCES];
 	u64 attached_ns[MAX_DRIVER_SOURCES];
-	struct tally noted[MAX_DRIVER_SOURCES]; /* the anomalies that the ledger has been told of */
+	struct source_health
+		noted[MAX_DRIVER_SOURCES]; /* the anomalies that the ledger has been told of */
 };
 
 struct observer {
-	struct watch watch;
-	struct watch_options options;
+	struct observer_options options;
 	struct feed *feed;
 	const char *feed_name;
 	struct source obstacle;

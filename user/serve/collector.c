@@ -140,17 +140,17 @@ static bool has_fired(int timer)
 static int step(struct collector *collector)
 {
 	struct documents *documents = &collector->documents;
-	int progress = WATCH_WOKEN, error = 0;
+	int progress = PROGRESS_WOKEN, error = 0;
 	bool take_due, export_due;
 
 	if (documents->ended)
 		poll(&(struct pollfd){ collector->wake_fd, POLLIN }, 1, -1);
 	else
-		progress = watch_run(documents->watch, WATCH_FOREVER, collector->wake_fd);
+		progress = watch_run(documents->watch, FOREVER_NS, collector->wake_fd);
 	signals_drain();
 	if (progress < 0 || signals_stop_requested())
 		return progress < 0 ? progress : 0;
-	if (progress == WATCH_ENDED)
+	if (progress == PROGRESS_ENDED)
 		error = end_watch(collector);
 	export_due = has_fired(collector->export_timer);
 	take_due = has_fired(collector->take_timer);
@@ -209,8 +209,8 @@ static int read_whole_file(struct collector *collector)
 
 	do {
 		signals_drain();
-		progress = watch_run(collector->documents.watch, WATCH_FOREVER, signals_fd());
-	} while (progress == WATCH_WOKEN && !signals_stop_requested());
+		progress = watch_run(collector->documents.watch, FOREVER_NS, signals_fd());
+	} while (progress == PROGRESS_WOKEN && !signals_stop_requested());
 	return progress < 0 ? progress : end_watch(collector);
 }
 
@@ -220,9 +220,9 @@ static int open_watch(struct collector *collector)
 	bool whole = is_a_file(options.from);
 	int error;
 
-	options.wait_for_driver = true;
-	options.with_cgroup = collector->options->by == TOTALS_BY_CGROUP;
-	options.keep_exited = whole ? 0 : KEEP_EXITED;
+	options.observer.wait_for_driver = true;
+	options.observer.with_cgroup = collector->options->by == TOTALS_BY_CGROUP;
+	options.observer.keep_exited = whole ? 0 : KEEP_EXITED;
 	/* Attaching is left to finish, and is then undone. A wait for input is not. */
 	error = options.from ? 0 : signals_catch();
 	error = error ? error : watch_open(&options, &collector->documents.watch);

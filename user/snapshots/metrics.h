@@ -53,3 +53,7 @@ extern const struct metric metrics[METRIC_COUNT];
 
 const struct metric *metric_find(const char *name);
 const char *metric_kind_name(enum metric_kind kind);
+
+/* A set of metrics is one word. */
+#define METRIC_BIT(id) (1ULL << (id))
+_Static_assert(METRIC_COUNT <= 64, "a set of metrics is one word");

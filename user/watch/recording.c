@@ -15,7 +15,7 @@
 #define RESCAN_NS (2 * NS_PER_S)
 #define TIME_NOTE_EVERY_NS (250 * NS_PER_MS)
 
-struct recorder {
+struct recording {
 	struct watch watch;
 	struct kernel kernel;
 	struct tracefs_buffer *buffer;
@@ -29,11 +29,11 @@ struct recorder {
 	bool stopped;
 	bool sees_gpu;
 	bool taken_up[MAX_DRIVERS];
-	struct recorder_text text;
+	struct recording_text text;
 };
 
 struct enabling {
-	struct recorder *recorder;
+	struct recording *recording;
 	const struct driver *driver;
 	const struct event_def *def;
 };
@@ -42,164 +42,164 @@ static int enable(void *context, const char *name)
 {
 	const struct enabling *request = context;
 	const struct event_def *def = request->def;
-	int error = tracefs_buffer_enable(request->recorder->buffer, def->system, name);
+	int error = tracefs_buffer_enable(request->recording->buffer, def->system, name);
 
 	if (error)
 		log_note("cannot turn on the event %s/%s: %s", def->system, name, strerror(-error));
 	else if (!request->driver->sources[def->source].auxiliary)
-		request->recorder->sees_gpu = true;
+		request->recording->sees_gpu = true;
 	return 0;
 }
 
-static void take_up_drivers(struct recorder *recorder)
+static void take_up_drivers(struct recording *recording)
 {
 	char folder[PATH_MAX / 2];
 
-	snprintf(folder, sizeof(folder), "%s/events", recorder->kernel.tracefs);
+	snprintf(folder, sizeof(folder), "%s/events", recording->kernel.tracefs);
 	for (size_t i = 0; i < driver_count && i < MAX_DRIVERS; i++) {
 		const struct driver *driver = drivers[i];
 
-		if (recorder->taken_up[i] ||
-		    (driver->present && !driver->present(&recorder->kernel)))
+		if (recording->taken_up[i] ||
+		    (driver->present && !driver->present(&recording->kernel)))
 			continue;
 		/* One with no test of its own is looked for again each time, which does no harm. */
-		recorder->taken_up[i] = driver->present;
+		recording->taken_up[i] = driver->present;
 		for (size_t j = 0; j < driver->event_count; j++) {
-			struct enabling request = { recorder, driver, &driver->events[j] };
+			struct enabling request = { recording, driver, &driver->events[j] };
 
-			if (!request.def->wanted || request.def->wanted(&recorder->kernel))
+			if (!request.def->wanted || request.def->wanted(&recording->kernel))
 				subscriber_each_event(folder, driver, request.def, enable,
 						      &request);
 		}
 	}
 }
 
-void recorder_note_context(struct watch *watch, const json_t *context)
+void recording_note_context(struct watch *watch, const json_t *context)
 {
-	FILE *file = ((struct recorder *)watch)->text.file;
+	FILE *file = ((struct recording *)watch)->text.file;
 
 	if (file && json_object_size(context))
 		trace_note_write(file, "context", context);
 }
 
-static void note_kernel(struct recorder *recorder)
+static void note_kernel(struct recording *recording)
 {
-	json_t *context = kernel_context(&recorder->kernel);
+	json_t *context = kernel_context(&recording->kernel);
 
-	recorder_note_context(&recorder->watch, context);
+	recording_note_context(&recording->watch, context);
 	json_decref(context);
 }
 
-static void note_time(struct recorder *recorder)
+static void note_time(struct recording *recording)
 {
-	if (recorder->text.file)
-		trace_note_write_time(recorder->text.file, recorder->now_ns);
-	recorder->noted_ns = recorder->now_ns;
+	if (recording->text.file)
+		trace_note_write_time(recording->text.file, recording->now_ns);
+	recording->noted_ns = recording->now_ns;
 }
 
-static void rescan(struct recorder *recorder)
+static void rescan(struct recording *recording)
 {
-	recorder->rescan_ns = recorder->now_ns + RESCAN_NS;
-	if (!kernel_changed(&recorder->kernel))
+	recording->rescan_ns = recording->now_ns + RESCAN_NS;
+	if (!kernel_changed(&recording->kernel))
 		return;
-	kernel_survey(&recorder->kernel);
-	take_up_drivers(recorder);
-	note_kernel(recorder);
+	kernel_survey(&recording->kernel);
+	take_up_drivers(recording);
+	note_kernel(recording);
 }
 
 /* Copies what has happened, up to `until_ns` at most. */
-static int drain(struct recorder *recorder, u64 until_ns)
+static int drain(struct recording *recording, u64 until_ns)
 {
-	u64 horizon_ns = tracefs_buffer_now_ns(recorder->buffer);
+	u64 horizon_ns = tracefs_buffer_now_ns(recording->buffer);
 	int error;
 
 	if (horizon_ns > until_ns)
 		horizon_ns = until_ns;
-	error = recorder_text_copy(&recorder->text, recorder->pipe_fd, horizon_ns);
+	error = recording_text_copy(&recording->text, recording->pipe_fd, horizon_ns);
 	if (error)
 		return log_error(-EIO, "cannot read the trace buffer: %s", strerror(-error));
-	if (recorder->text.saw_loss)
-		tracefs_buffer_note_overrun(recorder->buffer);
-	recorder->now_ns = later_of(recorder->now_ns, horizon_ns);
-	if (recorder->now_ns >=
-	    later_of(recorder->noted_ns, recorder->text.written_ns) + TIME_NOTE_EVERY_NS)
-		note_time(recorder);
-	return recorder->text.file ? output_flush(recorder->output) : 0;
+	if (recording->text.saw_loss)
+		tracefs_buffer_note_overrun(recording->buffer);
+	recording->now_ns = later_of(recording->now_ns, horizon_ns);
+	if (recording->now_ns >=
+	    later_of(recording->noted_ns, recording->text.written_ns) + TIME_NOTE_EVERY_NS)
+		note_time(recording);
+	return recording->text.file ? output_flush(recording->output) : 0;
 }
 
-static int recorder_run(struct watch *watch, u64 until_ns, int wake_fd)
+static int recording_run(struct watch *watch, u64 until_ns, int wake_fd)
 {
-	struct recorder *recorder = (struct recorder *)watch;
-	u64 end_ns = until_ns > WATCH_FOREVER - recorder->start_ns ? WATCH_FOREVER :
-								     recorder->start_ns + until_ns;
+	struct recording *recording = (struct recording *)watch;
+	u64 end_ns = until_ns > FOREVER_NS - recording->start_ns ? FOREVER_NS :
+								   recording->start_ns + until_ns;
 	bool woken = false;
 
-	while (!recorder->stopped) {
-		u64 lines = recorder->text.line_count;
-		int error = drain(recorder, end_ns);
+	while (!recording->stopped) {
+		u64 lines = recording->text.line_count;
+		int error = drain(recording, end_ns);
 
 		if (error)
 			return error;
-		recorder->reached = recorder->now_ns >= end_ns;
-		if (recorder->reached)
-			return WATCH_REACHED;
+		recording->reached = recording->now_ns >= end_ns;
+		if (recording->reached)
+			return PROGRESS_REACHED;
 		if (woken)
-			return WATCH_WOKEN;
-		if (recorder->now_ns >= recorder->rescan_ns)
-			rescan(recorder);
-		woken = tracefs_buffer_pause(end_ns - recorder->now_ns,
-					     recorder->text.line_count - lines, wake_fd);
+			return PROGRESS_WOKEN;
+		if (recording->now_ns >= recording->rescan_ns)
+			rescan(recording);
+		woken = tracefs_buffer_pause(end_ns - recording->now_ns,
+					     recording->text.line_count - lines, wake_fd);
 	}
-	return WATCH_ENDED;
+	return PROGRESS_ENDED;
 }
 
-static u64 recorder_elapsed_ns(struct watch *watch)
+static u64 recording_elapsed_ns(struct watch *watch)
 {
-	return ((struct recorder *)watch)->now_ns - ((struct recorder *)watch)->start_ns;
+	return ((struct recording *)watch)->now_ns - ((struct recording *)watch)->start_ns;
 }
 
-u64 recorder_event_count(struct watch *watch)
+u64 recording_event_count(struct watch *watch)
 {
-	return ((struct recorder *)watch)->text.event_count;
+	return ((struct recording *)watch)->text.event_count;
 }
 
-static int recorder_reset(struct watch *watch)
+static int recording_reset(struct watch *watch)
 {
-	struct recorder *recorder = (struct recorder *)watch;
+	struct recording *recording = (struct recording *)watch;
 	json_t *header =
 		json_pack("{ssss}", "format", RECORDING_FORMAT, "version", GPU_TOP_VERSION);
 
-	recorder->reached = false;
-	recorder->text.file = recorder->output->file;
-	fputs("# tracer: nop\n#\n", recorder->text.file);
-	trace_note_write(recorder->text.file, "recording", header);
+	recording->reached = false;
+	recording->text.file = recording->output->file;
+	fputs("# tracer: nop\n#\n", recording->text.file);
+	trace_note_write(recording->text.file, "recording", header);
 	json_decref(header);
-	note_kernel(recorder);
-	note_time(recorder);
-	return output_flush(recorder->output);
+	note_kernel(recording);
+	note_time(recording);
+	return output_flush(recording->output);
 }
 
-static void recorder_stop(struct watch *watch)
+static void recording_stop(struct watch *watch)
 {
-	struct recorder *recorder = (struct recorder *)watch;
+	struct recording *recording = (struct recording *)watch;
 
-	if (recorder->stopped)
+	if (recording->stopped)
 		return;
-	if (!recorder->reached)
-		drain(recorder, WATCH_FOREVER);
-	note_time(recorder);
-	recorder->stopped = true;
+	if (!recording->reached)
+		drain(recording, FOREVER_NS);
+	note_time(recording);
+	recording->stopped = true;
 }
 
-static void recorder_close(struct watch *watch)
+static void recording_close(struct watch *watch)
 {
-	struct recorder *recorder = (struct recorder *)watch;
+	struct recording *recording = (struct recording *)watch;
 
-	if (recorder->pipe_fd >= 0)
-		close(recorder->pipe_fd);
-	tracefs_buffer_close(recorder->buffer);
-	recorder_text_free(&recorder->text);
-	free(recorder);
+	if (recording->pipe_fd >= 0)
+		close(recording->pipe_fd);
+	tracefs_buffer_close(recording->buffer);
+	recording_text_free(&recording->text);
+	free(recording);
 }
 
 /* A kernel that lacks one of these options does without it. */
@@ -218,55 +218,55 @@ static void choose_text(struct tracefs_buffer *buffer)
 	}
 }
 
-static int start(struct recorder *recorder, bool may_use_global, struct source *obstacle)
+static int start(struct recording *recording, bool may_use_global, struct source *obstacle)
 {
-	int error =
-		tracefs_buffer_open(&recorder->kernel, may_use_global, obstacle, &recorder->buffer);
+	int error = tracefs_buffer_open(&recording->kernel, may_use_global, obstacle,
+					&recording->buffer);
 
 	if (error)
 		return error;
-	choose_text(recorder->buffer);
-	recorder->pipe_fd = tracefs_buffer_open_file(recorder->buffer, "trace_pipe");
-	if (recorder->pipe_fd < 0)
-		return tracefs_buffer_explain(&recorder->kernel, recorder->pipe_fd, obstacle);
-	take_up_drivers(recorder);
-	if (!recorder->sees_gpu) {
+	choose_text(recording->buffer);
+	recording->pipe_fd = tracefs_buffer_open_file(recording->buffer, "trace_pipe");
+	if (recording->pipe_fd < 0)
+		return tracefs_buffer_explain(&recording->kernel, recording->pipe_fd, obstacle);
+	take_up_drivers(recording);
+	if (!recording->sees_gpu) {
 		source_explain(obstacle, "no-driver", "`gpu-top doctor` says why",
 			       "this kernel has no GPU events that gpu-top knows");
 		return -ENODEV;
 	}
-	recorder->start_ns = recorder->now_ns = tracefs_buffer_now_ns(recorder->buffer);
-	recorder->rescan_ns = recorder->start_ns + RESCAN_NS;
-	error = tracefs_buffer_start(recorder->buffer);
-	return error ? tracefs_buffer_explain(&recorder->kernel, error, obstacle) : 0;
+	recording->start_ns = recording->now_ns = tracefs_buffer_now_ns(recording->buffer);
+	recording->rescan_ns = recording->start_ns + RESCAN_NS;
+	error = tracefs_buffer_start(recording->buffer);
+	return error ? tracefs_buffer_explain(&recording->kernel, error, obstacle) : 0;
 }
 
-int recorder_open(const struct watch_options *options, struct output *output, struct watch **watch)
+int recording_open(const struct watch_options *options, struct output *output, struct watch **watch)
 {
 	static const struct watch_ops ops = {
-		.run = recorder_run,
-		.elapsed_ns = recorder_elapsed_ns,
-		.reset = recorder_reset,
-		.stop = recorder_stop,
-		.close = recorder_close,
+		.run = recording_run,
+		.elapsed_ns = recording_elapsed_ns,
+		.reset = recording_reset,
+		.stop = recording_stop,
+		.close = recording_close,
 	};
-	struct recorder *recorder = calloc(1, sizeof(*recorder));
+	struct recording *recording = calloc(1, sizeof(*recording));
 	struct source obstacle = { .why = "out of memory" };
 	int error;
 
-	if (!recorder)
+	if (!recording)
 		return log_error(-ENOMEM, "out of memory");
-	recorder->watch.ops = &ops;
-	recorder->output = output;
-	recorder->pipe_fd = -1;
-	kernel_survey(&recorder->kernel);
-	recorder_text_init(&recorder->text, recorder->kernel.initial_pid_namespace);
-	error = start(recorder, options->global_trace_buffer, &obstacle);
+	recording->watch.ops = &ops;
+	recording->output = output;
+	recording->pipe_fd = -1;
+	kernel_survey(&recording->kernel);
+	recording_text_init(&recording->text, recording->kernel.initial_pid_namespace);
+	error = start(recording, options->observer.global_trace_buffer, &obstacle);
 	if (!error) {
-		*watch = &recorder->watch;
+		*watch = &recording->watch;
 		return 0;
 	}
-	recorder_close(&recorder->watch);
+	recording_close(&recording->watch);
 	return log_error(error, "cannot record: %s%s%s", obstacle.why,
 			 obstacle.remedy[0] ? "; " : "", obstacle.remedy);
 }

@@ -9,10 +9,11 @@
  * On return the events are on. Nothing is written, and `output` need not be open, before
  * watch_reset(), which starts the recording. It has no watch_take() or watch_total().
  */
-int recorder_open(const struct watch_options *options, struct output *output, struct watch **watch);
+int recording_open(const struct watch_options *options, struct output *output,
+		   struct watch **watch);
 
 /* Adds to the context that --from will show. */
-void recorder_note_context(struct watch *watch, const json_t *context);
+void recording_note_context(struct watch *watch, const json_t *context);
 
 /* How many GPU events have been written. */
-u64 recorder_event_count(struct watch *watch);
+u64 recording_event_count(struct watch *watch);

@@ -15,12 +15,12 @@
 #define WINDOW_LINES 4096
 #define SLACK_NS NS_PER_US /* the kernel rounds its times to this */
 
-void recorder_text_init(struct recorder_text *text, bool use_proc)
+void recording_text_init(struct recording_text *text, bool use_proc)
 {
 	task_names_init(&text->names, use_proc, false);
 }
 
-void recorder_text_free(struct recorder_text *text)
+void recording_text_free(struct recording_text *text)
 {
 	while (text->held)
 		free(text->lines[--text->held].text);
@@ -28,7 +28,7 @@ void recorder_text_free(struct recorder_text *text)
 	task_names_free(&text->names);
 }
 
-static void note_process(struct recorder_text *text, u32 pid, u32 comm_hash)
+static void note_process(struct recording_text *text, u32 pid, u32 comm_hash)
 {
 	struct noted_task *noted = &text->noted[pid % RECORDER_TASK_SLOTS];
 	struct identity identity = { .uid = UID_NONE };
@@ -52,7 +52,7 @@ static void note_process(struct recorder_text *text, u32 pid, u32 comm_hash)
 	json_decref(note);
 }
 
-static void note_task(struct recorder_text *text, const struct trace_line *line)
+static void note_task(struct recording_text *text, const struct trace_line *line)
 {
 	bool is_new = text->noted[line->tid % RECORDER_TASK_SLOTS].tid != line->tid;
 	u32 tgid = line->tgid, hash = 0;
@@ -83,7 +83,7 @@ static bool is_named(const struct trace_line *line, const char *name)
 }
 
 /* Only the processes that GPU events mention are looked up: a recording goes to strangers. */
-static void note_processes(struct recorder_text *text, const struct trace_line *line)
+static void note_processes(struct recording_text *text, const struct trace_line *line)
 {
 	static const char *const keys[] = { "tgid=", "pid=", "kctx=" };
 
@@ -100,7 +100,7 @@ static void note_processes(struct recorder_text *text, const struct trace_line *
 	}
 }
 
-static void write_line(struct recorder_text *text, const struct held_line *held)
+static void write_line(struct recording_text *text, const struct held_line *held)
 {
 	struct trace_line line;
 
@@ -111,7 +111,7 @@ static void write_line(struct recorder_text *text, const struct held_line *held)
 }
 
 /* Lets go of at most `count` lines. */
-static void release(struct recorder_text *text, u64 horizon_ns, size_t count)
+static void release(struct recording_text *text, u64 horizon_ns, size_t count)
 {
 	size_t done = 0;
 
@@ -125,7 +125,7 @@ static void release(struct recorder_text *text, u64 horizon_ns, size_t count)
 		memmove(text->lines, text->lines + done, text->held * sizeof(*text->lines));
 }
 
-static int hold(struct recorder_text *text, const char *start, const char *end)
+static int hold(struct recording_text *text, const char *start, const char *end)
 {
 	char *copy = strndup(start, end + 1 - start);
 	struct trace_line line;
@@ -173,7 +173,7 @@ static char *mend_line(char *start, const char *limit)
 	return end;
 }
 
-static int hold_whole_lines(struct recorder_text *text)
+static int hold_whole_lines(struct recording_text *text)
 {
 	char *start = text->raw, *limit = start + text->raw_length, *end;
 	int error = 0;
@@ -187,7 +187,7 @@ static int hold_whole_lines(struct recorder_text *text)
 	return error;
 }
 
-int recorder_text_copy(struct recorder_text *text, int pipe_fd, u64 horizon_ns)
+int recording_text_copy(struct recording_text *text, int pipe_fd, u64 horizon_ns)
 {
 	int error = 0;
 

@@ -18,7 +18,7 @@ struct noted_task {
 	u32 comm_hash; /* of its task column; 0 before it has been in one */
 };
 
-struct recorder_text {
+struct recording_text {
 	FILE *file;	 /* while NULL, lines are dropped */
 	u64 line_count;	 /* read */
 	u64 event_count; /* written, but for those about tasks */
@@ -33,8 +33,8 @@ struct recorder_text {
 	char raw[16384];
 };
 
-void recorder_text_init(struct recorder_text *text, bool use_proc);
-void recorder_text_free(struct recorder_text *text);
+void recording_text_init(struct recording_text *text, bool use_proc);
+void recording_text_free(struct recording_text *text);
 
 /* Reads trace_pipe, and writes the lines that are not later than `horizon_ns`. */
-int recorder_text_copy(struct recorder_text *text, int pipe_fd, u64 horizon_ns);
+int recording_text_copy(struct recording_text *text, int pipe_fd, u64 horizon_ns);

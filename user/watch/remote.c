@@ -284,11 +284,11 @@ static int remote_run(struct watch *watch, u64 until_ns, int wake_fd)
 			remote->ended = true;
 		}
 		if (remote->ended)
-			return WATCH_ENDED;
+			return PROGRESS_ENDED;
 		if (remote->answered_ns >= until_ns)
-			return WATCH_REACHED;
+			return PROGRESS_REACHED;
 		if (woken)
-			return WATCH_WOKEN;
+			return PROGRESS_WOKEN;
 		due_ns = next_fetch_ns(remote, until_ns);
 		if (!remote->fetching && now_ns >= due_ns)
 			begin_fetch(remote, TIMEOUT_SECONDS);
@@ -404,7 +404,7 @@ int watch_open_remote(const struct watch_options *options, struct watch **watch)
 	if (!remote)
 		return -ENOMEM;
 	*remote = (struct remote){
-		{ &ops }, options->from, .patient = options->wait_for_driver, .reply = -1
+		{ &ops }, options->from, .patient = options->observer.wait_for_driver, .reply = -1
 	};
 	TAILQ_INIT(&remote->headers);
 	error = connect_first(remote);

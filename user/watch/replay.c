@@ -55,7 +55,7 @@ static bool has_reached(const struct replay *replay, u64 until_ns)
 {
 	u64 next_ns = replay->has_next ? replay->next.duration_ns : replay->last_duration_ns;
 
-	if (until_ns == WATCH_FOREVER || (until_ns && !replay->interval.parts))
+	if (until_ns == FOREVER_NS || (until_ns && !replay->interval.parts))
 		return false;
 	return replay->elapsed_ns >= until_ns || next_ns / 2 > until_ns - replay->elapsed_ns;
 }
@@ -72,15 +72,15 @@ static int replay_run(struct watch *watch, u64 until_ns, int wake_fd)
 		if (error)
 			return error;
 		if (replay->ended)
-			return WATCH_ENDED;
+			return PROGRESS_ENDED;
 		if (has_reached(replay, until_ns))
-			return WATCH_REACHED;
+			return PROGRESS_REACHED;
 		if (signals_stop_requested())
-			return WATCH_WOKEN;
+			return PROGRESS_WOKEN;
 		if (replay->has_next)
 			error = play_next(replay);
 		else if (poll(fds, ARRAY_SIZE(fds), -1) < 0 || fds[0].revents)
-			return WATCH_WOKEN;
+			return PROGRESS_WOKEN;
 		if (error)
 			return error;
 	}

@@ -6,13 +6,12 @@
 #include <string.h>
 
 #include "input/input.h"
-#include "observer/observer.h"
 
 int watch_open_input(struct input *input, const struct watch_options *options, struct watch **watch)
 {
 	if (input_is_dump(input))
 		return watch_open_dump(input, options, watch);
-	return observer_open(options, input, watch);
+	return watch_open_observer(input, options, watch);
 }
 
 bool watch_is_remote(const struct watch_options *options)
@@ -28,8 +27,8 @@ int watch_open(const struct watch_options *options, struct watch **watch)
 
 	*watch = NULL;
 	if (!options->from)
-		return observer_open(options, NULL, watch);
-	if (options->feed || options->btf_path)
+		return watch_open_observer(NULL, options, watch);
+	if (options->observer.feed || options->observer.btf_path)
 		return log_error(-EINVAL,
 				 "--feed and --btf are about this kernel, which --from does "
 				 "not read; leave out one of them");

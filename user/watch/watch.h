@@ -5,43 +5,15 @@
  */
 #pragma once
 
-#include "snapshots/snapshot.h"
-
-/* A span of model/spans.h, with its key spelled out. It is valid during the call only. */
-struct watch_span {
-	const struct metric *metric;
-	struct labels labels;
-	bool estimate;
-	u64 start_ns; /* from the start of the watch */
-	u64 end_ns;
-	u64 value;
-};
+#include "observer/run.h"
 
 struct watch_options {
 	const char *from; /* a file, "-" or a URL; NULL for this kernel */
-	const char *feed; /* "bpf" or "tracefs"; NULL to choose */
-	const char *btf_path;
-	bool global_trace_buffer; /* the tracefs feed may use a kernel that has no instances */
-	bool wait_for_driver;	  /* nothing to observe is no error */
-	bool list_programs;	  /* the context gets the BPF programs that were loaded */
-	bool with_cgroup;	  /* processes get a `cgroup` label */
-	/* How many exited processes keep their own series in watch_total(); 0 for 4,096. */
-	unsigned int keep_exited;
-	/* For a timeline. Spans come roughly in the order of their ends. */
-	void (*on_span)(void *context, const struct watch_span *span);
-	void *span_context;
+	struct observer_options observer;
 	/* Takes the reason why a feed cannot be used, in place of a message. */
 	void (*on_obstacle)(void *context, const char *feed, const struct source *obstacle);
 	void *obstacle_context;
 };
-
-enum watch_progress {
-	WATCH_REACHED,
-	WATCH_WOKEN, /* by a signal or by `wake_fd` */
-	WATCH_ENDED, /* the input is over */
-};
-
-#define WATCH_FOREVER (~0ULL)
 
 struct watch;
 
@@ -67,7 +39,7 @@ int watch_open(const struct watch_options *options, struct watch **watch);
 
 /*
  * Observes until the watch's own time, counted from its start, reaches `until_ns`. Returns an
- * enum watch_progress, or an error. It returns early when a signal is caught or `wake_fd`, which
+ * enum progress, or an error. It returns early when a signal is caught or `wake_fd`, which
  * may be -1, is readable. A trace that ends without one GPU event gives -ENODEV.
  */
 static inline int watch_run(struct watch *watch, u64 until_ns, int wake_fd)
@@ -116,5 +88,8 @@ struct input;
 
 int watch_open_input(struct input *input, const struct watch_options *options,
 		     struct watch **watch);
+/* Without `input`, the watch is on this kernel. */
+int watch_open_observer(struct input *input, const struct watch_options *options,
+			struct watch **watch);
 int watch_open_dump(struct input *input, const struct watch_options *options, struct watch **watch);
 int watch_open_remote(const struct watch_options *options, struct watch **watch);

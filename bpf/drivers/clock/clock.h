@@ -26,7 +26,7 @@ struct gpu_clock {
 };
 
 struct clock_state {
-	struct tally tally;
+	struct source_health health;
 	struct devices devices;
 	struct gpu_clock clocks[MAX_GPUS]; /* in the order of `devices` */
 	u32 unnamed; /* the device of events that name none; DEVICE_NONE if it could be several */
@@ -45,12 +45,12 @@ MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 devic
 		return;
 	atomic_add(&clock->writers, 1);
 	if (*(volatile u32 *)&clock->writers == 1) {
-		u64 now_ns = later_of(side_now(m), state->tally.last_ns);
+		u64 now_ns = later_of(side_now(m), state->health.last_ns);
 
 		clock->counted_khz = clock->told_khz;
 		frequency_change(m, &clock->state, device_gpu(&state->devices, device),
 				 clock->counted_khz, now_ns);
-		state->tally.last_ns = now_ns;
+		state->health.last_ns = now_ns;
 	}
 	atomic_add(&clock->writers, -1);
 }
@@ -62,7 +62,7 @@ MODEL_FN void clock_tell(struct model *m, struct clock_state *state, u32 device,
 	if (device >= DEVICE_NONE || rank < clock->rank)
 		return;
 	if (khz > CLOCK_MAX_KHZ) {
-		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	clock->told_khz = khz;

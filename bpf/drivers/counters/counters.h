@@ -16,7 +16,7 @@ enum {
 #define COUNTER_IDS 1000
 
 struct counters_state {
-	struct tally tally;
+	struct source_health health;
 	u32 utilisation_names[UTILISATION_COUNTERS];
 };
 
@@ -27,10 +27,10 @@ MODEL_FN void counters_add(struct model *m, struct counters_state *state, u32 me
 	u64 key = series_key(metric, GPU_DEFAULT, PROCESS_NONE, name), now_ns = side_now(m);
 
 	if (!name || count < 0) {
-		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 		return;
 	}
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 	counter_add(m, key, count);
 	span_stream(m, key, now_ns, now_ns, count);
 }

@@ -63,7 +63,7 @@ struct csf_wait {
 };
 
 struct csf_state {
-	struct tally tallies[CSF_SOURCES];
+	struct source_health health[CSF_SOURCES];
 	struct lone_gpu gpu;
 	struct csg_slot slots[CSG_SLOTS];
 	struct domain mcu;
@@ -141,14 +141,14 @@ MODEL_FN void csf_end_wait(struct model *m, struct csf_state *state, const struc
 MODEL_FN void csf_slot_event(struct model *m, void *opaque_state, const struct event *event)
 {
 	struct csf_state *state = opaque_state;
-	struct tally *tally = &state->tallies[CSF_GROUPS];
+	struct source_health *health = &state->health[CSF_GROUPS];
 	u64 number = event->value[CSF_SLOT], now_ns = side_now(m);
 	struct csg_slot *slot = &state->slots[bounded(number, CSG_SLOTS)];
 
 	state->is_csf = true;
-	tally->last_ns = now_ns;
+	health->last_ns = now_ns;
 	if (number >= CSG_SLOTS) {
-		tally_anomaly(tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(health, ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	if (event->tag > CSF_SLOT_STARTED) {
@@ -156,7 +156,7 @@ MODEL_FN void csf_slot_event(struct model *m, void *opaque_state, const struct e
 		return;
 	}
 	if (slot->clock)
-		tally_anomaly(tally, ANOMALY_UNPAIRED);
+		note_anomaly(health, ANOMALY_UNPAIRED);
 	csf_vacate(m, state, number, now_ns);
 	csf_occupy(m, state, slot, event, now_ns);
 	csf_end_wait(m, state, event, now_ns);
@@ -178,7 +178,7 @@ MODEL_FN void csf_group_event(struct model *m, void *opaque_state, const struct 
 	struct csg_slot *slot = &state->slots[bounded(number, CSG_SLOTS)];
 
 	state->is_csf = true;
-	state->tallies[CSF_GROUPS].last_ns = now_ns;
+	state->health[CSF_GROUPS].last_ns = now_ns;
 	if (event->tag == CSF_DESCHEDULED) {
 		pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
 	} else if (event->tag == CSF_SUSPENDED || number >= CSG_SLOTS) {
@@ -198,7 +198,7 @@ MODEL_FN void csf_failure(struct model *m, void *opaque_state, const struct even
 	u32 engine = engine_number(m, lone_gpu_number(m, &state->gpu), state->engine_name, 0);
 
 	state->is_csf = true;
-	state->tallies[CSF_GROUPS].last_ns = side_now(m);
+	state->health[CSF_GROUPS].last_ns = side_now(m);
 	if (engine)
 		job_count(m, METRIC_JOB_FAILURES, engine, owner_of(m, event->value[CSF_TGID]), 1);
 }
@@ -214,7 +214,7 @@ MODEL_FN void csf_power_event(struct model *m, void *opaque_state, const struct 
 		state->is_csf = true;
 	if (!state->is_csf)
 		return;
-	state->tallies[CSF_POWER].last_ns = now_ns;
+	state->health[CSF_POWER].last_ns = now_ns;
 	/* Nothing else marks the start of a wake from sleep. */
 	if (tag == CSF_GPU_ON && domain_is_off(&state->mcu))
 		domain_ask(&state->mcu, true, now_ns);

@@ -134,7 +134,7 @@ MODEL_FN void flip_add_change(struct flip *flip, u32 plane, u32 framebuffer)
 		flip->changes[bounded(flip->change_count++, PLANES_PER_FLIP)] =
 			plane << PLANE_SHIFT | (framebuffer & FRAMEBUFFER_MASK);
 	else
-		tally_anomaly(&drm.tallies[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&drm.health[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
 }
 
 __noinline int accept_plane(u64 address, u64 planes, u32 plane)
@@ -288,7 +288,7 @@ __noinline int record_frame(u32 where, u64 event, u64 now_ns)
 
 	if (!flip)
 		return 0;
-	drm.tallies[DRM_FRAMES].last_ns = now_ns;
+	drm.health[DRM_FRAMES].last_ns = now_ns;
 	if (flip->frame.flags & FRAME_OFF) {
 		for (u32 plane = 0; plane < MAX_PLANES; plane++)
 			show_plane(where, plane, 0, now_ns);

@@ -22,7 +22,7 @@ MODEL_FN struct head *head_at(struct drm_state *drm, u32 index, u32 number)
 MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
 {
 	if (unlikely(index >= MAX_CRTCS))
-		tally_anomaly(&drm->tallies[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&drm->health[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
 	return index < MAX_CRTCS;
 }
 
@@ -166,9 +166,9 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 {
 	u64 last_ns = head->flip_ns;
 
-	drm->tallies[DRM_FLIPS].last_ns = now_ns;
+	drm->health[DRM_FLIPS].last_ns = now_ns;
 	if (!head_open(m, head)) {
-		tally_anomaly(&drm->tallies[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&drm->health[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	if (unlikely(!head->flips_cell)) {
@@ -225,7 +225,7 @@ MODEL_FN void flips_vblank(struct model *m, struct drm_state *drm, u32 index, u3
 {
 	struct head *head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
 
-	drm->tallies[DRM_FLIPS].last_ns = now_ns;
+	drm->health[DRM_FLIPS].last_ns = now_ns;
 	crtc_at(drm, index)->fresh_wait = 0;
 	head->has_vblanks = true;
 	head->vblanks_seen++;
@@ -292,7 +292,7 @@ MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index,
 		crtc->owed_ns = is_flip ? now_ns : 0;
 		if (likely(!owed_ns || now_ns < owed_ns + OWED_GRACE_NS))
 			return;
-		tally_anomaly(&drm->tallies[DRM_FRAMES], ANOMALY_UNPAIRED);
+		note_anomaly(&drm->health[DRM_FRAMES], ANOMALY_UNPAIRED);
 		sequence = owed_sequence;
 		now_ns = owed_ns;
 	} else if (!is_flip) {

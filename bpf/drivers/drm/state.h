@@ -101,7 +101,7 @@ struct fence_wait {
 };
 
 struct drm_state {
-	struct tally tallies[DRM_SOURCES];
+	struct source_health health[DRM_SOURCES];
 	u32 follows_commits; /* the kprobes are attached, and count the flips by card */
 	u32 next_fence_wait;
 	u32 stage_names[FLIP_STAGES];

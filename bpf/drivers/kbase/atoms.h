@@ -39,7 +39,7 @@ MODEL_FN void kbase_atom_arrive(struct kbase_state *kbase, u32 atom, u64 now_ns)
 	if (!place) {
 		place = pair[0].arrived_ns <= pair[1].arrived_ns ? &pair[0] : &pair[1];
 		if (unlikely(place->atom))
-			tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_EXPIRED);
+			note_anomaly(&kbase->health[KBASE_JOBS], ANOMALY_EXPIRED);
 	}
 	*place = (struct kbase_atom){ now_ns, atom };
 }

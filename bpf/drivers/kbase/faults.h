@@ -22,10 +22,10 @@ MODEL_FN void kbase_on_fault_served(struct model *m, struct kbase_state *kbase, 
 		return;
 	opaque(space);
 	if (space >= KBASE_ADDRESS_SPACES) {
-		tally_anomaly(&kbase->tallies[KBASE_FAULTS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&kbase->health[KBASE_FAULTS], ANOMALY_OUT_OF_RANGE);
 		return;
 	}
-	kbase->tallies[KBASE_FAULTS].last_ns = now_ns;
+	kbase->health[KBASE_FAULTS].last_ns = now_ns;
 	since_ns = later_of(gpu->faults[space].since_ns, kbase->fault_since_ns[space]);
 	if (now_ns - since_ns > KBASE_LONGEST_FAULT_NS)
 		since_ns = 0;
@@ -51,7 +51,7 @@ MODEL_FN void kbase_on_memory(struct model *m, struct kbase_state *kbase, u32 in
 
 	if (!gpu)
 		return;
-	kbase->tallies[KBASE_MEMORY].last_ns = now_ns;
+	kbase->health[KBASE_MEMORY].last_ns = now_ns;
 	key = series_key(METRIC_GPU_MEMORY, kbase_gpu_number(m, kbase, index), PROCESS_NONE, 0);
 	if (!gpu->memory)
 		gpu->memory = cell_number(m, key);

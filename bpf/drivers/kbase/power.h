@@ -45,7 +45,7 @@ MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u32
 
 	if (!domain)
 		return;
-	kbase->tallies[KBASE_POWER].last_ns = now_ns;
+	kbase->health[KBASE_POWER].last_ns = now_ns;
 	known = domain->state.clock;
 	/* If the cores that were asked for are all that is on, the domain was off before. */
 	rose = on && (known ? !domain->on : domain->requested_cores == cores);

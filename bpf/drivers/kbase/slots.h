@@ -61,8 +61,8 @@ MODEL_COLD void kbase_make_room(struct model *m, struct kbase_state *kbase, stru
 		return;
 	}
 	if (slot->head == HEAD_SURE)
-		tally_anomaly(&kbase->tallies[KBASE_JOBS],
-			      repeats ? ANOMALY_DUPLICATE : ANOMALY_UNPAIRED);
+		note_anomaly(&kbase->health[KBASE_JOBS],
+			     repeats ? ANOMALY_DUPLICATE : ANOMALY_UNPAIRED);
 	if (slot->count-- == 2 && repeats)
 		return;
 	/* The atom behind an evicted head has been running since its own START. */
@@ -86,13 +86,13 @@ MODEL_COLD bool kbase_slot_open(struct model *m, struct kbase_state *kbase, stru
 		engine_number(m, kbase_gpu_number(m, kbase, index),
 			      kbase->names.engines[bounded(number, KBASE_SLOTS)], ENGINE_ONE_LOCK);
 	if (!slot->engine)
-		tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&kbase->health[KBASE_JOBS], ANOMALY_OUT_OF_RANGE);
 	return slot->engine;
 }
 
 MODEL_FN u64 kbase_now(struct model *m, struct kbase_state *kbase)
 {
-	return kbase->tallies[KBASE_JOBS].last_ns = side_now(m);
+	return kbase->health[KBASE_JOBS].last_ns = side_now(m);
 }
 
 /* The arguments of mali_job_slots_event after the GPU's index, each read only where needed. */
@@ -154,7 +154,7 @@ MODEL_COLD bool kbase_prepare_end(struct model *m, struct kbase_state *kbase,
 				  struct kbase_slot *slot, bool soft, u64 now_ns)
 {
 	if (!slot->count) {
-		tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_UNPAIRED);
+		note_anomaly(&kbase->health[KBASE_JOBS], ANOMALY_UNPAIRED);
 		slot->ended.both = 0;
 		slot->ended_ns = now_ns;
 		return false;
@@ -212,16 +212,16 @@ MODEL_FN void kbase_on_job_slot(struct model *m, struct kbase_state *kbase, cons
 	opaque(number);
 	if (unlikely(gpu >= KBASE_GPUS || number >= KBASE_SLOTS))
 		goto out_of_range;
-	slot = once(&kbase->gpus[gpu].slots[number]);
+	slot = in_register(&kbase->gpus[gpu].slots[number]);
 	if (type == KBASE_STOP)
 		kbase_on_end(m, kbase, slot, false);
 	else if (likely(type == KBASE_START))
 		kbase_on_start(m, kbase, slot, index, event);
-	else if (once(type) == KBASE_SOFT_STOPPED)
+	else if (in_register(type) == KBASE_SOFT_STOPPED)
 		kbase_on_soft_stop(m, kbase, slot);
 	else
 		goto out_of_range;
 	return;
 out_of_range:
-	tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_OUT_OF_RANGE);
+	note_anomaly(&kbase->health[KBASE_JOBS], ANOMALY_OUT_OF_RANGE);
 }

@@ -104,7 +104,7 @@ struct kbase_names {
 };
 
 struct kbase_state {
-	struct tally tallies[KBASE_SOURCES];
+	struct source_health health[KBASE_SOURCES];
 	struct kbase_names names;
 	u32 page_size;
 	u8 several_gpus;     /* sysgraph names no GPU, so then it is of no use */
@@ -126,7 +126,7 @@ MODEL_FN struct kbase_gpu *kbase_gpu_at(struct kbase_state *kbase, enum kbase_so
 	opaque(index);
 	if (likely(index < KBASE_GPUS))
 		return &kbase->gpus[index];
-	tally_anomaly(&kbase->tallies[source], ANOMALY_OUT_OF_RANGE);
+	note_anomaly(&kbase->health[source], ANOMALY_OUT_OF_RANGE);
 	return NULL;
 }
 

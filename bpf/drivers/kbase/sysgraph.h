@@ -64,7 +64,7 @@ MODEL_FN void kbase_requeue_ended(struct model *m, struct kbase_state *kbase,
 {
 	bool idle = slot->idle;
 
-	tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_MISPAIRED);
+	note_anomaly(&kbase->health[KBASE_JOBS], ANOMALY_MISPAIRED);
 	kbase_slot_pause(m, slot);
 	slot->idle = idle;
 	if (idle || slot->count)
@@ -87,7 +87,7 @@ MODEL_FN void kbase_on_complete(struct model *m, struct kbase_state *kbase, stru
 				      slot->ended_ns);
 	} else if (slot->count && slot->jobs[0].claim.atom == name) {
 		/* An end was lost, or an eviction went unseen: this one has left the slot too. */
-		tally_anomaly(&kbase->tallies[KBASE_JOBS], ANOMALY_MISPAIRED);
+		note_anomaly(&kbase->health[KBASE_JOBS], ANOMALY_MISPAIRED);
 		kbase_slot_clear(m, slot);
 	} else if (slot->ended.atom) {
 		kbase_requeue_ended(m, kbase, slot);

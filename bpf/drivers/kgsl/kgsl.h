@@ -65,7 +65,7 @@ struct kgsl_ring {
 };
 
 struct kgsl_state {
-	struct tally tallies[KGSL_SOURCES];
+	struct source_health health[KGSL_SOURCES];
 	struct lone_gpu gpu;
 	struct domain power;
 	struct kgsl_ring ring;
@@ -157,7 +157,7 @@ MODEL_FN void kgsl_queued(struct model *m, void *opaque_state, const struct even
 		return;
 	batch = kgsl_add(m, event, owner_of(m, event_pid(event)));
 	if (batch)
-		state->tallies[KGSL_JOBS].last_ns = batch->queued_ns = side_now(m);
+		state->health[KGSL_JOBS].last_ns = batch->queued_ns = side_now(m);
 }
 
 MODEL_FN void kgsl_submitted(struct model *m, void *opaque_state, const struct event *event)
@@ -169,7 +169,7 @@ MODEL_FN void kgsl_submitted(struct model *m, void *opaque_state, const struct e
 		batch = kgsl_add(m, event, OWNER_UNKNOWN);
 	if (!batch)
 		return;
-	state->tallies[KGSL_JOBS].last_ns = batch->submitted_ns = side_now(m);
+	state->health[KGSL_JOBS].last_ns = batch->submitted_ns = side_now(m);
 	batch->submitted_ticks = event->value[KGSL_SUBMIT_TICKS];
 	kgsl_ring_add(m, state, event, batch->submitted_ns);
 }
@@ -217,7 +217,7 @@ MODEL_FN void kgsl_account(struct model *m, struct kgsl_state *state,
 
 	/* The ticks come through memory that the GPU writes, and may be stale. */
 	if (run_ns > now_ns - batch->submitted_ns + NS_PER_MS || run_ns >= now_ns) {
-		tally_anomaly(&state->tallies[KGSL_JOBS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health[KGSL_JOBS], ANOMALY_OUT_OF_RANGE);
 		run_ns = 0;
 	}
 	if (run_ns) {
@@ -236,7 +236,7 @@ MODEL_FN void kgsl_account(struct model *m, struct kgsl_state *state,
 MODEL_FN void kgsl_retired(struct model *m, void *opaque_state, const struct event *event)
 {
 	struct kgsl_state *state = opaque_state;
-	struct tally *tally = &state->tallies[KGSL_JOBS];
+	struct source_health *health = &state->health[KGSL_JOBS];
 	const struct kgsl_batch *batch = kgsl_find(m, event);
 	bool is_marker = (s32)event->value[KGSL_INFLIGHT] < 0;
 	u64 now_ns = side_now(m);
@@ -246,12 +246,12 @@ MODEL_FN void kgsl_retired(struct model *m, void *opaque_state, const struct eve
 	if (batch && batch->submitted_ns && kgsl_engine(m, state))
 		kgsl_account(m, state, batch, event, now_ns);
 	else if (!batch && !is_marker && state->drained)
-		tally_anomaly(tally, ANOMALY_UNPAIRED);
+		note_anomaly(health, ANOMALY_UNPAIRED);
 	pending_delete(m, event->value[KGSL_CONTEXT], event->value[KGSL_TIMESTAMP]);
 	/* A marker retires without ever having been on the ring. */
 	if (is_marker)
 		return;
-	tally->last_ns = state->retired_ns = now_ns;
+	health->last_ns = state->retired_ns = now_ns;
 	if (event->value[KGSL_INFLIGHT]) {
 		kgsl_ring_show(m, state, now_ns);
 		return;
@@ -287,14 +287,14 @@ MODEL_FN void kgsl_state_set(struct model *m, void *opaque_state, const struct e
 	for (u32 bit = 0; bit < KGSL_STATES; bit++)
 		name |= state->state_names[bit] * (u32)(bits >> bit & 1);
 	if (!name || bits & (bits - 1)) {
-		tally_anomaly(&state->tallies[KGSL_POWER], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health[KGSL_POWER], ANOMALY_OUT_OF_RANGE);
 		domain_forget(m, &state->power, now_ns);
 		return;
 	}
 	/* The batches of a context that was killed after a fault never retire. */
 	if (bits != KGSL_STATE_ACTIVE)
 		kgsl_ring_clear(m, state);
-	state->tallies[KGSL_POWER].last_ns = now_ns;
+	state->health[KGSL_POWER].last_ns = now_ns;
 	domain_settle(m, &state->power, lone_gpu_number(m, &state->gpu), name,
 		      bits & (KGSL_STATE_ACTIVE | KGSL_STATE_NAP), now_ns);
 }
@@ -307,7 +307,7 @@ MODEL_FN void kgsl_page_fault(struct model *m, void *opaque_state, const struct 
 			     process_of(m, event->value[0]), state->fatal_name);
 	u64 now_ns = side_now(m);
 
-	state->tallies[KGSL_FAULTS].last_ns = now_ns;
+	state->health[KGSL_FAULTS].last_ns = now_ns;
 	counter_add(m, key, 1);
 	span_of_gpu(m, HISTORY_FAULTS, key, now_ns, now_ns, 0);
 }

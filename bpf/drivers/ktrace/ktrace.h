@@ -42,7 +42,7 @@ struct ktrace_atom {
 };
 
 struct ktrace_state {
-	struct tally tallies[KTRACE_SOURCES];
+	struct source_health health[KTRACE_SOURCES];
 	struct job_slots jobs;
 	struct domain shaders;
 	u32 on_name;
@@ -81,7 +81,7 @@ MODEL_FN void ktrace_end(struct model *m, struct ktrace_state *state, struct job
 			 u64 context, enum job_ending ending)
 {
 	struct slot_job job = { 0 };
-	u64 start_ns = slot_end(m, slot, &state->tallies[KTRACE_JOBS], context, ending, &job);
+	u64 start_ns = slot_end(m, slot, &state->health[KTRACE_JOBS], context, ending, &job);
 	struct ktrace_atom *atom = job.atom ? pending_find(m, job.atom, 0) : NULL;
 
 	if (!atom || later_of(atom->arrived_ns, atom->stopped_ns) > start_ns)
@@ -102,15 +102,15 @@ MODEL_FN void ktrace_end(struct model *m, struct ktrace_state *state, struct job
 MODEL_FN void ktrace_job_event(struct model *m, void *opaque_state, const struct event *event)
 {
 	struct ktrace_state *state = opaque_state;
-	struct tally *tally = &state->tallies[KTRACE_JOBS];
-	struct job_slot *slot = slots_enter(m, &state->jobs, tally, event->value[KTRACE_SLOT]);
+	struct source_health *health = &state->health[KTRACE_JOBS];
+	struct job_slot *slot = slots_enter(m, &state->jobs, health, event->value[KTRACE_SLOT]);
 	u64 context = event->value[KTRACE_TGID] << 32 | (u32)event->value[KTRACE_CONTEXT];
 	u64 code = event->value[KTRACE_INFO];
 
 	if (!slot)
 		return;
 	if (event->tag == KTRACE_SUBMIT) {
-		slot_submit(m, &state->jobs, slot, tally, event->value[KTRACE_TGID], context);
+		slot_submit(m, &state->jobs, slot, health, event->value[KTRACE_TGID], context);
 		return;
 	}
 	/* Any end but a plain one also takes the same context's job out of NEXT, unannounced. */
@@ -128,12 +128,12 @@ MODEL_FN void ktrace_job_event(struct model *m, void *opaque_state, const struct
 MODEL_FN void ktrace_reset(struct model *m, void *opaque_state, const struct event *event)
 {
 	struct ktrace_state *state = opaque_state;
-	struct tally *tally = &state->tallies[KTRACE_JOBS];
+	struct source_health *health = &state->health[KTRACE_JOBS];
 
 	for (u32 number = 0; number < JOB_SLOTS; number++) {
 		struct job_slot *slot = &state->jobs.slots[number];
 
-		if (!slot->depth || !slots_enter(m, &state->jobs, tally, number))
+		if (!slot->depth || !slots_enter(m, &state->jobs, health, number))
 			continue;
 		slot->depth = 1;
 		ktrace_end(m, state, slot, slot->head.identity, JOB_FAILED);
@@ -155,7 +155,7 @@ MODEL_FN void ktrace_power_event(struct model *m, void *opaque_state, const stru
 		domain_ask(&state->shaders, event->tag == KTRACE_SHADERS_ASKED_ON, now_ns);
 		return;
 	}
-	state->tallies[KTRACE_POWER].last_ns = now_ns;
+	state->health[KTRACE_POWER].last_ns = now_ns;
 	domain_settle(m, &state->shaders, lone_gpu_number(m, &state->jobs.gpu),
 		      on ? state->on_name : state->off_name, on, now_ns);
 }

@@ -73,8 +73,8 @@ MODEL_FN void slots_release(struct model *m, struct job_slots *slots)
 }
 
 /* The slot that an event is about, or NULL if the event is to be left out. */
-MODEL_FN struct job_slot *slots_enter(struct model *m, struct job_slots *slots, struct tally *tally,
-				      u64 number)
+MODEL_FN struct job_slot *slots_enter(struct model *m, struct job_slots *slots,
+				      struct source_health *health, u64 number)
 {
 	struct job_slot *slot = &slots->slots[bounded(number, JOB_SLOTS)];
 
@@ -85,7 +85,7 @@ MODEL_FN struct job_slot *slots_enter(struct model *m, struct job_slots *slots, 
 		slots_release(m, slots);
 #endif
 	if (number >= JOB_SLOTS || !slot_open(m, slots, slot)) {
-		tally_anomaly(tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(health, ANOMALY_OUT_OF_RANGE);
 		return NULL;
 	}
 	return slot;
@@ -105,13 +105,13 @@ MODEL_FN void slot_drop_next(struct job_slot *slot, u64 identity)
 }
 
 MODEL_FN void slot_submit(struct model *m, struct job_slots *slots, struct job_slot *slot,
-			  struct tally *tally, u32 pid, u64 identity)
+			  struct source_health *health, u32 pid, u64 identity)
 {
 	struct slot_job job = { identity, side_now(m), owner_of(m, pid) };
 
-	tally->last_ns = job.submit_ns;
+	health->last_ns = job.submit_ns;
 	if (slot->depth == 2) {
-		tally_anomaly(tally, ANOMALY_MISPAIRED);
+		note_anomaly(health, ANOMALY_MISPAIRED);
 		slot_drop_head(m, slot);
 	}
 	if (slot->depth++) {
@@ -132,8 +132,8 @@ enum job_ending {
 };
 
 /* Returns when the run began, with its job in `ended`, or 0 for a run that was not seen to. */
-MODEL_FN u64 slot_end(struct model *m, struct job_slot *slot, struct tally *tally, u64 identity,
-		      enum job_ending ending, struct slot_job *ended)
+MODEL_FN u64 slot_end(struct model *m, struct job_slot *slot, struct source_health *health,
+		      u64 identity, enum job_ending ending, struct slot_job *ended)
 {
 	u64 now_ns = side_now(m), start_ns;
 
@@ -142,7 +142,7 @@ MODEL_FN u64 slot_end(struct model *m, struct job_slot *slot, struct tally *tall
 	if (!slot->depth || slot->head.identity != identity) {
 		/* It began before we looked. What we took for HEAD was waiting behind it. */
 		if (slot->ended_ns)
-			tally_anomaly(tally, ANOMALY_UNPAIRED);
+			note_anomaly(health, ANOMALY_UNPAIRED);
 		if (slot->depth) {
 			run_retract(m, slot->engine);
 			run_begin(m, slot->engine, slot->head.owner, now_ns);
@@ -150,7 +150,7 @@ MODEL_FN u64 slot_end(struct model *m, struct job_slot *slot, struct tally *tall
 		slot->ended_ns = now_ns;
 		return 0;
 	}
-	tally->last_ns = slot->ended_ns = now_ns;
+	health->last_ns = slot->ended_ns = now_ns;
 	start_ns = run_end(m, slot->engine, now_ns, ending == JOB_PREEMPTED ? SPAN_PREEMPTED : 0);
 	if (ending != JOB_DONE)
 		job_count(m, ending == JOB_FAILED ? METRIC_JOB_FAILURES : METRIC_JOB_PREEMPTIONS,

@@ -5,7 +5,7 @@
 #include "model/account.h"
 
 struct memory_state {
-	struct tally tally;
+	struct source_health health;
 	u8 gpus[MAX_GPUS];   /* by the event's gpu_id */
 	u32 kbase_has_total; /* kbase.memory gives the device's total */
 	u32 unused;
@@ -19,7 +19,7 @@ MODEL_FN void memory_on_total(struct model *m, struct memory_state *state, u32 g
 	u64 key, now_ns;
 
 	if (gpu_id >= MAX_GPUS) {
-		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	if (pid)
@@ -34,5 +34,5 @@ MODEL_FN void memory_on_total(struct model *m, struct memory_state *state, u32 g
 	/* This tells fdinfo, which counts in another way, to leave the gauge to us. */
 	gauge->stamp_ns = now_ns;
 	span_stream(m, key, now_ns, now_ns, bytes);
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 }

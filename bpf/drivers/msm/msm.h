@@ -47,7 +47,7 @@ struct msm_job {
 };
 
 struct msm_state {
-	struct tally tallies[MSM_SOURCES];
+	struct source_health health[MSM_SOURCES];
 	struct ring rings[MSM_RINGS];
 	u64 threads[MSM_THREADS]; /* recent submitters: a thread's id above its owner */
 	struct power_domain power;
@@ -64,7 +64,7 @@ MODEL_FN u32 msm_engine(struct model *m, struct msm_state *state, const struct e
 	u64 ring = bounded(event->value[SUBMIT_RING], MSM_RINGS);
 
 	if (event->value[SUBMIT_RING] >= MSM_RINGS) {
-		tally_anomaly(&state->tallies[MSM_SOURCE_JOBS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health[MSM_SOURCE_JOBS], ANOMALY_OUT_OF_RANGE);
 		return 0;
 	}
 	if (unlikely(!state->engines[ring]))
@@ -141,7 +141,7 @@ MODEL_FN void msm_on_flush(struct model *m, struct msm_state *state, const struc
 	msm_claim(m, state);
 	if (ring_is_next(ring, job->ticket))
 		run_show(m, engine, job->owner, now_ns);
-	state->tallies[MSM_SOURCE_JOBS].last_ns = now_ns;
+	state->health[MSM_SOURCE_JOBS].last_ns = now_ns;
 }
 
 /* Ticks run at 19.2 MHz. Each job's own flush ties them to our clock, so drift cannot build up. */
@@ -161,7 +161,7 @@ MODEL_FN void msm_account(struct model *m, struct msm_state *state, u32 engine,
 
 	run_hide(m, engine);
 	if (elapsed_ns > MSM_LONGEST_NS || elapsed_ns >= end_ns) {
-		tally_anomaly(&state->tallies[MSM_SOURCE_JOBS], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health[MSM_SOURCE_JOBS], ANOMALY_OUT_OF_RANGE);
 		end_ns = now_ns;
 	} else {
 		u64 start_ns = end_ns - elapsed_ns;
@@ -193,7 +193,7 @@ MODEL_FN void msm_on_retired(struct model *m, struct msm_state *state, const str
 	}
 	if (!engine)
 		return;
-	state->tallies[MSM_SOURCE_JOBS].last_ns = now_ns;
+	state->health[MSM_SOURCE_JOBS].last_ns = now_ns;
 	if (!ours)
 		ours = !msm_ring_is_timed(m, engine);
 	if (event->value[SUBMIT_START_TICKS])
@@ -210,5 +210,5 @@ MODEL_FN void msm_on_power(struct model *m, struct msm_state *state, u32 level)
 
 	domain_settle(m, &state->power, state->gpu, state->power_names.domains[0], level,
 		      state->power_names.levels[level], now_ns);
-	state->tallies[MSM_SOURCE_POWER].last_ns = now_ns;
+	state->health[MSM_SOURCE_POWER].last_ns = now_ns;
 }

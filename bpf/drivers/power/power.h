@@ -54,7 +54,7 @@ MODEL_FN void domain_settle(struct model *m, struct power_domain *domain, u32 gp
 }
 
 struct power_state {
-	struct tally tally;
+	struct source_health health;
 	struct devices devices;
 	struct power_names names;
 	struct power_domain domains[MAX_GPUS][3]; /* in the order of `devices` and of `names` */
@@ -68,7 +68,7 @@ MODEL_FN void power_settle(struct model *m, struct power_state *state, u32 devic
 	domain_settle(m, &state->domains[bounded(device, MAX_GPUS)][domain],
 		      device_gpu(&state->devices, device), state->names.domains[domain], level,
 		      state->names.levels[bounded(level, 4)], now_ns);
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 }
 
 /* The kernel's enum rpm_status. */

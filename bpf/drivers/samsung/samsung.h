@@ -5,7 +5,7 @@
 #include "ktrace/slots.h"
 
 struct samsung_state {
-	struct tally tally;
+	struct source_health health;
 	struct job_slots jobs;
 };
 
@@ -13,19 +13,19 @@ struct samsung_state {
 MODEL_FN void samsung_job(struct model *m, struct samsung_state *state, bool started, char kind,
 			  u32 tgid, u8 atom)
 {
-	struct job_slot *slot = slots_enter(m, &state->jobs, &state->tally, kind != 'f');
+	struct job_slot *slot = slots_enter(m, &state->jobs, &state->health, kind != 'f');
 	u64 identity = (u64)tgid << 8 | atom;
 	struct slot_job ended;
 
 	if (!slot)
 		return;
 	if (!started) {
-		slot_end(m, slot, &state->tally, identity, JOB_DONE, &ended);
+		slot_end(m, slot, &state->health, identity, JOB_DONE, &ended);
 		return;
 	}
 	/* A job that starts twice was evicted in between. */
 	slot_drop_next(slot, identity);
 	if (slot->depth && slot->head.identity == identity)
 		slot_drop_head(m, slot);
-	slot_submit(m, &state->jobs, slot, &state->tally, tgid, identity);
+	slot_submit(m, &state->jobs, slot, &state->health, tgid, identity);
 }

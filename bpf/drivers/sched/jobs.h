@@ -36,7 +36,7 @@ struct sched_job {
 };
 
 struct sched_state {
-	struct tally tally;
+	struct source_health health;
 	u64 first_ns;
 	struct ring_names names;
 	u16 slot_names[4];
@@ -61,7 +61,7 @@ MODEL_FN u64 sched_now(struct model *m, struct sched_state *state)
 
 	if (unlikely(!state->first_ns))
 		state->first_ns = now_ns;
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 	return now_ns;
 }
 
@@ -104,7 +104,7 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 		job->owner = OWNER_UNKNOWN;
 	}
 	if (!ring.engine)
-		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 	if (!ring.engine || (ring.kind == RING_MSM && msm_has_jobs(m)))
 		ring.kind = RING_IGNORED;
 	job->handed_ns = sched_now(m, state);
@@ -170,7 +170,7 @@ MODEL_FN u64 sched_leave_ring(struct model *m, struct sched_state *state,
 	u64 start_ns = ring_start_ns(ring, job->handed_ns);
 
 	if (ahead < 0) {
-		tally_anomaly(&state->tally, ANOMALY_MISPAIRED);
+		note_anomaly(&state->health, ANOMALY_MISPAIRED);
 		return 0;
 	}
 	/* The worker itself ends a job that was cancelled or empty, past those on the hardware. */
@@ -181,7 +181,7 @@ MODEL_FN u64 sched_leave_ring(struct model *m, struct sched_state *state,
 		return now_ns;
 	}
 	if (ahead)
-		tally_anomaly(&state->tally, ANOMALY_UNPAIRED);
+		note_anomaly(&state->health, ANOMALY_UNPAIRED);
 	run_hide(m, job->engine);
 	if (job->behind_unseen || (ahead && job->in_flight != 1) || start_ns > now_ns)
 		start_ns = 0;
@@ -202,7 +202,7 @@ MODEL_FN void sched_account(struct model *m, struct sched_state *state, const st
 	if (!job->queued_ns)
 		return;
 	if (job->queued_ns > job->handed_ns || job->handed_ns > now_ns) {
-		tally_anomaly(&state->tally, ANOMALY_BACKWARDS);
+		note_anomaly(&state->health, ANOMALY_BACKWARDS);
 		return;
 	}
 	job_completed(m, job->engine, job->owner, job->queued_ns, now_ns);
@@ -230,7 +230,7 @@ MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct p
 	}
 	if (!job || !job->handed_ns) {
 		if (now_ns > state->first_ns + SCHED_SETTLING_NS)
-			tally_anomaly(&state->tally, ANOMALY_UNPAIRED);
+			note_anomaly(&state->health, ANOMALY_UNPAIRED);
 	} else if (job->kind == RING_MSM && msm_has_jobs(m)) {
 		run_hide(m, job->engine);
 	} else if (job->kind != RING_IGNORED) {

@@ -11,19 +11,19 @@ enum {
 };
 
 struct tasks_state {
-	struct tally tallies[1];
+	struct source_health health[1];
 };
 
 /* task_newtask: the new task's id. A thread takes a pid as well as a process does. */
 MODEL_FN void tasks_on_new(struct model *m, void *state, const struct event *event)
 {
-	((struct tasks_state *)state)->tallies[0].last_ns = side_now(m);
+	((struct tasks_state *)state)->health[0].last_ns = side_now(m);
 	process_pid_taken(m, (u32)event->value[0]);
 }
 
 MODEL_FN void tasks_leader_exited(struct model *m, struct tasks_state *state, u32 pid,
 				  const char *comm)
 {
-	state->tallies[0].last_ns = side_now(m);
+	state->health[0].last_ns = side_now(m);
 	process_exited(m, pid, comm);
 }

@@ -29,7 +29,7 @@ struct utgard_core {
 };
 
 struct utgard_state {
-	struct tally tally;
+	struct source_health health;
 	struct lone_gpu gpu;
 	struct utgard_core cores[UTGARD_CORES];
 	u32 has_core_active;
@@ -46,12 +46,12 @@ MODEL_FN void utgard_edge(struct model *m, struct utgard_state *state, u32 numbe
 		core->engine = engine_number(m, lone_gpu_number(m, &state->gpu), core->name,
 					     ENGINE_ONE_LOCK);
 	if (!core->engine) {
-		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	/* The first mali_core_active repeats the edge that the timeline has just told. */
 	if (core->running == started && !core->by_timeline)
-		tally_anomaly(&state->tally, ANOMALY_UNPAIRED);
+		note_anomaly(&state->health, ANOMALY_UNPAIRED);
 	if (core->running && started)
 		run_retract(m, core->engine);
 	else if (core->running)
@@ -60,7 +60,7 @@ MODEL_FN void utgard_edge(struct model *m, struct utgard_state *state, u32 numbe
 		run_begin(m, core->engine, owner_of(m, pid), now_ns);
 	core->running = started;
 	core->by_timeline = by_timeline;
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 }
 
 MODEL_FN void utgard_core_active(struct model *m, struct utgard_state *state, u32 pid, bool active,
@@ -68,7 +68,7 @@ MODEL_FN void utgard_core_active(struct model *m, struct utgard_state *state, u3
 {
 	state->has_core_active = true;
 	if (core >= (is_gp ? 1 : UTGARD_PP_CORES))
-		tally_anomaly(&state->tally, ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 	else
 		utgard_edge(m, state, is_gp ? UTGARD_GP : core, active, pid, false);
 }

@@ -5,7 +5,7 @@
 #include "model/account.h"
 
 struct work_period_state {
-	struct tally tally;
+	struct source_health health;
 	u32 gpu_names[MAX_GPUS]; /* kbase's, by the event's number */
 	u64 raw_offset_ns;	 /* our clock less the driver's; it wraps when negative */
 };
@@ -16,9 +16,9 @@ struct work_period_state {
  */
 MODEL_FN u64 work_period_end_ns(struct work_period_state *state, u64 raw_end_ns, u64 now_ns)
 {
-	u64 offset_ns = state->raw_offset_ns + ((now_ns - state->tally.last_ns) >> 11);
+	u64 offset_ns = state->raw_offset_ns + ((now_ns - state->health.last_ns) >> 11);
 
-	if (!state->tally.last_ns || (s64)(now_ns - raw_end_ns - offset_ns) < 0)
+	if (!state->health.last_ns || (s64)(now_ns - raw_end_ns - offset_ns) < 0)
 		offset_ns = now_ns - raw_end_ns;
 	state->raw_offset_ns = offset_ns;
 	return raw_end_ns + offset_ns;
@@ -38,12 +38,12 @@ MODEL_FN void work_period_report(struct model *m, struct work_period_state *stat
 	u64 length_ns = raw_end_ns - raw_start_ns, now_ns = side_now(m), end_ns, key;
 
 	if (raw_end_ns < raw_start_ns || active_ns > length_ns) {
-		tally_anomaly(&state->tally,
-			      raw_end_ns < raw_start_ns ? ANOMALY_BACKWARDS : ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&state->health,
+			     raw_end_ns < raw_start_ns ? ANOMALY_BACKWARDS : ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	end_ns = work_period_end_ns(state, raw_end_ns, now_ns);
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 	key = series_key(METRIC_UID_BUSY, work_period_gpu(m, state, gpu_id), PROCESS_NONE, uid);
 	counter_add(m, key, active_ns);
 	if (spans_wanted(m) && length_ns < end_ns)

@@ -56,7 +56,7 @@ static struct head *head_of(struct model *m, struct drm_state *drm, const struct
 		return NULL;
 	head = head_at(drm, pipe, 0);
 	head->crtc = pipe;
-	drm->tallies[DRM_FRAMES].last_ns = side_now(m);
+	drm->health[DRM_FRAMES].last_ns = side_now(m);
 	return head_open(m, head) ? head : NULL;
 }
 
@@ -88,7 +88,7 @@ void legacy_flip_requested(struct model *m, void *state, const struct event *eve
 	flip = flip_find(m, event, TELLER_PAIR);
 	if (flip && side_now(m) < flip->frame.request_ns + IDLE_NS) {
 		/* Nothing says which of the two the next completion ends, so neither is timed. */
-		tally_anomaly(&drm->tallies[DRM_FRAMES], ANOMALY_DUPLICATE);
+		note_anomaly(&drm->health[DRM_FRAMES], ANOMALY_DUPLICATE);
 		flip->overlapped = true;
 		flip->requests++;
 		return;
@@ -145,7 +145,7 @@ static struct legacy_flip *flip_advance(struct model *m, struct drm_state *drm,
 		return flip;
 	}
 	if (flip)
-		tally_anomaly(&drm->tallies[DRM_FRAMES], ANOMALY_UNPAIRED);
+		note_anomaly(&drm->health[DRM_FRAMES], ANOMALY_UNPAIRED);
 	flip = flip_begin(m, event, TELLER_STATES);
 	if (!flip)
 		return NULL;
@@ -166,7 +166,7 @@ void legacy_flip_state(struct model *m, void *state, const struct event *event)
 	struct head *head;
 
 	if (stage == FLIP_STAGES) {
-		tally_anomaly(&drm->tallies[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&drm->health[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
 		return;
 	}
 	head = head_of(m, drm, event, TELLER_STATES);

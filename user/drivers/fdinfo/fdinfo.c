@@ -17,7 +17,7 @@ enum {
 };
 
 struct fdinfo_state {
-	struct tally tallies[FDINFO_SOURCES];
+	struct source_health health[FDINFO_SOURCES];
 };
 
 /* A driver that counts busy time only while its sysfs file `profiling` has this bit. */
@@ -70,7 +70,7 @@ static void count_busy(struct driver_run *run, struct drm_file *file, const stru
 			  series_key(METRIC_ENGINE_BUSY | METRIC_ESTIMATE, engine,
 				     process_of(m, file->pid), 0),
 			  gained_ns);
-		state->tallies[FDINFO_JOBS].last_ns = now_ns;
+		state->health[FDINFO_JOBS].last_ns = now_ns;
 	}
 	file->has_baseline |= usage->engine_count > 0;
 }
@@ -93,7 +93,7 @@ static void publish_memory(struct driver_run *run, u32 pid, u32 gpu, u64 now_ns)
 		return;
 	gauge_set(run->model, key, bytes);
 	span_stream(run->model, key, now_ns, now_ns, bytes);
-	state->tallies[FDINFO_MEMORY].last_ns = now_ns;
+	state->health[FDINFO_MEMORY].last_ns = now_ns;
 }
 
 static void count_memory(struct driver_run *run, struct drm_file *file, const struct usage *usage,
@@ -207,7 +207,7 @@ static void fdinfo_poll(struct driver_run *run, u64 now_ns)
 	review_switches(run);
 	drm_files_search(files, run, now_ns);
 	read_files(run, now_ns);
-	state->tallies[FDINFO_MEMORY].anomalies[ANOMALY_OUT_OF_RANGE] = files->refused;
+	state->health[FDINFO_MEMORY].anomalies[ANOMALY_OUT_OF_RANGE] = files->refused;
 	run->poll_often = run->sources[FDINFO_JOBS].state != SOURCE_MISSING &&
 			  kernel_find_gpu(run->kernel, "panthor");
 }

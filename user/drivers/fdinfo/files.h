@@ -3,6 +3,7 @@
 #pragma once
 
 #include "drivers/fdinfo/usage.h"
+#include "drivers/driver.h"
 #include "kernel/kernel.h"
 
 #define MAX_DRM_FILES 2048

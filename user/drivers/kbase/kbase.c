@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "drivers/driver.h"
 #include "kernel/kernel.h"
 #include "kbase/faults.h"
 #include "kbase/power.h"

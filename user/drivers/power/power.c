@@ -143,7 +143,7 @@ static void read_totals(struct driver_run *run, const struct kernel_gpu *gpu, u3
 		*last_ms = ms;
 	}
 	totals->known[device] = true;
-	state->tally.last_ns = now_ns;
+	state->health.last_ns = now_ns;
 }
 
 static void turn_to_totals(struct driver_run *run)

@@ -2,6 +2,7 @@
 /* Not a GPU driver: it watches processes come and go. */
 #include <string.h>
 
+#include "drivers/driver.h"
 #include "kernel/kernel.h"
 #include "tasks/tasks.h"
 

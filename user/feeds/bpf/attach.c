@@ -11,7 +11,6 @@ struct attacher {
 	struct attachment *attachment;
 	const struct kernel *kernel;
 	const struct shared_maps *maps;
-	bool timeline;
 	struct probe_config config;
 };
 
@@ -78,8 +77,7 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 		is_kprobe(probe) ? NULL : find_event(attacher, probe->target, &exists);
 	struct source why = { 0 };
 
-	if (is_served(attachment, probe) || (def && def->spans_only && !attacher->timeline) ||
-	    (def && def->wanted && !def->wanted(kernel)))
+	if (is_served(attachment, probe) || (def && def->wanted && !def->wanted(kernel)))
 		return false;
 	if (!exists) {
 		add_attempt(attachment, probe, NULL)->absent = def;
@@ -281,8 +279,7 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 		    struct driver_run *run, const struct shared_maps *maps)
 {
 	const struct driver *driver = attachment->driver;
-	struct attacher attacher = { attachment, run->kernel, maps,
-				     observer_options(observer)->on_span };
+	struct attacher attacher = { attachment, run->kernel, maps };
 	int error;
 
 	if (driver->object_count && driver->state_size) {

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "feeds/bpf/attach.h"
+#include "feeds/bpf/feed.h"
 #include "util/clock.h"
 
 #define RING_BYTES (64 << 10)
@@ -72,9 +73,9 @@ static int bpf_run(struct feed *feed, u64 until_ns, int wake_fd)
 
 		take_records(bpf, RECORDS_AT_A_TIME);
 		if (ready < 0 || waited[1].revents)
-			return WATCH_WOKEN;
+			return PROGRESS_WOKEN;
 	}
-	return WATCH_REACHED;
+	return PROGRESS_REACHED;
 }
 
 static struct attachment *attachment_for(struct bpf_feed *bpf, const struct driver *driver)
@@ -300,7 +301,7 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
 
 static int bpf_open(struct bpf_feed *bpf)
 {
-	const struct watch_options *options = observer_options(bpf->observer);
+	const struct observer_options *options = observer_options(bpf->observer);
 	struct kernel *kernel = observer_kernel(bpf->observer);
 	const struct source *failure;
 	int error = kernel_types_check(&bpf->types, observer_obstacle(bpf->observer));

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "feeds/bpf/attach.h"
+#include "observer/formats.h"
 
 #define LOG_SIZE 4096
 #define LOG_STATISTICS 4
@@ -46,7 +47,7 @@ void object_configure(const struct driver *driver, const struct kernel *kernel,
 	for (size_t i = 0; kernel->tracefs[0] && i < driver->event_count && i < MAX_RECORD_EVENTS;
 	     i++)
 		if (has_record_probe(driver, driver->events[i].name))
-			kernel_event_layout(events, &driver->events[i], driver->events[i].name,
+			formats_read_layout(events, &driver->events[i], driver->events[i].name,
 					    &config->layouts[i]);
 }
 

@@ -79,8 +79,6 @@ static void subscribe(struct observer *observer, struct known_name *name)
 		for (size_t j = 0; j < run->driver->event_count; j++) {
 			const struct event_def *def = &run->driver->events[j];
 
-			if (def->spans_only && !observer_options(observer)->on_span)
-				continue;
 			if (name->count == MAX_SUBSCRIBERS ||
 			    !subscriber_takes(run->driver, def, name->text))
 				continue;

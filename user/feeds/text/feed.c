@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "feeds/text/events.h"
+#include "feeds/text/feed.h"
 #include "feeds/text/scan.h"
 #include "util/clock.h"
 #include "util/signals.h"
@@ -166,7 +167,7 @@ static int reach_end(struct trace_feed *trace)
 {
 	const struct trace_scan *scan = &trace->scan;
 
-	finish(trace, WATCH_ENDED);
+	finish(trace, PROGRESS_ENDED);
 	if (!scan->saw_trace)
 		trace->outcome = trace_scan_refuse(scan);
 	else if (!scan->saw_time && scan->unreadable_lines)
@@ -196,7 +197,7 @@ static bool quiet_time_reaches(struct trace_feed *trace, u64 until_ns)
 	       until_ns + PIPE_DELAY_NS;
 }
 
-#define KEEP_READING (WATCH_ENDED + 1)
+#define KEEP_READING (PROGRESS_ENDED + 1)
 
 static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 {
@@ -213,17 +214,17 @@ static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 		trace_reader_show_progress(&scan->reader);
 	if (!error) {
 		trace->heard_ns = 0;
-		return poll(fds, 2, 0) ? WATCH_WOKEN : KEEP_READING;
+		return poll(fds, 2, 0) ? PROGRESS_WOKEN : KEEP_READING;
 	}
 	if (error != -EAGAIN)
 		return finish(trace, error);
 	if (time_runs && quiet_time_reaches(trace, until_ns)) {
 		trace->now_ns = later_of(trace->now_ns, until_ns);
-		return WATCH_REACHED;
+		return PROGRESS_REACHED;
 	}
 	if (poll(fds, ARRAY_SIZE(fds), time_runs ? QUIET_STEP_MS : -1) < 0 || fds[0].revents ||
 	    fds[1].revents)
-		return WATCH_WOKEN;
+		return PROGRESS_WOKEN;
 	return KEEP_READING;
 }
 
@@ -262,7 +263,7 @@ static int bring_events(struct trace_feed *trace, u64 until_ns, int wake_fd)
 			mind_gap(trace);
 		if (trace->due_ns > until_ns) {
 			trace->now_ns = later_of(trace->now_ns, until_ns);
-			return WATCH_REACHED;
+			return PROGRESS_REACHED;
 		}
 		trace->now_ns = trace->due_ns;
 		trace->due_ns = 0;
@@ -290,7 +291,7 @@ static void trace_stop(struct feed *feed)
 	struct trace_feed *trace = (struct trace_feed *)feed;
 
 	if (!trace->finished)
-		finish(trace, WATCH_ENDED);
+		finish(trace, PROGRESS_ENDED);
 }
 
 static void trace_close(struct feed *feed)
@@ -322,7 +323,7 @@ static int find_start(struct trace_feed *trace)
 	return found;
 }
 
-int trace_feed_open(struct observer *observer, struct input *input, struct feed **feed)
+int text_feed_open(struct observer *observer, struct input *input, struct feed **feed)
 {
 	static const struct feed_ops ops = {
 		.run = trace_run,
@@ -337,7 +338,7 @@ int trace_feed_open(struct observer *observer, struct input *input, struct feed 
 		input_close(input);
 		return log_error(-ENOMEM, "out of memory");
 	}
-	trace->feed = (struct feed){ .ops = &ops, .name = "file", .recorded = true };
+	trace->feed = (struct feed){ .ops = &ops, .name = "file" };
 	trace->observer = trace->scan.observer = observer;
 	trace_reader_init(&trace->scan.reader, input);
 	error = observer_start(observer, trace->feed.name, NULL);

@@ -2,6 +2,7 @@
 /* Takes a driver's fields out of an event's text, by the markers that precede them. */
 #pragma once
 
+#include "drivers/driver.h"
 #include "input/trace_line.h"
 
 /* Markers are compared a word at a time, so this much behind a line's end must be readable. */

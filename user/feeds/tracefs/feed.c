@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "observer/observer.h"
+#include "observer/formats.h"
 #include "observer/subscribers.h"
 #include "feeds/tracefs/decode.h"
+#include "feeds/tracefs/feed.h"
 #include "feeds/tracefs/pages.h"
 #include "util/clock.h"
 
@@ -50,7 +51,7 @@ static int subscribe(void *context, const char *name)
 
 	if (!new)
 		return -ENOMEM;
-	error = kernel_event_layout(tracefs->events_folder, request->def, name, &new->layout);
+	error = formats_read_layout(tracefs->events_folder, request->def, name, &new->layout);
 	error = error ?: tracefs_buffer_enable(tracefs->buffer, request->def->system, name);
 	if (error) {
 		free(new);
@@ -70,8 +71,7 @@ static bool is_wanted(struct tracefs_feed *tracefs, const struct event_def *def,
 		      unsigned int source)
 {
 	return def->source == source &&
-	       (!def->wanted || def->wanted(observer_kernel(tracefs->observer))) &&
-	       (!def->spans_only || observer_options(tracefs->observer)->on_span);
+	       (!def->wanted || def->wanted(observer_kernel(tracefs->observer)));
 }
 
 /* The first event that the source needs and this kernel lacks, or NULL. */
@@ -216,12 +216,12 @@ static int tracefs_run(struct feed *feed, u64 until_ns, int wake_fd)
 		u64 count = drain(tracefs, until_ns);
 
 		if (tracefs->now_ns >= until_ns)
-			return WATCH_REACHED;
+			return PROGRESS_REACHED;
 		if (woken)
-			return WATCH_WOKEN;
+			return PROGRESS_WOKEN;
 		woken = tracefs_buffer_pause(until_ns - tracefs->now_ns, count, wake_fd);
 	}
-	return WATCH_ENDED;
+	return PROGRESS_ENDED;
 }
 
 static u64 tracefs_now_ns(struct feed *feed)
@@ -239,7 +239,7 @@ static void tracefs_stop(struct feed *feed)
 	struct tracefs_feed *tracefs = (struct tracefs_feed *)feed;
 
 	if (!tracefs->stopped)
-		drain(tracefs, WATCH_FOREVER);
+		drain(tracefs, FOREVER_NS);
 	tracefs->stopped = true;
 }
 

@@ -9,9 +9,9 @@
 #include "snapshots/group.h"
 #include "views/text/frames.h"
 
-#define EMBED(name, path)                                                                    \
+#define EMBED(name, path)                                                                  \
 	__asm__(".pushsection .rodata\n" #name ":\n.incbin \"user/views/html/" path "\"\n" \
-		".byte 0\n.popsection");                                                     \
+		".byte 0\n.popsection");                                                   \
 	extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(report_style, "style.css");

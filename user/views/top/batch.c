@@ -13,8 +13,8 @@
 /* As many lines as all but the table's rows can take. */
 static int other_lines(const struct scene *scene)
 {
-	return 8 + scene->roster.gpu_count * (ROSTER_ENGINES + 6) + scene->roster.display_count +
-	       2 * (int)scene->interval.source_count;
+	return 8 + scene->inventory.gpu_count * (INVENTORY_ENGINES + 6) +
+	       scene->inventory.display_count + 2 * (int)scene->interval.source_count;
 }
 
 int batch_write_text(FILE *file, const struct scene *scene, const struct view *view, int width)
@@ -23,7 +23,7 @@ int batch_write_text(FILE *file, const struct scene *scene, const struct view *v
 	struct view plain = *view;
 	struct grid grid = { 0 };
 	struct process_table table;
-	int error = table_build(&table, view_snapshot(view, scene), &scene->roster, &options);
+	int error = table_build(&table, view_snapshot(view, scene), &scene->inventory, &options);
 
 	plain.plain = true;
 	if (!error)
@@ -50,7 +50,7 @@ static void write_csv_heading(FILE *file)
 /* Engines come and go, and a CSV's columns must not: "fragment=0.25 vertex-compute=0.1". */
 static void write_csv_engines(FILE *file, const struct process_table *table, const struct row *row)
 {
-	char text[ROSTER_ENGINES * (ROSTER_NAME_SIZE + 16)] = "";
+	char text[INVENTORY_ENGINES * (INVENTORY_NAME_SIZE + 16)] = "";
 	struct column column = { .kind = COLUMN_ENGINE, .metric = METRIC_ENGINE_BUSY };
 	size_t used = 0;
 
@@ -103,9 +103,9 @@ int batch_write_csv(FILE *file, const struct scene *scene, const struct view *vi
 {
 	struct table_options options = view_table_options(view);
 	struct process_table table;
-	int error = table_build(&table, &scene->interval, &scene->roster, &options);
+	int error = table_build(&table, &scene->interval, &scene->inventory, &options);
 
-	if (scene->roster.intervals == 1)
+	if (scene->inventory.intervals == 1)
 		write_csv_heading(file);
 	for (int i = 0; i < table.count && !error; i++)
 		write_csv_row(file, &table, table.rows[i]);
@@ -141,7 +141,7 @@ int batch_write_json(FILE *file, struct scene *scene, const struct view *view)
 	int error;
 
 	snapshot_sort(&scene->interval);
-	error = table_build(&table, &scene->interval, &scene->roster, &options);
+	error = table_build(&table, &scene->interval, &scene->inventory, &options);
 	error = error ? error : write_shown(file, &table, &options);
 	table_free(&table);
 	return error;

@@ -37,12 +37,12 @@ const struct column fixed_columns[] = {
 #define RANK_ENGINE 9
 #define RANK_FURTHER_ENGINE 18
 
-static bool gpu_has(const struct roster_gpu *gpu, enum metric_id metric)
+static bool gpu_has(const struct inventory_gpu *gpu, enum metric_id metric)
 {
 	return gpu->metrics & METRIC_BIT(metric);
 }
 
-bool table_knows(const struct process_table *table, const struct roster_gpu *gpu,
+bool table_knows(const struct process_table *table, const struct inventory_gpu *gpu,
 		 enum metric_id metric)
 {
 	const struct source *source;
@@ -57,12 +57,12 @@ bool table_knows(const struct process_table *table, const struct roster_gpu *gpu
 	return source && source->state != SOURCE_MISSING && strcmp(source->feed, "file") != 0;
 }
 
-static bool gpu_fills(const struct process_table *table, const struct roster_gpu *gpu,
+static bool gpu_fills(const struct process_table *table, const struct inventory_gpu *gpu,
 		      const struct column *column)
 {
 	if (column->kind == COLUMN_JOBS)
 		return gpu_has(gpu, METRIC_JOB_RUN) || gpu_has(gpu, METRIC_JOB_LATENCY);
-	if (column->kind == COLUMN_PER_FRAME && !table->roster->display_count)
+	if (column->kind == COLUMN_PER_FRAME && !table->inventory->display_count)
 		return false;
 	/* It stands in for a process's own busy time, where that cannot be had. */
 	if (column->kind == COLUMN_UID_SHARE && gpu_has(gpu, METRIC_PROCESS_BUSY))
@@ -70,7 +70,7 @@ static bool gpu_fills(const struct process_table *table, const struct roster_gpu
 	return table_knows(table, gpu, column->metric);
 }
 
-static bool is_chosen(const struct roster_gpu *gpu, const struct table_options *options)
+static bool is_chosen(const struct inventory_gpu *gpu, const struct table_options *options)
 {
 	return !options->filter.gpu || !strcmp(options->filter.gpu, gpu->name);
 }
@@ -83,13 +83,13 @@ static int find_column(const struct columns *columns, const char *key)
 	return -1;
 }
 
-static void list_engines(struct columns *columns, const struct roster *roster,
+static void list_engines(struct columns *columns, const struct inventory *inventory,
 			 const struct table_options *options)
 {
 	int first = columns->count;
 
-	for (const struct roster_gpu *gpu = roster->gpus; gpu < roster->gpus + roster->gpu_count;
-	     gpu++) {
+	for (const struct inventory_gpu *gpu = inventory->gpus;
+	     gpu < inventory->gpus + inventory->gpu_count; gpu++) {
 		if (!is_chosen(gpu, options) || !gpu_has(gpu, METRIC_ENGINE_BUSY))
 			continue;
 		for (int i = 0; i < gpu->engine_count; i++) {
@@ -115,20 +115,20 @@ static void list_engines(struct columns *columns, const struct roster *roster,
 void columns_list(struct columns *columns, const struct process_table *table,
 		  const struct table_options *options)
 {
-	const struct roster *roster = table->roster;
+	const struct inventory *inventory = table->inventory;
 
 	columns->count = 0;
 	for (const struct column *fixed = fixed_columns; *fixed->key; fixed++) {
 		struct column column = *fixed;
 
 		if (column.kind == COLUMN_JOBS)
-			list_engines(columns, roster, options);
+			list_engines(columns, inventory, options);
 		column.known = column.kind == COLUMN_GPU ?
-				       roster->gpu_count > 1 && !options->filter.gpu :
+				       inventory->gpu_count > 1 && !options->filter.gpu :
 				       column_is_text(&column);
-		for (int i = 0; i < roster->gpu_count && !column_is_text(&column); i++)
-			column.known |= is_chosen(&roster->gpus[i], options) &&
-					gpu_fills(table, &roster->gpus[i], &column);
+		for (int i = 0; i < inventory->gpu_count && !column_is_text(&column); i++)
+			column.known |= is_chosen(&inventory->gpus[i], options) &&
+					gpu_fills(table, &inventory->gpus[i], &column);
 		column.rank += column.known ? 0 : RANK_UNKNOWN;
 		if (column.known || column.usual || !strcmp(column.key, options->sort))
 			columns->items[columns->count++] = column;
@@ -198,7 +198,7 @@ static struct reading read_number(const struct column *column, const struct proc
 	case COLUMN_SHARE:
 		return table_share(table, metric, row->values[metric]);
 	case COLUMN_ENGINE:
-		engine = roster_engine(row->gpu, column->label);
+		engine = inventory_engine(row->gpu, column->label);
 		return engine < 0 ? (struct reading){ 0 } :
 				    table_share(table, metric, row->engine_ns[engine]);
 	case COLUMN_UID_SHARE:

@@ -77,5 +77,5 @@ struct reading table_share(const struct process_table *table, enum metric_id met
 struct reading table_rate(const struct process_table *table, enum metric_id metric, u64 count);
 
 /* Whether this GPU's lack of such series means zero. */
-bool table_knows(const struct process_table *table, const struct roster_gpu *gpu,
+bool table_knows(const struct process_table *table, const struct inventory_gpu *gpu,
 		 enum metric_id metric);

@@ -9,12 +9,12 @@
 #include "views/top/screens.h"
 
 #define UID_METERS 4
-#define MAX_METERS (1 + ROSTER_ENGINES + UID_METERS)
+#define MAX_METERS (1 + INVENTORY_ENGINES + UID_METERS)
 #define PANEL_MIN_WIDTH 26
 #define STUCK_NS NS_PER_S
 
 struct meter {
-	char label[ROSTER_NAME_SIZE];
+	char label[INVENTORY_NAME_SIZE];
 	struct reading share;
 	u64 line;     /* of the history */
 	u64 stuck_ns; /* how long its job has run, if that is too long */
@@ -35,9 +35,9 @@ enum detail {
 	DETAIL_LINE = -2,
 };
 
-#define for_gpu_series(series, page, total, metric)                                 \
-	snapshot_for_metric(series, (page)->snapshot, metric)                       \
-		if (strcmp(roster_label(series, "gpu"), (total)->gpu->name) != 0) { \
+#define for_gpu_series(series, page, total, metric)                                    \
+	snapshot_for_metric(series, (page)->snapshot, metric)                          \
+		if (strcmp(inventory_label(series, "gpu"), (total)->gpu->name) != 0) { \
 		} else
 
 static bool has(const struct row *total, enum metric_id metric)
@@ -70,13 +70,13 @@ static void add_uid_meters(struct device *device, const struct page *page)
 		busiest[at] = series;
 	}
 	for (int i = 0; i < UID_METERS && busiest[i]; i++)
-		add_meter(device, page, METRIC_UID_BUSY, roster_label(busiest[i], "uid"),
+		add_meter(device, page, METRIC_UID_BUSY, inventory_label(busiest[i], "uid"),
 			  busiest[i]->value);
 }
 
 static void read_device(struct device *device, const struct page *page, const struct row *total)
 {
-	const struct roster_gpu *gpu = total->gpu;
+	const struct inventory_gpu *gpu = total->gpu;
 
 	device->total = total;
 	device->meter_count = 0;
@@ -88,7 +88,7 @@ static void read_device(struct device *device, const struct page *page, const st
 
 		for_gpu_series(series, page, total, METRIC_JOB_OLDEST_RUNNING)
 			if (series->value >= STUCK_NS &&
-			    roster_engine(gpu, roster_label(series, "engine")) == i)
+			    inventory_engine(gpu, inventory_label(series, "engine")) == i)
 				meter->stuck_ns = series->value;
 	}
 	if (!has(total, METRIC_ENGINE_BUSY))
@@ -119,9 +119,9 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 	char more[48] = "";
 
 	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
-		const char *name = roster_label(series, "state");
+		const char *name = inventory_label(series, "state");
 
-		if (strcmp(roster_label(series, "domain"), domain) != 0)
+		if (strcmp(inventory_label(series, "domain"), domain) != 0)
 			continue;
 		all_ns += series->value;
 		on_ns += strcmp(name, "on") ? 0 : series->value;
@@ -132,7 +132,7 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 		}
 	}
 	for_gpu_series(series, page, total, METRIC_POWER_UPS)
-		ups += strcmp(roster_label(series, "domain"), domain) ? 0 : series->value;
+		ups += strcmp(inventory_label(series, "domain"), domain) ? 0 : series->value;
 	if (ups && pen->grid->width >= 100)
 		snprintf(more, sizeof(more), ", %s power-ups/s",
 			 rate(page, METRIC_POWER_UPS, ups).text);
@@ -149,7 +149,7 @@ static int list_domains(const char **domains, int most, const struct page *page,
 	int count = 0;
 
 	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
-		const char *domain = roster_label(series, "domain");
+		const char *domain = inventory_label(series, "domain");
 		int at = 0;
 
 		while (at < count && strcmp(domains[at], domain) != 0)
@@ -177,7 +177,7 @@ static void draw_trouble(struct pen *pen, const struct page *page, const struct 
 				 device->meters[i].label,
 				 chart_span(device->meters[i].stuck_ns).text);
 	for_gpu_series(series, page, total, METRIC_PAGE_FAULTS)
-		fatal += strcmp(roster_label(series, "fault"), "fatal") ? 0 : series->value;
+		fatal += strcmp(inventory_label(series, "fault"), "fatal") ? 0 : series->value;
 	if (fatal)
 		pen_item(pen, "! fatal faults", STYLE_BAD, "%llu", fatal);
 	if (total->values[METRIC_JOB_FAILURES])
@@ -199,7 +199,7 @@ static void draw_clock(struct pen *pen, const struct page *page, const struct ro
 	bool estimate = total->estimated & METRIC_BIT(METRIC_FREQUENCY_TIME);
 
 	for_gpu_series(series, page, total, METRIC_FREQUENCY_TIME) {
-		double hertz = (double)strtoul(roster_label(series, "hertz"), NULL, 10);
+		double hertz = (double)strtoul(inventory_label(series, "hertz"), NULL, 10);
 
 		cycles += hertz * (double)series->value;
 		running_ns += hertz > 0 ? (double)series->value : 0;
@@ -240,7 +240,7 @@ static void draw_state(struct pen pen, const struct page *page, const struct dev
 	for (int i = 1; i < domain_count; i++)
 		draw_domain(&pen, page, total, domains[i]);
 	for_gpu_series(series, page, total, METRIC_HARDWARE_COUNTER)
-		pen_item(&pen, roster_label(series, "counter"), STYLE_PLAIN, "%s/s",
+		pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s/s",
 			 rate(page, METRIC_HARDWARE_COUNTER, series->value).text);
 }
 
@@ -380,9 +380,9 @@ static void draw_no_gpu(struct area *area, const struct page *page)
 	struct pen pen = area_line(area);
 
 	pen_text(&pen, STYLE_BOLD, "GPU      ");
-	if (page->scene->roster.gpu_count)
+	if (page->scene->inventory.gpu_count)
 		pen_format(&pen, STYLE_WARNING, "none is called %s; the first is %s",
-			   page->view->gpu, page->scene->roster.gpus[0].name);
+			   page->view->gpu, page->scene->inventory.gpus[0].name);
 	else
 		pen_text(&pen, STYLE_DIM,
 			 sources_reason(page, METRIC_GPU_BUSY, "no jobs seen").text);
@@ -391,7 +391,7 @@ static void draw_no_gpu(struct area *area, const struct page *page)
 void devices_draw(struct area *area, const struct page *page, int lines)
 {
 	const struct process_table *table = page->table;
-	struct device devices[ROSTER_GPUS];
+	struct device devices[INVENTORY_GPUS];
 	int count = table->total_count, detail;
 
 	if (!count)

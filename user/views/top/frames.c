@@ -21,31 +21,31 @@ static const struct {
 };
 
 /* The first series of a display with this label's value. A NULL key takes any. */
-static const struct series *find(const struct page *page, const struct roster_display *display,
+static const struct series *find(const struct page *page, const struct inventory_display *display,
 				 enum metric_id metric, const char *key, const char *value)
 {
 	snapshot_for_metric(series, page->snapshot, metric)
-		if (roster_display_has(display, series) &&
-		    (!key || !strcmp(roster_label(series, key), value)))
+		if (inventory_display_has(display, series) &&
+		    (!key || !strcmp(inventory_label(series, key), value)))
 			return series;
 	return NULL;
 }
 
 /* A NULL cause counts all. */
-static u64 count_late(const struct page *page, const struct roster_display *display,
+static u64 count_late(const struct page *page, const struct inventory_display *display,
 		      const char *cause)
 {
 	u64 count = 0;
 
 	snapshot_for_metric(series, page->snapshot, METRIC_LATE_FRAMES)
-		if (roster_display_has(display, series) &&
-		    (!cause || !strcmp(roster_label(series, "cause"), cause)))
+		if (inventory_display_has(display, series) &&
+		    (!cause || !strcmp(inventory_label(series, "cause"), cause)))
 			count += series->value;
 	return count;
 }
 
 static void draw_late_count(struct pen *pen, const struct page *page,
-			    const struct roster_display *display)
+			    const struct inventory_display *display)
 {
 	static const char *const causes[] = { "gpu", "app", "display", "unknown" };
 	u64 late = count_late(page, display, NULL);
@@ -63,7 +63,7 @@ static void draw_late_count(struct pen *pen, const struct page *page,
 }
 
 void frames_draw_display(struct pen *pen, const struct page *page,
-			 const struct roster_display *display)
+			 const struct inventory_display *display)
 {
 	const struct series *flips = find(page, display, METRIC_FLIPS, NULL, NULL);
 	const struct series *period = find(page, display, METRIC_REFRESH_PERIOD, NULL, NULL);
@@ -71,7 +71,7 @@ void frames_draw_display(struct pen *pen, const struct page *page,
 	const struct series *age = find(page, display, METRIC_LAST_FLIP_AGE, NULL, NULL);
 	struct reading rate = table_rate(page->table, METRIC_FLIPS, flips ? flips->value : 0);
 
-	if (page->scene->roster.display_count == 1)
+	if (page->scene->inventory.display_count == 1)
 		pen_text(pen, STYLE_BOLD, "display");
 	else
 		pen_format(pen, STYLE_BOLD, "%s crtc %s",
@@ -117,7 +117,7 @@ static void draw_late_marks(struct pen pen, const float *late, int count)
 }
 
 static void draw_intervals(struct area area, const struct page *page,
-			   const struct roster_display *display)
+			   const struct inventory_display *display)
 {
 	const struct top_history *history = &page->scene->history;
 	int count = clamp(area.grid->width - AXIS_WIDTH - 2, 0, HISTORY_SAMPLES), height;
@@ -185,7 +185,7 @@ static void draw_times(struct pen pen, const char *name, const char *meaning,
 }
 
 static void draw_stages(struct area *area, const struct page *page,
-			const struct roster_display *display)
+			const struct inventory_display *display)
 {
 	const struct source *source = snapshot_source_of(page->snapshot, METRIC_FLIP_STAGE);
 	const struct series *latency = NULL;
@@ -209,12 +209,12 @@ static void draw_stages(struct area *area, const struct page *page,
 		draw_times(area_line(area), stages[i].name, stages[i].meaning,
 			   find(page, display, METRIC_FLIP_STAGE, "stage", stages[i].name));
 	snapshot_for_metric(series, page->snapshot, METRIC_FRAME_LATENCY)
-		if (roster_display_has(display, series) &&
+		if (inventory_display_has(display, series) &&
 		    (!latency || series->histogram.count > latency->histogram.count))
 			latency = series;
 	snprintf(meaning, sizeof(meaning), "request to screen%s%s",
 		 latency && series_label(latency, "comm") ? ", for " : "",
-		 latency ? roster_label(latency, "comm") : "");
+		 latency ? inventory_label(latency, "comm") : "");
 	draw_times(area_line(area), "latency", meaning, latency);
 }
 
@@ -249,7 +249,7 @@ static void draw_late_frame(struct area *area, const struct page *page, const js
 		pen.x += 2;
 	}
 	left = pen.x;
-	if (crtc && page->scene->roster.display_count > 1)
+	if (crtc && page->scene->inventory.display_count > 1)
 		pen_format(&pen, STYLE_DIM, "%s%scrtc %s  ", card ? card : "", card ? " " : "",
 			   crtc);
 	late_frame_describe(text, sizeof(text), frame);
@@ -294,20 +294,20 @@ int frames_draw_worst(struct area *area, const struct page *page, int selected)
 
 int frames_draw(struct area area, const struct page *page)
 {
-	const struct roster *roster = &page->scene->roster;
-	const struct roster_display *display;
+	const struct inventory *inventory = &page->scene->inventory;
+	const struct inventory_display *display;
 	int room = area_room(&area), gap = room >= 28;
 	struct pen pen;
 
 	area.y += gap;
 	pen = area_line(&area);
-	if (!roster->display_count) {
+	if (!inventory->display_count) {
 		pen_text(&pen, STYLE_BOLD, "display  ");
 		area_wrap(&area, pen, STYLE_DIM,
 			  sources_reason(page, METRIC_FLIPS, "no flips seen").text);
 		return 0;
 	}
-	display = &roster->displays[clamp(page->view->display, 0, roster->display_count - 1)];
+	display = &inventory->displays[clamp(page->view->display, 0, inventory->display_count - 1)];
 	frames_draw_display(&pen, page, display);
 	area.y += gap;
 	draw_intervals(area_take(&area, room < 18 ? 3 : clamp(room / 3, 6, 15)), page, display);

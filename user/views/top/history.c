@@ -29,12 +29,12 @@ struct heat {
 
 u64 history_line(enum metric_id metric, const char *place, const char *part)
 {
-	return roster_id(metrics[metric].name, place, part);
+	return inventory_id(metrics[metric].name, place, part);
 }
 
 static u16 engine_code(const char *engine)
 {
-	return (u16)(roster_id(engine, "", "") >> 24);
+	return (u16)(inventory_id(engine, "", "") >> 24);
 }
 
 static void add_point(struct sample *sample, u64 line, double value)
@@ -73,8 +73,8 @@ static void add_points(struct sample *sample, const struct snapshot *interval)
 			continue;
 		}
 		add_point(sample,
-			  history_line(metric, roster_label(series, place),
-				       roster_label(series, part)),
+			  history_line(metric, inventory_label(series, place),
+				       inventory_label(series, part)),
 			  value);
 	}
 }
@@ -97,7 +97,7 @@ static void add_heat(struct sample *sample, size_t most, u64 id, const struct se
 		     const struct histogram *times)
 {
 	int first = bin_of_bucket(times->first);
-	struct heat heat = { (u32)id, engine_code(roster_label(series, "engine")),
+	struct heat heat = { (u32)id, engine_code(inventory_label(series, "engine")),
 			     measure_of(series->metric->id), first,
 			     bin_of_bucket(times->first + times->length - 1) - first + 1 };
 	u8 *codes = sample->heat + sample->heat_size + sizeof(heat);
@@ -118,8 +118,9 @@ static void add_heat(struct sample *sample, size_t most, u64 id, const struct se
 
 static bool same_total(const struct series *a, const struct series *b)
 {
-	return a->metric == b->metric && !strcmp(roster_label(a, "gpu"), roster_label(b, "gpu")) &&
-	       !strcmp(roster_label(a, "engine"), roster_label(b, "engine"));
+	return a->metric == b->metric &&
+	       !strcmp(inventory_label(a, "gpu"), inventory_label(b, "gpu")) &&
+	       !strcmp(inventory_label(a, "engine"), inventory_label(b, "engine"));
 }
 
 /* In a sorted snapshot, an engine's series are neighbours. In any other, its sums come in parts. */
@@ -136,8 +137,8 @@ static int add_total_heat(struct sample *sample, const struct snapshot *interval
 		error = histogram_merge(&sum, &series->histogram);
 		if (i + 1 < interval->series_count && same_total(series, interval->series[i + 1]))
 			continue;
-		add_heat(sample, MAX_HEAT_BYTES / 2, roster_total_id(roster_label(series, "gpu")),
-			 series, &sum);
+		add_heat(sample, MAX_HEAT_BYTES / 2,
+			 inventory_total_id(inventory_label(series, "gpu")), series, &sum);
 		histogram_free(&sum);
 	}
 	histogram_free(&sum);
@@ -153,7 +154,7 @@ static void add_process_heat(struct sample *sample, const struct snapshot *inter
 
 		if (measure_of(series->metric->id) < 0)
 			continue;
-		id = roster_process_id(series);
+		id = inventory_process_id(series);
 		add_heat(sample, id == kept_id ? 2 * MAX_HEAT_BYTES : most, id, series,
 			 &series->histogram);
 	}

@@ -119,7 +119,7 @@ static void move_right(struct view *view, const struct process_table *table, int
 	if (view->screen == SCREEN_OVERVIEW) {
 		move_sort(view, table, step);
 	} else if (view->screen == SCREEN_FRAMES) {
-		view->display = wrap(view->display + step, table->roster->display_count);
+		view->display = wrap(view->display + step, table->inventory->display_count);
 	} else if (view->screen == SCREEN_LATENCY && at >= 0) {
 		count = latency_measures(table->rows[at]->gpu, view, measures, &chosen);
 		if (count)
@@ -127,24 +127,24 @@ static void move_right(struct view *view, const struct process_table *table, int
 	}
 }
 
-static void next_gpu(struct view *view, const struct roster *roster)
+static void next_gpu(struct view *view, const struct inventory *inventory)
 {
-	const struct roster_gpu *gpu = *view->gpu ? roster_gpu(roster, view->gpu) : NULL;
-	int next = gpu ? (int)(gpu - roster->gpus) + 1 : *view->gpu ? roster->gpu_count : 0;
+	const struct inventory_gpu *gpu = *view->gpu ? inventory_gpu(inventory, view->gpu) : NULL;
+	int next = gpu ? (int)(gpu - inventory->gpus) + 1 : *view->gpu ? inventory->gpu_count : 0;
 
 	text_copy(view->gpu, sizeof(view->gpu),
-		  next < roster->gpu_count ? roster->gpus[next].name : "");
+		  next < inventory->gpu_count ? inventory->gpus[next].name : "");
 }
 
 static void next_engine(struct view *view, const struct process_table *table)
 {
 	int at = view_selected(view, table), next;
-	const struct roster_gpu *gpu;
+	const struct inventory_gpu *gpu;
 
 	if (at < 0 || view->screen != SCREEN_LATENCY)
 		return;
 	gpu = table->rows[at]->gpu;
-	next = roster_engine(gpu, view->engine) + 1;
+	next = inventory_engine(gpu, view->engine) + 1;
 	text_copy(view->engine, sizeof(view->engine),
 		  next < gpu->engine_count ? gpu->engines[next] : "");
 }
@@ -229,7 +229,7 @@ static enum request press(struct view *view, const struct process_table *table, 
 		view->typing = true;
 		break;
 	case 'g':
-		next_gpu(view, table->roster);
+		next_gpu(view, table->inventory);
 		break;
 	case 'e':
 		next_engine(view, table);
@@ -276,7 +276,7 @@ int view_press(struct view *view, const struct scene *scene, int key)
 	if (key == 'q' || key == 'Q' || key == PRESS_QUIT)
 		return REQUEST_QUIT;
 	view->typing = false;
-	result = table_build(&table, view_snapshot(view, scene), &scene->roster, &options);
+	result = table_build(&table, view_snapshot(view, scene), &scene->inventory, &options);
 	if (!result && step_of(key))
 		move_down(view, &table, step_of(key));
 	else if (!result && view->help && (key < '1' || key > '0' + SCREEN_COUNT))

@@ -34,7 +34,7 @@ struct scale {
 	int lines;
 };
 
-int latency_measures(const struct roster_gpu *gpu, const struct view *view,
+int latency_measures(const struct inventory_gpu *gpu, const struct view *view,
 		     enum measure measures[MEASURE_COUNT], int *chosen)
 {
 	int count = 0;
@@ -63,10 +63,10 @@ static int gather(struct histogram *times, const struct subject *subject, enum m
 	if (!engine)
 		return histogram_merge(times, &row->times[measure]);
 	snapshot_for_metric(series, subject->page->snapshot, measure_metrics[measure])
-		if (!error && !strcmp(roster_label(series, "engine"), engine) &&
+		if (!error && !strcmp(inventory_label(series, "engine"), engine) &&
 		    row->id == (row->kind == ROW_TOTAL ?
-					roster_total_id(roster_label(series, "gpu")) :
-					roster_process_id(series)))
+					inventory_total_id(inventory_label(series, "gpu")) :
+					inventory_process_id(series)))
 			error = histogram_merge(times, &series->histogram);
 	return error;
 }
@@ -325,7 +325,7 @@ int latency_draw(struct area area, const struct page *page)
 		return 0;
 	}
 	subject.row = page->table->rows[at];
-	if (roster_engine(subject.row->gpu, page->view->engine) >= 0)
+	if (inventory_engine(subject.row->gpu, page->view->engine) >= 0)
 		subject.engine = page->view->engine;
 	draw_title(area_line(&area), &subject);
 	return draw_measures(area, &subject);

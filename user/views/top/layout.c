@@ -130,7 +130,7 @@ static void draw_key(struct pen *pen, const char *key, const char *meaning)
 static void draw_keys(struct pen pen, const struct page *page)
 {
 	const struct view *view = page->view;
-	const struct roster *roster = &page->scene->roster;
+	const struct inventory *inventory = &page->scene->inventory;
 	const char *up_down = grid_glyph(pen.grid, "↑↓", "j/k");
 	const char *sideways = grid_glyph(pen.grid, "←→", "</>");
 
@@ -148,13 +148,13 @@ static void draw_keys(struct pen pen, const struct page *page)
 		draw_key(&pen, "e", "engine");
 	} else {
 		draw_key(&pen, up_down, "late frame");
-		if (roster->display_count > 1)
+		if (inventory->display_count > 1)
 			draw_key(&pen, sideways, "display");
 	}
 	if (view->help)
 		return;
 	draw_key(&pen, "t", view->since_start ? "interval" : "since start");
-	if (roster->gpu_count > 1)
+	if (inventory->gpu_count > 1)
 		draw_key(&pen, "g", "GPU");
 	if (!page->scene->ended) {
 		draw_key(&pen, "p", view->paused ? "go on" : "pause");
@@ -222,7 +222,7 @@ int view_draw(struct grid *grid, const struct scene *scene, const struct view *v
 	struct table_options options = view_table_options(view);
 	struct process_table table;
 	struct page page = { scene, view, view_snapshot(view, scene), &table };
-	int result = table_build(&table, page.snapshot, &scene->roster, &options);
+	int result = table_build(&table, page.snapshot, &scene->inventory, &options);
 
 	if (!result && grid->height > 0)
 		result = view->plain ? draw_plain(grid, &page) : draw_framed(grid, &page);

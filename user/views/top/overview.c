@@ -6,17 +6,17 @@
 
 static void draw_displays(struct area *area, const struct page *page, int lines)
 {
-	const struct roster *roster = &page->scene->roster;
+	const struct inventory *inventory = &page->scene->inventory;
 	struct pen pen;
 
-	for (int i = 0; i < roster->display_count && i < lines; i++) {
+	for (int i = 0; i < inventory->display_count && i < lines; i++) {
 		pen = area_line(area);
-		frames_draw_display(&pen, page, &roster->displays[i]);
-		if (roster->display_count > 1 && roster->gpu_count && page->table->display &&
-		    roster_display_has(&roster->displays[i], page->table->display))
+		frames_draw_display(&pen, page, &inventory->displays[i]);
+		if (inventory->display_count > 1 && inventory->gpu_count && page->table->display &&
+		    inventory_display_has(&inventory->displays[i], page->table->display))
 			pen_item(&pen, "", STYLE_DIM, "(sets /frame)");
 	}
-	if (!roster->display_count && lines) {
+	if (!inventory->display_count && lines) {
 		pen = area_line(area);
 		pen_text(&pen, STYLE_BOLD, "display  ");
 		pen_text(&pen, STYLE_DIM, sources_reason(page, METRIC_FLIPS, "no flips seen").text);
@@ -44,7 +44,7 @@ static bool is_noted(const struct page *page, const struct source *source)
 	if (source->auxiliary && source->state == SOURCE_SILENT)
 		return false;
 	return !source->absent && *source->why && !has_stand_in(page->snapshot, source) &&
-	       (page->scene->roster.display_count ||
+	       (page->scene->inventory.display_count ||
 		source != snapshot_source_of(page->snapshot, METRIC_FLIPS));
 }
 
@@ -82,22 +82,22 @@ static void draw_notes(struct area *area, const struct page *page)
 
 int overview_draw(struct area area, const struct page *page)
 {
-	const struct roster *roster = &page->scene->roster;
+	const struct inventory *inventory = &page->scene->inventory;
 	bool plain = page->view->plain;
 	int room = area_room(&area), gap = room >= 18;
-	int displays = clamp(roster->display_count, room >= 12, plain ? room : 1 + room / 12);
+	int displays = clamp(inventory->display_count, room >= 12, plain ? room : 1 + room / 12);
 
 	area.y += room >= 28 && !plain;
 	devices_draw(&area, page, plain ? room : (room + 1) / 2 - displays - gap);
 	draw_displays(&area, page, displays);
 	area.y += gap && !plain;
-	if (roster->gpu_count)
+	if (inventory->gpu_count)
 		processes_draw(&area, page);
 	area.y += !plain;
-	if (!plain || page->scene->roster.intervals == 1)
+	if (!plain || page->scene->inventory.intervals == 1)
 		draw_notes(&area, page);
 	area.bottom--;
-	if (!plain && roster->display_count && area_room(&area) >= 2)
+	if (!plain && inventory->display_count && area_room(&area) >= 2)
 		frames_draw_worst(&area, page, -1);
 	return 0;
 }

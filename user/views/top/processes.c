@@ -55,7 +55,7 @@ static int group_width(const struct plan *plan, int first)
 }
 
 /* "fragment" becomes "frag", and "v3d_ring0" "v3d0": rings differ in their last digits. */
-static const char *shorten(char out[ROSTER_NAME_SIZE], const char *name)
+static const char *shorten(char out[INVENTORY_NAME_SIZE], const char *name)
 {
 	size_t length = strlen(name), digits = 0;
 
@@ -63,16 +63,16 @@ static const char *shorten(char out[ROSTER_NAME_SIZE], const char *name)
 		return name;
 	while (digits < 2 && strchr("0123456789", name[length - 1 - digits]))
 		digits++;
-	text_fit(out, ROSTER_NAME_SIZE - 2, name, 4 - (int)digits);
+	text_fit(out, INVENTORY_NAME_SIZE - 2, name, 4 - (int)digits);
 	text_copy(out + strlen(out), 3, name + length - digits);
 	return out;
 }
 
 /* An engine keeps its whole name if another's would be shortened alike. */
-static const char *label_of(char out[ROSTER_NAME_SIZE], const struct plan *plan, int at)
+static const char *label_of(char out[INVENTORY_NAME_SIZE], const struct plan *plan, int at)
 {
 	const struct column *items = plan->columns.items;
-	char other[ROSTER_NAME_SIZE];
+	char other[INVENTORY_NAME_SIZE];
 	const char *label;
 
 	if (items[at].kind != COLUMN_ENGINE || plan->whole_engine_names)
@@ -89,7 +89,7 @@ static const char *label_of(char out[ROSTER_NAME_SIZE], const struct plan *plan,
 static int set_widths(struct plan *plan, const struct grid *grid, const int *text_widths)
 {
 	const struct columns *columns = &plan->columns;
-	char label[ROSTER_NAME_SIZE];
+	char label[INVENTORY_NAME_SIZE];
 	int total = 0;
 
 	for (int i = next_shown(plan, -1); i < columns->count; i = next_shown(plan, i)) {
@@ -230,7 +230,7 @@ static void draw_labels(struct pen pen, const struct plan *plan, const struct vi
 	for (int i = next_shown(plan, -1); i < columns->count; i = next_shown(plan, i)) {
 		bool sorted = i == columns->sorted && !view->plain;
 		bool rising = column_is_text(&columns->items[i]) != view->reverse;
-		char label[ROSTER_NAME_SIZE], text[ROSTER_NAME_SIZE + 4];
+		char label[INVENTORY_NAME_SIZE], text[INVENTORY_NAME_SIZE + 4];
 
 		snprintf(text, sizeof(text), "%s%s",
 			 !sorted ? "" :

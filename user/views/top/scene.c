@@ -21,9 +21,9 @@ int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 	snapshot_clear(&scene->interval);
 	scene->interval = *interval;
 	*interval = (struct snapshot){ 0 };
-	scene->roster.intervals++;
-	roster_note(&scene->roster, &scene->interval);
-	roster_note_processes(&scene->roster, &scene->interval, selected_id);
+	scene->inventory.intervals++;
+	inventory_note(&scene->inventory, &scene->interval);
+	inventory_note_processes(&scene->inventory, &scene->interval, selected_id);
 	return add_anomalies(scene, &scene->interval) ?:
 		       history_add(&scene->history, &scene->interval, selected_id);
 }
@@ -32,7 +32,7 @@ int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_
 {
 	int error = snapshot_merge(&scene->interval, rest) ?: add_anomalies(scene, rest);
 
-	roster_note(&scene->roster, rest);
+	inventory_note(&scene->inventory, rest);
 	history_drop_last(&scene->history);
 	return error ? error : history_add(&scene->history, &scene->interval, selected_id);
 }
@@ -57,7 +57,7 @@ int scene_reset(struct scene *scene)
 
 	history_clear(&scene->history);
 	snapshot_clear(&scene->anomalies);
-	memset(scene->roster.processes, 0, sizeof(scene->roster.processes));
+	memset(scene->inventory.processes, 0, sizeof(scene->inventory.processes));
 	return error ? error : empty_snapshot(&scene->total, &scene->interval);
 }
 

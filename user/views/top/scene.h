@@ -16,7 +16,7 @@ struct scene {
 	struct snapshot interval;
 	struct snapshot total;	   /* current only while it is shown */
 	struct snapshot anomalies; /* since the start, which spares the sources screen a total */
-	struct roster roster;
+	struct inventory inventory;
 	struct top_history history;
 	struct cost cost;
 	const char *from; /* NULL for this kernel */

@@ -28,13 +28,13 @@ void processes_draw(struct area *area, const struct page *page);
 
 /* One line on a display: its name, rate and late frames. */
 void frames_draw_display(struct pen *pen, const struct page *page,
-			 const struct roster_display *display);
+			 const struct inventory_display *display);
 
 /* The worst late frames, under a heading; `selected` is -1 for none. Returns how many there are. */
 int frames_draw_worst(struct area *area, const struct page *page, int selected);
 
 /* Lists the measures that a GPU has, and finds the view's among them. Returns their number. */
-int latency_measures(const struct roster_gpu *gpu, const struct view *view,
+int latency_measures(const struct inventory_gpu *gpu, const struct view *view,
 		     enum measure measures[MEASURE_COUNT], int *chosen);
 
 struct reason {

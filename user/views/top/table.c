@@ -33,7 +33,7 @@ static struct row **find_slot(const struct process_table *table, u64 id, const c
 	}
 }
 
-static struct row *get_row(struct process_table *table, u64 id, const struct roster_gpu *gpu,
+static struct row *get_row(struct process_table *table, u64 id, const struct inventory_gpu *gpu,
 			   enum row_kind kind, const char *pid, const char *comm)
 {
 	struct row **slot = find_slot(table, id, comm);
@@ -43,9 +43,9 @@ static struct row *get_row(struct process_table *table, u64 id, const struct ros
 	return *slot;
 }
 
-static struct row *total_row(struct process_table *table, const struct roster_gpu *gpu)
+static struct row *total_row(struct process_table *table, const struct inventory_gpu *gpu)
 {
-	return get_row(table, roster_total_id(gpu->name), gpu, ROW_TOTAL, "all", "");
+	return get_row(table, inventory_total_id(gpu->name), gpu, ROW_TOTAL, "all", "");
 }
 
 static int add_series(struct row *row, const struct series *series)
@@ -57,7 +57,7 @@ static int add_series(struct row *row, const struct series *series)
 	row->estimated |= series->estimate ? METRIC_BIT(metric) : 0;
 	row->values[metric] += series->value;
 	if (metric == METRIC_ENGINE_BUSY &&
-	    (engine = roster_engine(row->gpu, roster_label(series, "engine"))) >= 0)
+	    (engine = inventory_engine(row->gpu, inventory_label(series, "engine"))) >= 0)
 		row->engine_ns[engine] += series->value;
 	return measure < 0 ? 0 : histogram_merge(&row->times[measure], &series->histogram);
 }
@@ -71,32 +71,33 @@ static int add_row(struct row *sum, const struct row *row)
 	sum->estimated |= row->estimated;
 	for (int i = 0; i < METRIC_COUNT; i++)
 		sum->values[i] += row->values[i];
-	for (int i = 0; i < ROSTER_ENGINES; i++)
+	for (int i = 0; i < INVENTORY_ENGINES; i++)
 		sum->engine_ns[i] += row->engine_ns[i];
 	for (int i = 0; i < MEASURE_COUNT && !error; i++)
 		error = histogram_merge(&sum->times[i], &row->times[i]);
 	return error;
 }
 
-static const struct roster_gpu *chosen_gpu(const struct process_table *table,
-					   const struct filter *filter, const char *name)
+static const struct inventory_gpu *chosen_gpu(const struct process_table *table,
+					      const struct filter *filter, const char *name)
 {
-	return filter->gpu && strcmp(filter->gpu, name) != 0 ? NULL :
-							       roster_gpu(table->roster, name);
+	return filter->gpu && strcmp(filter->gpu, name) != 0 ?
+		       NULL :
+		       inventory_gpu(table->inventory, name);
 }
 
-static struct row *process_row(struct process_table *table, const struct roster_gpu *gpu,
+static struct row *process_row(struct process_table *table, const struct inventory_gpu *gpu,
 			       const struct series *series, const struct filter *filter)
 {
-	const char *pid = roster_label(series, "pid"), *comm = roster_label(series, "comm");
+	const char *pid = inventory_label(series, "pid"), *comm = inventory_label(series, "comm");
 	enum row_kind kind = !strcmp(pid, "other")			  ? ROW_OTHER :
 			     !strcmp(pid, "unknown") || (!*pid && !*comm) ? ROW_UNKNOWN :
 									    ROW_PROCESS;
-	struct row *row = get_row(table, roster_process_id(series), gpu, kind, pid, comm);
+	struct row *row = get_row(table, inventory_process_id(series), gpu, kind, pid, comm);
 
 	if (row && !row->present) {
-		row->app = roster_label(series, "app");
-		row->uid = roster_label(series, "uid");
+		row->app = inventory_label(series, "app");
+		row->uid = inventory_label(series, "uid");
 		row->exited = series->exited;
 		row->shown = filter_accepts(filter, series);
 	}
@@ -107,12 +108,12 @@ static int gather(struct process_table *table, const struct filter *filter)
 {
 	snapshot_for_each(series, table->snapshot) {
 		const struct metric *metric = series->metric;
-		const struct roster_gpu *gpu;
+		const struct inventory_gpu *gpu;
 		struct row *row;
 
 		if (metric->place != PLACE_GPU && metric->place != PLACE_ENGINE)
 			continue;
-		gpu = chosen_gpu(table, filter, roster_label(series, "gpu"));
+		gpu = chosen_gpu(table, filter, inventory_label(series, "gpu"));
 		if (!gpu)
 			continue;
 		row = metric->per_process ? process_row(table, gpu, series, filter) :
@@ -126,9 +127,9 @@ static int gather(struct process_table *table, const struct filter *filter)
 /* A filter hides these: a name is all that is left of them. */
 static int add_idle_processes(struct process_table *table, const struct filter *filter)
 {
-	for (int i = 0; i < ROSTER_PROCESSES; i++) {
-		const struct roster_process *process = &table->roster->processes[i];
-		const struct roster_gpu *gpu = chosen_gpu(table, filter, process->gpu);
+	for (int i = 0; i < INVENTORY_PROCESSES; i++) {
+		const struct inventory_process *process = &table->inventory->processes[i];
+		const struct inventory_gpu *gpu = chosen_gpu(table, filter, process->gpu);
 		struct row *row;
 
 		if (!process->id || !gpu || *find_slot(table, process->id, NULL) ||
@@ -201,8 +202,8 @@ static int fold_rows(struct process_table *table, unsigned int limit)
 			table->rows[kept++] = row;
 			continue;
 		}
-		sum = get_row(table, roster_id(row->gpu->name, "hidden", ""), row->gpu, ROW_HIDDEN,
-			      "hidden", "");
+		sum = get_row(table, inventory_id(row->gpu->name, "hidden", ""), row->gpu,
+			      ROW_HIDDEN, "hidden", "");
 		if (!sum || add_row(sum, row))
 			return -ENOMEM;
 	}
@@ -212,19 +213,19 @@ static int fold_rows(struct process_table *table, unsigned int limit)
 
 static int append_sums(struct process_table *table, const struct filter *filter)
 {
-	const struct roster *roster = table->roster;
+	const struct inventory *inventory = table->inventory;
 
-	for (int i = 0; i < roster->gpu_count; i++) {
+	for (int i = 0; i < inventory->gpu_count; i++) {
 		struct row *row =
-			*find_slot(table, roster_id(roster->gpus[i].name, "hidden", ""), "");
+			*find_slot(table, inventory_id(inventory->gpus[i].name, "hidden", ""), "");
 
 		if (row && row->kind == ROW_HIDDEN)
 			table->rows[table->count++] = row;
 	}
-	for (int i = 0; i < roster->gpu_count; i++) {
-		if (!chosen_gpu(table, filter, roster->gpus[i].name))
+	for (int i = 0; i < inventory->gpu_count; i++) {
+		if (!chosen_gpu(table, filter, inventory->gpus[i].name))
 			continue;
-		table->rows[table->count] = total_row(table, &roster->gpus[i]);
+		table->rows[table->count] = total_row(table, &inventory->gpus[i]);
 		if (!table->rows[table->count++])
 			return -ENOMEM;
 		table->total_count++;
@@ -233,14 +234,14 @@ static int append_sums(struct process_table *table, const struct filter *filter)
 }
 
 int table_build(struct process_table *table, const struct snapshot *snapshot,
-		const struct roster *roster, const struct table_options *options)
+		const struct inventory *inventory, const struct table_options *options)
 {
-	size_t most = snapshot->series_count + ROSTER_PROCESSES + 2 * ROSTER_GPUS, slots = 1;
+	size_t most = snapshot->series_count + INVENTORY_PROCESSES + 2 * INVENTORY_GPUS, slots = 1;
 	int error;
 
 	while (slots <= most)
 		slots *= 2;
-	*table = (struct process_table){ snapshot, roster, snapshot_main_display(snapshot) };
+	*table = (struct process_table){ snapshot, inventory, snapshot_main_display(snapshot) };
 	table->rows = calloc(most ? most : 1, sizeof(*table->rows));
 	table->all = calloc(slots, sizeof(*table->all));
 	if (!table->rows || !table->all)
@@ -283,7 +284,7 @@ int table_find(const struct process_table *table, u64 id)
 bool table_shows(const struct process_table *table, const struct series *series)
 {
 	const struct row *row =
-		*find_slot(table, roster_process_id(series), roster_label(series, "comm"));
+		*find_slot(table, inventory_process_id(series), inventory_label(series, "comm"));
 
 	return row && row->shown;
 }

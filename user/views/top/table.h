@@ -3,7 +3,7 @@
 #pragma once
 
 #include "snapshots/filter.h"
-#include "views/top/roster.h"
+#include "views/top/inventory.h"
 
 /* The histograms that a process has on a GPU. */
 enum measure {
@@ -29,11 +29,11 @@ enum row_kind {
 	ROW_TOTAL,
 };
 
-/* It borrows its strings from the snapshot or the roster. */
+/* It borrows its strings from the snapshot or the inventory. */
 struct row {
 	enum row_kind kind;
 	u64 id;
-	const struct roster_gpu *gpu;
+	const struct inventory_gpu *gpu;
 	const char *pid;
 	const char *comm;
 	const char *app;
@@ -44,12 +44,12 @@ struct row {
 	u64 present;	      /* METRIC_BITs */
 	u64 estimated;
 	u64 values[METRIC_COUNT];
-	u64 engine_ns[ROSTER_ENGINES];
+	u64 engine_ns[INVENTORY_ENGINES];
 	struct histogram times[MEASURE_COUNT];
 	double sort_value;
 };
 
-#define COLUMN_KEY_SIZE (ROSTER_NAME_SIZE + 8)
+#define COLUMN_KEY_SIZE (INVENTORY_NAME_SIZE + 8)
 
 struct table_options {
 	struct filter filter;
@@ -60,7 +60,7 @@ struct table_options {
 
 struct process_table {
 	const struct snapshot *snapshot;
-	const struct roster *roster;
+	const struct inventory *inventory;
 	const struct series *display; /* the flips that "per frame" is against, or NULL */
 	u64 observed_ns[METRIC_COUNT];
 	struct row **rows; /* those to show, with the totals last */
@@ -71,9 +71,9 @@ struct process_table {
 	size_t slot_count;
 };
 
-/* `roster` has noted the snapshot. Free the table on failure too. */
+/* `inventory` has noted the snapshot. Free the table on failure too. */
 int table_build(struct process_table *table, const struct snapshot *snapshot,
-		const struct roster *roster, const struct table_options *options);
+		const struct inventory *inventory, const struct table_options *options);
 void table_free(struct process_table *table);
 
 /* The place of a row in `rows`, or -1. */

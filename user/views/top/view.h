@@ -29,12 +29,12 @@ struct view {
 	unsigned int limit;
 	char pid[16];
 	char name[VIEW_TEXT_SIZE];
-	char gpu[ROSTER_NAME_SIZE];
+	char gpu[INVENTORY_NAME_SIZE];
 	bool typing; /* into the filter */
 
 	u64 selected_id; /* a row's; 0 for whichever is first */
 	enum measure measure;
-	char engine[ROSTER_NAME_SIZE]; /* on the latency screen; empty for all */
+	char engine[INVENTORY_NAME_SIZE]; /* on the latency screen; empty for all */
 	int display;
 	int scroll;	  /* a line of text, or a late frame */
 	int scroll_limit; /* as view_draw() last gave it */

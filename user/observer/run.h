@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The observer as a watch sees it: create it, open one feed on it, begin, and then run it. */
+#pragma once
+
+#include "snapshots/snapshot.h"
+#include "util/progress.h"
+
+struct feed;
+struct observer;
+
+/* A span of model/spans.h, with its key spelled out. It is valid during the call only. */
+struct watch_span {
+	const struct metric *metric;
+	struct labels labels;
+	bool estimate;
+	u64 start_ns; /* from the start of the watch */
+	u64 end_ns;
+	u64 value;
+};
+
+struct observer_options {
+	const char *feed; /* "bpf" or "tracefs"; NULL to choose */
+	const char *btf_path;
+	bool global_trace_buffer; /* the tracefs feed may use a kernel that has no instances */
+	bool wait_for_driver;	  /* nothing to observe is no error */
+	bool list_programs;	  /* the context gets the BPF programs that were loaded */
+	bool with_cgroup;	  /* processes get a `cgroup` label */
+	/* How many exited processes keep their own series in a total; 0 for 4,096. */
+	unsigned int keep_exited;
+	/* For a timeline. Spans come roughly in the order of their ends. */
+	void (*on_span)(void *context, const struct watch_span *span);
+	void *span_context;
+};
+
+/* One that is `live` surveys this kernel. NULL when memory runs out. */
+struct observer *observer_create(const struct observer_options *options, bool live);
+void observer_close(struct observer *observer);
+
+/* Opens a live feed. If that fails, `obstacle` says why, and another feed may try. */
+int observer_try_feed(struct observer *observer, int (*open)(struct observer *, struct feed **),
+		      struct source *obstacle);
+
+/* Takes over a feed that the caller opened. */
+void observer_use_feed(struct observer *observer, struct feed *feed);
+
+/* Starts the watch's time. -ENODEV, reported, if there is nothing to observe. */
+int observer_begin(struct observer *observer);
+
+/* These are the operations of watch/watch.h. */
+int observer_run(struct observer *observer, u64 until_ns, int wake_fd);
+u64 observer_elapsed_ns(struct observer *observer);
+int observer_take(struct observer *observer, struct snapshot *interval);
+int observer_total(struct observer *observer, struct snapshot *total);
+int observer_reset(struct observer *observer);
+void observer_stop(struct observer *observer);
