@@ -14,9 +14,11 @@ CFLAGS ?= -O2 -g
 USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSION)"' \
 	-Iuser -Ibpf -Ibpf/drivers -isystem $(BUILD)/gen $(LIBRARY_CFLAGS)
 USER_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
+# Where Debian keeps asm/types.h. clang 16 and later do not tell, and CC may be a cross compiler.
+MULTIARCH := $(or $(shell gcc -print-multiarch 2>/dev/null),$(shell uname -m)-linux-gnu)
 # The programs learn register layouts at run time, so they are the same for every architecture.
 BPF_CFLAGS = -target bpf -mcpu=v3 -O2 -g $(WARNINGS) -Ibpf -Ibpf/drivers -Ivmlinux \
-	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch)
+	-idirafter /usr/include/$(MULTIARCH)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 
 SOURCES := $(sort $(shell find user -name '*.c'))
@@ -51,12 +53,12 @@ $(GUEST_PROGRAMS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
 generated: $(GENERATED)
 $(GENERATED): | $(BUILD)/checked
 
-$(BUILD)/%.o: %.c | $(BUILD)/checked $(GENERATED)
+$(BUILD)/%.o: %.c $(BUILD)/CC.version | $(BUILD)/checked $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -MD -MP -c -o $@ $<
 
 # The linker pass drops DWARF and keeps BTF.
-$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c | $(BUILD)/checked
+$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c $(BUILD)/CLANG.version | $(BUILD)/checked
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d) -c -o $(@:.o=.full.o) $<
 	$(BPFTOOL) gen object $@ $(@:.o=.full.o)

@@ -94,6 +94,8 @@ def guest(request, guest_pool):
     if "shared" in request.fixturenames:
         request.getfixturevalue("shared")
     guest = guest_pool.take(request.param)
+    if binary := os.environ.get("GPU_TOP_BINARY"):
+        guest.env["PATH"] = f"{Path(binary).resolve().parent}:{guest.env['PATH']}"
     yield guest
     failed = request.node.stash.get(FAILED, False)
     try:

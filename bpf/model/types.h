@@ -19,8 +19,14 @@ typedef long long s64;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 /* Fills a pointer and the count behind it. */
 #define LIST(array) (array), ARRAY_SIZE(array)
+
+/* libbpf defines these from 1.6 on. */
+#ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 /* The model passes pointers freely, which only inlined code may do on older verifiers. */
 #define MODEL_FN static inline __attribute__((always_inline, unused))
@@ -28,8 +34,15 @@ typedef long long s64;
 /* A rare path that is kept out of line, so that the common one keeps its registers. */
 #define MODEL_COLD static __attribute__((noinline, unused))
 
-/* The result must stay unused: a fetching add needs Linux 5.12, and clang emits one silently. */
+/*
+ * A fetching add needs Linux 5.12. clang silently emits one if the result is used, and from
+ * version 20 for any order but the relaxed one. The loader keeps the barrier.
+ */
+#ifdef __bpf__
+#define atomic_add(pointer, amount) ((void)__atomic_fetch_add(pointer, amount, __ATOMIC_RELAXED))
+#else
 #define atomic_add(pointer, amount) ((void)__sync_fetch_and_add(pointer, amount))
+#endif
 
 /* Hides what the compiler knows of a value, so that it keeps the check that the verifier needs. */
 #ifdef __bpf__

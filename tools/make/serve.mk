@@ -2,8 +2,8 @@
 # What `serve` adds to the build. Snappy and OpenSSL are loaded when a push or an https URL needs
 # them, so only their headers count here; a static build links snappy and has no TLS.
 
-PROTOC_C ?= protoc-c
-BUILD_TOOLS += $(PROTOC_C)
+PROTOC ?= protoc
+BUILD_TOOLS += $(PROTOC) protoc-gen-c
 LIBRARIES += libprotobuf-c snappy
 GENERATED += $(BUILD)/gen/wire.pb-c.h
 OBJECTS += $(BUILD)/gen/wire.pb-c.o
@@ -14,9 +14,9 @@ else
 LIBRARIES += libevent_openssl libssl
 endif
 
-$(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: user/views/prometheus/%.proto
+$(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: user/views/prometheus/%.proto | $(BUILD)/checked
 	@mkdir -p $(@D)
-	$(PROTOC_C) --proto_path=$(<D) --c_out=$(@D) $<
+	$(PROTOC) --proto_path=$(<D) --c_out=$(@D) $<
 
-$(BUILD)/gen/%.pb-c.o: $(BUILD)/gen/%.pb-c.c
+$(BUILD)/gen/%.pb-c.o: $(BUILD)/gen/%.pb-c.c $(BUILD)/CC.version
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) -c -o $@ $<

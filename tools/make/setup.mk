@@ -13,6 +13,17 @@ setup: setup-build
 setup-%:
 	@$(INSTALL_FOR) $*
 
-$(BUILD)/checked: $(wildcard tools/make/*.mk)
+# Objects depend on a file that names their compiler, and that is written again when it changes.
+define note_compiler
+$1_VERSION := $$(shell $$($1) --version 2>/dev/null | head -n 1 | tr -d "'")
+ifneq ($$($1_VERSION),$$(shell cat $(BUILD)/$1.version 2>/dev/null))
+.PHONY: $(BUILD)/$1.version
+endif
+$(BUILD)/$1.version:
+	@mkdir -p $$(@D) && echo '$$($1_VERSION)' >$$@
+endef
+$(foreach compiler,CC CLANG,$(eval $(call note_compiler,$(compiler))))
+
+$(BUILD)/checked: Makefile $(wildcard tools/make/*.mk) $(BUILD)/CC.version $(BUILD)/CLANG.version
 	@tools/setup/check "$(PKG_CONFIG)" "$(BUILD_TOOLS)" "$(LIBRARIES)"
 	@mkdir -p $(@D) && touch $@

@@ -4,7 +4,9 @@
 The apt state is private, so this needs no root and changes nothing on the host.
 """
 
+import os
 import re
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -13,17 +15,21 @@ from .paths import CACHE, VmError, locked, tool
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 STABLE = ("bookworm", "bookworm-security")
+RELEASES = "bookworm|trixie|forky|sid|oldstable|stable|testing|unstable"
 LISTS_FRESH_SECONDS = 3600
 
 
 def mirror(suite: str) -> str:
-    """The mirror that the system's apt names."""
-    wanted = STABLE[suite.endswith("-security")]
+    """The mirror that the system's apt names, for whichever release of Debian it follows."""
+    security = "-security" * suite.endswith("-security")
+    if chosen := os.environ.get("GPU_TOP_MIRROR"):
+        return chosen.rstrip("/") + security
     targets = tool("apt-get", "indextargets", "--no-release-info", "--format",
                    "$(RELEASE) $(COMPONENT) $(REPO_URI)")
-    found = re.findall(rf"^{wanted} main (?!cdrom:)(\S+)$", targets, re.M)
+    found = re.findall(rf"^(?:{RELEASES}){security} main (?!cdrom:)(\S+)$", targets, re.M)
     if not found:
-        raise VmError(f"apt's sources name no mirror for {wanted}; add one (this needs Debian 12)")
+        raise VmError(f"apt's sources name no Debian mirror that would have {suite}; add one, or "
+                      "set GPU_TOP_MIRROR to the address of one")
     return str(next((uri for uri in found if "debian" in uri.rstrip("/").split("/")[-1]), found[0]))
 
 
@@ -31,6 +37,10 @@ class Archive:
     """Some suites of Debian, for one architecture."""
 
     def __init__(self, arch: str, suites: tuple[str, ...] = STABLE) -> None:
+        if not (shutil.which("apt-get") and shutil.which("dpkg")):
+            raise VmError("Debian's kernels and libraries are fetched with apt-get and dpkg. "
+                          "Install those two and Debian's archive keyring, and set GPU_TOP_MIRROR; "
+                          f"or copy the cache of a Debian machine to {CACHE}")
         state = CACHE / "apt" / f"{suites[-1]}-{arch}"
         self.options = [f"-o{option}" for option in (
             f"Dir::Etc::SourceList={state}/sources.list", "Dir::Etc::SourceParts=/dev/null",
