@@ -11,7 +11,7 @@ import pytest
 from support import ROOT
 
 CLANG = os.environ.get("CLANG", "clang")
-BASICS = "sh make sed grep sort find head tr cat cut xargs fold dirname uname mkdir nproc touch echo"
+BASICS = "sh make sed grep sort find head tr cat cut xargs fold dirname uname mkdir touch echo"
 OBJECT = "bpf/drivers/tasks/tasks.bpf.o"
 
 

@@ -27,6 +27,8 @@ def mirror(suite: str) -> str:
     targets = tool("apt-get", "indextargets", "--no-release-info", "--format",
                    "$(RELEASE) $(COMPONENT) $(REPO_URI)")
     found = re.findall(rf"^(?:{RELEASES}){security} main (?!cdrom:)(\S+)$", targets, re.M)
+    if not found and security:
+        return mirror(suite.removesuffix(security)).rstrip("/") + security
     if not found:
         raise VmError(f"apt's sources name no Debian mirror that would have {suite}; add one, or "
                       "set GPU_TOP_MIRROR to the address of one")
