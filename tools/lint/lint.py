@@ -9,6 +9,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from lint import layers
+
 PYTHON = [sys.executable, "-B", "-m"]
 CONFIG = "tools/lint/python.cfg"
 
@@ -68,8 +70,12 @@ def main() -> int:
         ([*PYTHON, "flake8", "--config", CONFIG], written_in("py")),
         ([*PYTHON, "mypy", "--config-file", CONFIG], typed),
         *((["clang-tidy", "--quiet", "-p", "build"], [path]) for path in tidied)]
+    misplaced = layers.faults(Path()) if written_in("c", "h") else []
+    for fault in misplaced:
+        print(fault, flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = all(list(pool.map(run, [command + files for command, files in batches if files])))
+    passed = passed and not misplaced
     print(f"lint: {len(written_in('c', 'h', 'py', 'sh'))} files, {'clean' if passed else 'FAILED'}")
     return 0 if passed else 1
 

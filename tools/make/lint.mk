@@ -4,4 +4,4 @@
 .PHONY: lint
 lint: setup-lint
 	@$(THEN_MAKE) -s generated
-	@$(PYTHON) tools/lint/lint.py $(FILES)
+	@PYTHONPATH=tools $(PYTHON) -m lint.lint $(FILES)
