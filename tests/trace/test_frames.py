@@ -263,3 +263,19 @@ def test_a_damaged_or_hostile_record_stays_text(gpu_top):
     text = gpu_top("hist", "--from", "-", input=json.dumps(dump)).stdout
     assert r"held by \x1b[2J%s%n" in text
     assert "\x1b" not in text and "\x07" not in text
+
+
+def test_every_field_of_a_record_survives_a_read_and_a_write(gpu_top):
+    gpu = {"busy_share": 0.0, "busy_over_seconds": 0.5, "basis": "in-flight", "incomplete": True,
+           "processes": [{"pid": str(n), "comm": "\ufffd" * 15, "seconds": n} for n in (3, 2, 1)],
+           "uids": [{"uid": "10001", "busy_share": 0.123}, {"uid": "0", "busy_share": 0.0}],
+           "power_ups": 2, "power_up_seconds": 0.001, "page_faults": 3, "page_fault_seconds": 1e-9}
+    frame = {"at_seconds": 86400.123456789, "late_seconds": 0.02, "interval_seconds": 0.03,
+             "cadence_seconds": 0.01, "refresh_period_seconds": 0.005, "crtc": "1", "card": "card0",
+             "cause": "of-a-later-release", "reason": "other-process", "blocker": "hog",
+             "held_seconds": 0.015, "estimate": True, "pid": "7", "comm": "game", "framebuffer": 42,
+             "stages": {"before-commit": 0.001, "wait-fence": 0.0, "wait-apply": 0.002,
+                        "wait-flip": 0.027}, "frequency_hertz": 800000000, "gpu": gpu}
+    frames = [frame, {"at_seconds": 0.0, "late_seconds": 0.01}]
+    dump = {"format": "gpu-top/1", "duration_seconds": 1, "series": [], "late_frames": frames}
+    assert gpu_top.hist("-", input=json.dumps(dump))["late_frames"] == frames

@@ -88,9 +88,10 @@ static inline void fill_job_manager(struct snapshot *snapshot)
 	series_of(snapshot, METRIC_FLIPS, "crtc=0")->value = 50;
 	add_times(snapshot, METRIC_FLIP_INTERVAL, "crtc=0", 50, 20 * MS);
 	series_of(snapshot, METRIC_LATE_FRAMES, "crtc=0,cause=app")->value = 1;
-	snapshot_add_late_frame(snapshot,
-				json_pack("{s:f,s:f,s:s,s:s}", "at_seconds", 0.5, "late_seconds",
-					  0.04, "crtc", "0", "cause", "app"));
+	snapshot_add_late_frame(snapshot, &(struct late_frame){ .at_ns = 500 * MS,
+								.late_ns = 40 * MS,
+								.crtc = "0",
+								.cause = "app" });
 }
 
 static inline void fill_csf(struct snapshot *snapshot)

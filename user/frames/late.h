@@ -1,29 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* Turns the model's record of a late frame into a count, a span and the record of a dump. */
+/* Turns the model's record of a late flip into a count, a span and a late frame. */
 #pragma once
 
-#include "drivers/driver.h"
 #include "frames/activity.h"
+#include "model/frame.h"
 
 #define MAX_BLOCKERS 32
 #define MAX_WAITING_FRAMES 32
 
 /* A frame whose GPU tells its busy time only in a later report. */
 struct waiting_frame {
-	json_t *frame;
+	struct late_frame frame;
 	struct stretch stretch;
 };
 
-/* The driver's private state. */
+/* All zeros to begin with. */
 struct late_frames {
 	char blockers[MAX_BLOCKERS][3 * COMM_SIZE + 1];
 	struct waiting_frame waiting[MAX_WAITING_FRAMES]; /* oldest first */
 	size_t waiting_count;
 };
 
-/* A record shorter than a struct late_frame only asks for late_frames_settle(). */
-void late_frames_on_record(struct driver_run *run, const void *record, size_t size);
+void late_frames_add(struct late_frames *frames, struct ledger *ledger, struct model *m,
+		     const struct late_flip *late);
 
-/* Completes the frames whose reports must have come by now, and all at the end of the watch. */
-void late_frames_settle(struct driver_run *run, u64 now_ns);
-void late_frames_close(struct driver_run *run);
+/* Completes the frames whose reports must have come by now. Returns when the next is due, or 0. */
+u64 late_frames_settle(struct late_frames *frames, struct ledger *ledger, u64 now_ns);

@@ -2,6 +2,8 @@
 /* Picks the stage that made a frame late and, for the GPU, what held it. */
 #include "frames/verdict.h"
 
+#include "model/spans.h"
+
 /* A driver may log a job's end just after it has signalled the job's fence. */
 #define SIGNAL_SLACK_NS (200 * NS_PER_US)
 /* A commit this soon after its process's job ended was probably waiting for it. */
@@ -79,7 +81,7 @@ static u64 consider_others(struct verdict *verdict, const struct activity *activ
 }
 
 /* The frame was waiting for the GPU during `waiting`. */
-static struct verdict blame_gpu(const struct late_frame *late, u32 committer,
+static struct verdict blame_gpu(const struct late_flip *late, u32 committer,
 				const struct activity *activity, struct stretch waiting,
 				bool estimate)
 {
@@ -159,7 +161,7 @@ static bool waited_before_commit(const struct activity *activity, u32 committer,
 		       before) > length_ns(before) / 2;
 }
 
-struct verdict verdict_reach(const struct late_frame *late, u32 committer,
+struct verdict verdict_reach(const struct late_flip *late, u32 committer,
 			     const struct activity *activity)
 {
 	const struct frame *frame = &late->frame;

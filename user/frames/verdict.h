@@ -3,7 +3,7 @@
 #pragma once
 
 #include "frames/activity.h"
-#include "drm/state.h"
+#include "model/frame.h"
 
 struct verdict {
 	const char *cause;
@@ -14,5 +14,5 @@ struct verdict {
 };
 
 /* `activity` covers the time between the two flips. `committer` is a process, or PROCESS_NONE. */
-struct verdict verdict_reach(const struct late_frame *late, u32 committer,
+struct verdict verdict_reach(const struct late_flip *late, u32 committer,
 			     const struct activity *activity);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
+
 /* A time that is under this share of the run on both sides cannot matter, however it changed. */
 #define NEGLIGIBLE_SHARE 0.001
 
@@ -149,10 +151,11 @@ static void weigh_preemptions(const struct comparison *comparison, struct pair *
 		const struct series *preemptions =
 			snapshot_find(&comparison->runs[side], METRIC_JOB_PREEMPTIONS, &labels);
 		const struct histogram *runs = &pair->sides.series[side]->histogram;
-		double cut = preemptions ? (double)preemptions->value : 0;
+		u64 cut = preemptions ? preemptions->value : 0;
 
-		share[side] = cut / (double)runs->count;
-		job_ns[side] = (double)runs->sum_ns / fmax(1, (double)runs->count - cut);
+		share[side] = (double)cut / (double)runs->count;
+		job_ns[side] =
+			(double)runs->sum_ns / fmax(1, (double)derived_jobs(runs->count, cut, 0));
 	}
 	if (pair->verdict == VERDICT_BETTER && share[1] > share[0] &&
 	    (share[1] - share[0] > 0.01 || job_ns[1] > 0.95 * job_ns[0])) {

@@ -248,12 +248,15 @@ static int read_series(struct reader *reader, json_t *object)
 	return read_number(reader, object, "value", metric->unit, &series->value);
 }
 
-static int read_late_frame(struct reader *reader, json_t *frame)
+static int read_late_frame(struct reader *reader, json_t *object)
 {
+	struct late_frame frame;
+
 	/* They come worst first. */
 	if (reader->index >= MAX_LATE_FRAMES)
 		return 0;
-	return snapshot_add_late_frame(reader->snapshot, json_incref(frame));
+	late_frame_from_json(&frame, object);
+	return snapshot_add_late_frame(reader->snapshot, &frame);
 }
 
 static int read_list(struct reader top, const json_t *dump, const char *key,

@@ -147,11 +147,15 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 		error = write_series(file, snapshot->series[i]);
 	}
 	fputc(']', file);
-	if (json_array_size(snapshot->late_frames)) {
-		fputs(", \"late_frames\": ", file);
-		json_dumpf(snapshot->late_frames, file, STYLE | JSON_SORT_KEYS);
+	late_list_for_each(frame, &snapshot->late_frames) {
+		json_t *object = late_frame_to_json(frame);
+
+		fputs(frame == snapshot->late_frames.items ? ", \"late_frames\": [" : ", ", file);
+		json_dumpf(object, file, STYLE | JSON_SORT_KEYS);
+		error = object ? error : -ENOMEM;
+		json_decref(object);
 	}
-	fputs("}\n", file);
+	fputs(snapshot->late_frames.count ? "]}\n" : "}\n", file);
 	return error;
 }
 

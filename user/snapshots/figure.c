@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "snapshots/figure.h"
 
-#include <math.h>
+#include "snapshots/derived.h"
 
 /* Standard deviations that hold 95% of what chance gives. */
 #define Z_95 1.96
@@ -92,11 +92,11 @@ static double value_of(const struct series *series, u64 observed_ns, struct stat
 	if (statistic.kind == STAT_TOTAL)
 		return total_of(series);
 	if (statistic.kind == STAT_RATE)
-		return observed_ns ? total_of(series) * NS_PER_S / (double)observed_ns : NAN;
+		return derived_rate(series->value + series->histogram.count, observed_ns);
 	if (!series->histogram.count)
 		return NAN;
 	if (statistic.kind == STAT_MEAN)
-		return (double)series->histogram.sum_ns / (double)series->histogram.count;
+		return derived_mean_ns(&series->histogram);
 	return statistic.kind == STAT_MAX ? (double)series->histogram.max_ns :
 					    figure_quantile_ns(&series->histogram, statistic.q);
 }
@@ -135,7 +135,7 @@ static enum doubt doubt_quantile(const struct sides *sides, double q)
 
 static double variance_of_mean(const struct histogram *histogram)
 {
-	double n = (double)histogram->count, mean_ns = (double)histogram->sum_ns / n, squares = 0;
+	double n = (double)histogram->count, mean_ns = derived_mean_ns(histogram), squares = 0;
 
 	for (int i = 0; i < histogram->length; i++) {
 		struct range range = bucket_range_ns(histogram, histogram->first + i);

@@ -67,20 +67,10 @@ static int add_gain(struct snapshot *gain, const struct series *now, const struc
 	return error;
 }
 
-static bool has_frame(const json_t *frames, const json_t *frame)
-{
-	for (size_t i = 0; i < json_array_size(frames); i++)
-		if (json_equal(json_array_get(frames, i), frame))
-			return true;
-	return false;
-}
-
 int snapshot_gain(struct snapshot *gain, const struct snapshot *now, const struct snapshot *before)
 {
 	struct snapshot baseline = { 0 };
 	int error = snapshot_copy_header(gain, now);
-	json_t *frame;
-	size_t index;
 
 	gain->duration_ns = excess(now->duration_ns, before->duration_ns);
 	for (size_t i = 0; !error && i < gain->source_count; i++)
@@ -97,9 +87,9 @@ int snapshot_gain(struct snapshot *gain, const struct snapshot *now, const struc
 			error = add_gain(gain, series,
 					 snapshot_find(&baseline, series->metric->id, &labels));
 	}
-	json_array_foreach(now->late_frames, index, frame)
-		if (!error && !has_frame(before->late_frames, frame))
-			error = snapshot_add_late_frame(gain, json_deep_copy(frame));
+	late_list_for_each(frame, &now->late_frames)
+		if (!error && !late_list_has(&before->late_frames, frame))
+			error = snapshot_add_late_frame(gain, frame);
 	snapshot_clear(&baseline);
 	return error;
 }

@@ -54,7 +54,7 @@ int group_relabel(struct snapshot *snapshot,
 				  const void *context),
 		  const void *context)
 {
-	struct snapshot grouped = { .late_frames = json_incref(snapshot->late_frames) };
+	struct snapshot grouped = { 0 };
 	int error = snapshot_copy_header(&grouped, snapshot);
 
 	snapshot_for_each(series, snapshot) {
@@ -69,6 +69,8 @@ int group_relabel(struct snapshot *snapshot,
 	}
 	snapshot_for_metric(series, &grouped, METRIC_PROCESS_BUSY)
 		bound_union(&grouped, series);
+	grouped.late_frames = snapshot->late_frames;
+	snapshot->late_frames = (struct late_list){ 0 };
 	snapshot_clear(snapshot);
 	*snapshot = grouped;
 	snapshot_sort(snapshot);

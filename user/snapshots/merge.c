@@ -29,9 +29,6 @@ static void merge_gauge(struct series *into, const struct series *from, u64 at_n
 
 int snapshot_merge_series(struct snapshot *into, const struct snapshot *from)
 {
-	json_t *frame;
-	size_t index;
-
 	snapshot_for_each(series, from) {
 		struct labels labels = series_labels(series);
 		struct series *gauge;
@@ -47,8 +44,8 @@ int snapshot_merge_series(struct snapshot *into, const struct snapshot *from)
 		merge_gauge(gauge, series,
 			    series->gauge_at_ns ? series->gauge_at_ns : end_ns(from));
 	}
-	json_array_foreach(from->late_frames, index, frame)
-		if (snapshot_add_late_frame(into, json_incref(frame)))
+	late_list_for_each(frame, &from->late_frames)
+		if (snapshot_add_late_frame(into, frame))
 			return -ENOMEM;
 	return 0;
 }

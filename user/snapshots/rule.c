@@ -204,17 +204,13 @@ enum rule_outcome rule_check(const struct rule *rule, const struct pair *pair)
 /* Where no series can vouch for a label, only the values that always exist are believed. */
 static bool has_only_known_patterns(const struct rule *rule)
 {
-	static const char known[] = " cause=gpu cause=app cause=display cause=unknown "
-				    "reason=own-work reason=other-process reason=power-up "
-				    "reason=page-fault fault=grow fault=fatal ";
-
 	for (unsigned int i = 0; i < rule->patterns.count; i++) {
-		char label[RULE_MAX_LENGTH + 4];
+		const char *key = rule->patterns.items[i].key,
+			   *value = rule->patterns.items[i].value;
+		bool is_fault = !strcmp(key, "fault") &&
+				(!strcmp(value, "grow") || !strcmp(value, "fatal"));
 
-		snprintf(label, sizeof(label), " %s=%s ", rule->patterns.items[i].key,
-			 rule->patterns.items[i].value);
-		if (!strstr(known, label) ||
-		    !strstr(rule->metric->detail, rule->patterns.items[i].key))
+		if (!(is_fault || late_word_find(key, value)) || !strstr(rule->metric->detail, key))
 			return false;
 	}
 	return true;

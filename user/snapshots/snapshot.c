@@ -15,7 +15,7 @@ void snapshot_clear(struct snapshot *snapshot)
 	free(snapshot->slots);
 	free(snapshot->sources);
 	json_decref(snapshot->context);
-	json_decref(snapshot->late_frames);
+	late_list_clear(&snapshot->late_frames);
 	*snapshot = (struct snapshot){ 0 };
 }
 
@@ -118,51 +118,33 @@ const struct series *snapshot_main_display(const struct snapshot *snapshot)
 	return most;
 }
 
-/* Larger first. Ties go by the whole text, so that the order of a merge cannot matter. */
-static int compare_frames(const json_t *a, const json_t *b, const char *field)
+/* Ties go by the whole record, so that the order of a merge cannot matter. */
+static bool is_worse(const struct late_frame *a, const struct late_frame *b)
 {
-	double in_a = json_number_value(json_object_get(a, field));
-	double in_b = json_number_value(json_object_get(b, field));
-	char *text_a, *text_b;
-	int order;
-
-	if (in_a != in_b)
-		return in_a > in_b ? -1 : 1;
-	text_a = json_dumps(a, JSON_SORT_KEYS | JSON_ENCODE_ANY);
-	text_b = json_dumps(b, JSON_SORT_KEYS | JSON_ENCODE_ANY);
-	order = text_a && text_b ? strcmp(text_a, text_b) : 0;
-	free(text_a);
-	free(text_b);
-	return order;
+	return a->late_ns != b->late_ns ? a->late_ns > b->late_ns : late_frame_compare(a, b) < 0;
 }
 
-static bool is_among_latest(const json_t *frames, size_t index)
+static bool is_among_latest(const struct late_list *list, const struct late_frame *frame)
 {
-	const json_t *frame = json_array_get(frames, index);
 	size_t later = 0;
 
-	for (size_t i = 0; i < json_array_size(frames) && later < LATE_FRAMES_KEPT; i++) {
-		int order = i == index ?
-				    0 :
-				    compare_frames(json_array_get(frames, i), frame, "at_seconds");
-
-		later += order < 0 || (!order && i < index);
-	}
+	late_list_for_each(other, list)
+		later += other->at_ns > frame->at_ns ||
+			 (other->at_ns == frame->at_ns && other < frame);
 	return later < LATE_FRAMES_KEPT;
 }
 
-int snapshot_add_late_frame(struct snapshot *snapshot, json_t *frame)
+int snapshot_add_late_frame(struct snapshot *snapshot, const struct late_frame *frame)
 {
-	json_t *frames = snapshot->late_frames ? snapshot->late_frames : json_array();
-	size_t at = json_array_size(frames);
+	struct late_list *list = &snapshot->late_frames;
+	size_t at = list->count;
 
-	snapshot->late_frames = frames;
-	while (at && compare_frames(frame, json_array_get(frames, at - 1), "late_seconds") < 0)
+	while (at && is_worse(frame, &list->items[at - 1]))
 		at--;
-	if (json_array_insert_new(frames, at, frame))
+	if (late_list_insert(list, at, frame))
 		return -ENOMEM;
-	for (size_t i = json_array_size(frames); i-- > LATE_FRAMES_KEPT;)
-		if (!is_among_latest(frames, i))
-			json_array_remove(frames, i);
+	for (size_t i = list->count; i-- > LATE_FRAMES_KEPT;)
+		if (!is_among_latest(list, &list->items[i]))
+			late_list_remove(list, i);
 	return 0;
 }

@@ -6,6 +6,7 @@
 
 #include "snapshots/histogram.h"
 #include "snapshots/labels.h"
+#include "snapshots/late_frame.h"
 #include "snapshots/metrics.h"
 #include "snapshots/source.h"
 
@@ -29,12 +30,8 @@ struct snapshot {
 	u64 start_unix_ns; /* 0 for a trace */
 	u64 offset_ns;	   /* of its start, from the start of the watch */
 	u64 duration_ns;
-	json_t *context; /* an object, or NULL */
-	/*
-	 * An array of objects, worst first, or NULL. Each has `at_seconds` (from the start of the
-	 * watch), `late_seconds`, and the other fields of docs/frames.md.
-	 */
-	json_t *late_frames;
+	json_t *context;	      /* an object, or NULL */
+	struct late_list late_frames; /* worst first */
 	struct source *sources;
 	size_t source_count;
 	struct series **series;
@@ -82,8 +79,8 @@ void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series
 /* By the metric table's order, then by labels with numbers in their order. */
 void snapshot_sort(struct snapshot *snapshot);
 
-/* Takes the reference. Keeps the worst and the latest LATE_FRAMES_KEPT. */
-int snapshot_add_late_frame(struct snapshot *snapshot, json_t *frame);
+/* Keeps the worst and the latest LATE_FRAMES_KEPT. */
+int snapshot_add_late_frame(struct snapshot *snapshot, const struct late_frame *frame);
 
 /* Takes the reference. */
 int snapshot_set_context(struct snapshot *snapshot, const char *key, json_t *value);

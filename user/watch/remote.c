@@ -172,15 +172,10 @@ static int read_reply(struct remote *remote, struct snapshot *total)
 /* Moves what the device has gained onto this watch's own time. */
 static void place(struct remote *remote, struct snapshot *gain)
 {
-	double shift = ((double)remote->covered_ns - (double)remote->before.duration_ns) / NS_PER_S;
-	json_t *frame;
-	size_t index;
+	u64 before_ns = remote->before.duration_ns;
 
-	json_array_foreach(gain->late_frames, index, frame) {
-		json_t *at = json_object_get(frame, "at_seconds");
-
-		json_object_set_new(frame, "at_seconds", json_real(json_number_value(at) + shift));
-	}
+	late_list_for_each(frame, &gain->late_frames)
+		frame->at_ns = later_of(frame->at_ns + remote->covered_ns, before_ns) - before_ns;
 	gain->start_unix_ns = clock_unix_ns() - gain->duration_ns;
 	gain->offset_ns = remote->covered_ns;
 	remote->covered_ns += gain->duration_ns;

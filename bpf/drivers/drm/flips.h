@@ -102,7 +102,7 @@ MODEL_FN void head_show_period(struct model *m, struct head *head)
  * Without a commit to go by: a thread that waited for a fence from before the frame was due until
  * its last refresh period was probably waiting for this frame.
  */
-MODEL_FN void late_infer_fence(const struct drm_state *drm, struct late_frame *late)
+MODEL_FN void late_infer_fence(const struct drm_state *drm, struct late_flip *late)
 {
 	u64 due_ns = late->previous_ns + late->cadence_ns;
 	u64 period_ns = late->period_ns ? late->period_ns : late->cadence_ns;
@@ -124,7 +124,7 @@ MODEL_FN void late_infer_fence(const struct drm_state *drm, struct late_frame *l
 MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct head *head,
 			const struct frame *frame, u64 now_ns)
 {
-	struct late_frame late = {
+	struct late_flip late = {
 		.tag = DRIVER_RECORD(DRM_RECORD_TAG),
 		.previous_ns = head->flip_ns,
 		.screen_ns = now_ns,

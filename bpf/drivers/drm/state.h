@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* What the display driver remembers, and the record that it sends of a late frame. */
+/* What the display driver remembers. */
 #pragma once
 
 #include "drm/pace.h"
 #include "model/account.h"
+#include "model/frame.h"
 #include "model/pending.h"
 
 #define DRM_RECORD_TAG 'd'
@@ -34,22 +35,6 @@ enum drm_pending {
 	PENDING_EVENT,
 	PENDING_FENCE_WAIT,
 	PENDING_LEGACY_FLIP,
-};
-
-#define FRAME_MODESET 1
-#define FRAME_OFF 2	 /* it turns its CRTC off */
-#define FRAME_UNFENCED 4 /* the DRM core had no fence to wait for */
-#define FRAME_INFERRED 8 /* no commit was seen: the times are those of some thread's fence wait */
-
-/* One commit on one CRTC. What is not known is 0. */
-struct frame {
-	u64 request_ns;
-	u64 fence_ns;
-	u64 applied_ns;
-	u32 owner;
-	u32 framebuffer;
-	u32 flags;
-	u32 unused;
 };
 
 /* A plane's framebuffer. */
@@ -108,16 +93,4 @@ struct drm_state {
 	u64 recheck_ns; /* when late frames that wait for a driver's report are due; user space's */
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
 	struct crtc crtcs[MAX_CRTCS];
-};
-
-struct late_frame {
-	u64 tag;
-	u64 previous_ns; /* the flip before */
-	u64 screen_ns;
-	u64 cadence_ns;
-	u64 period_ns;
-	u64 usual_commit_ns;
-	u64 usual_fence_ns;
-	u64 display;
-	struct frame frame;
 };

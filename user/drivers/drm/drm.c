@@ -2,11 +2,12 @@
 /* The display driver: flips from the DRM core's tracepoints, and frames from its atomic helpers. */
 #include <string.h>
 
-#include "frames/late.h"
+#include "drivers/driver.h"
 #include "drivers/drm/legacy.h"
 #include "drm/drm_flips.skel.h"
 #include "drm/drm_frames.skel.h"
 #include "drm/flips.h"
+#include "frames/late.h"
 #include "kernel/kernel.h"
 
 enum {
@@ -177,12 +178,34 @@ static void drm_forget(struct driver_run *run, u64 now_ns)
 	}
 }
 
+static void settle_late_frames(struct driver_run *run, u64 now_ns)
+{
+	struct drm_state *drm = run->state;
+
+	drm->recheck_ns =
+		late_frames_settle(run->private, run->ledger, run->stopped ? ~0ULL : now_ns);
+}
+
+/* A short record is from recheck_late_frames(). */
+static void drm_on_record(struct driver_run *run, const void *record, size_t size)
+{
+	struct late_flip late;
+
+	if (size < sizeof(late)) {
+		settle_late_frames(run, side_now(run->model));
+		return;
+	}
+	memcpy(&late, record, sizeof(late));
+	late_frames_add(run->private, run->ledger, run->model, &late);
+	settle_late_frames(run, late.screen_ns);
+}
+
 static void drm_poll(struct driver_run *run, u64 now_ns)
 {
 	struct drm_state *drm = run->state;
 
 	drm->follows_commits = on_bpf(run) && run->sources[DRM_FRAMES].state != SOURCE_MISSING;
-	late_frames_settle(run, now_ns);
+	settle_late_frames(run, now_ns);
 }
 
 /* A CRTC index under which several cards that cannot be named have flipped, or -1. */
@@ -251,7 +274,6 @@ const struct driver drm_driver = {
 	.setup = drm_setup,
 	.forget = drm_forget,
 	.poll = drm_poll,
-	.on_record = late_frames_on_record,
+	.on_record = drm_on_record,
 	.explain = drm_explain,
-	.close = late_frames_close,
 };

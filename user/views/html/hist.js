@@ -2,10 +2,11 @@
 // The report of one run: who had the GPU, the frames, each distribution, and where the data came from.
 
 const dump = data.dump;
+dump.series.forEach((series, at) => Object.assign(series, data.figures[at]));
 const CURVES_AT_FIRST = 6;
 
 const named = name => dump.series.filter(series => series.name === name && (series.value || series.count));
-const rateOf = series => (series.value ?? series.count) / (data.observed[series.name] || Infinity);
+const rateOf = series => series.rate ?? 0;
 
 function summary() {
 	const flips = named("flips_total"), late = sum(named("late_frames_total").map(series => series.value));
@@ -32,7 +33,7 @@ function frames() {
 	const toScreen = named("flip_stage_seconds").filter(series => series.labels.stage !== "on-screen");
 	const causes = stacks(named("late_frames_total"), series => seriesName(series), "", series => series.value, "var(--worse)");
 	section("stages", "The mean frame", "", bars("Its stages, from the request to the screen", "time", time,
-		stacks(toScreen, series => seriesName(series, ["stage"]), "stage", series => series.sum / series.count)));
+		stacks(toScreen, series => seriesName(series, ["stage"]), "stage", series => series.mean)));
 	section("late", "Late frames", data.metrics.late_frames_total.help,
 		bars("By cause", "late frames", count => Number.isInteger(count) ? whole(count) : "", longestFirst(causes)),
 		table(["at", "the worst and the latest"], 2, [...data.late_lines.entries()], ([at, line]) =>
@@ -83,7 +84,7 @@ function distributions(name) {
 			draw();
 		};
 		return [html("label", {}, box, curve.name), whole(curve.count),
-			...[curve.sum / curve.count, curve.p50, curve.p90, curve.p99, curve.max].map(time)];
+			...[curve.mean, curve.p50, curve.p90, curve.p99, curve.max].map(time)];
 	};
 	if (!curves.length)
 		return;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "snapshots/derived.h"
 #include "snapshots/dump.h"
 #include "snapshots/group.h"
 #include "views/text/frames.h"
@@ -48,8 +49,7 @@ int heat_add(struct heat *heat, const struct snapshot *interval)
 				   .duration_ns = interval->duration_ns };
 	int error = snapshot_merge_series(&column, interval);
 
-	json_decref(column.late_frames);
-	column.late_frames = NULL;
+	late_list_clear(&column.late_frames);
 	snapshot_retain(&column, is_distribution, NULL);
 	/* Processes come and go over a long run; their names do not. */
 	error = error ? error : group_by(&column, GROUP_NAME | GROUP_ENGINE | GROUP_GPU);
@@ -140,10 +140,8 @@ static int finish_page(FILE *file, struct page_data *data, const char *command, 
 static json_t *late_frame_lines(const struct snapshot *snapshot)
 {
 	json_t *lines = json_array();
-	const json_t *frame;
-	size_t index;
 
-	json_array_foreach(snapshot->late_frames, index, frame) {
+	late_list_for_each(frame, &snapshot->late_frames) {
 		char line[1024];
 		json_t *text = json_string(late_frame_describe(line, sizeof(line), frame));
 
@@ -152,16 +150,17 @@ static json_t *late_frame_lines(const struct snapshot *snapshot)
 	return lines;
 }
 
-/* What each metric's rates divide by. */
-static json_t *observed_seconds(const struct snapshot *snapshot)
+/* For each series of the dump, in its order. json_real() leaves out what is not a number. */
+static json_t *figures(const struct snapshot *snapshot)
 {
-	json_t *seconds = json_object();
+	json_t *all = json_array();
 
-	for (int id = METRIC_NONE + 1; id < METRIC_COUNT; id++)
-		json_object_set_new(
-			seconds, metrics[id].name,
-			json_real((double)snapshot_observed_ns(snapshot, id) / NS_PER_S));
-	return seconds;
+	snapshot_for_each(series, snapshot)
+		json_array_append_new(
+			all, json_pack("{so* so*}", "rate",
+				       json_real(derived_series_rate(snapshot, series)), "mean",
+				       json_real(derived_mean_ns(&series->histogram) / NS_PER_S)));
+	return all;
 }
 
 int report_write_hist(FILE *file, const struct snapshot *snapshot, const struct heat *heat)
@@ -169,7 +168,7 @@ int report_write_hist(FILE *file, const struct snapshot *snapshot, const struct 
 	struct page_data data = { 0 };
 	int error = begin_page(&data);
 
-	error = error ? error : write_json(data.file, "observed", observed_seconds(snapshot));
+	error = error ? error : write_json(data.file, "figures", figures(snapshot));
 	error = error ? error : write_json(data.file, "late_lines", late_frame_lines(snapshot));
 	if (!error) {
 		fputs("\"intervals\": [", data.file);

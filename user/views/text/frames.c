@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -71,31 +72,24 @@ static u64 total_under(const struct snapshot *snapshot, enum metric_id metric,
 	return total;
 }
 
-static double observed_seconds(const struct snapshot *snapshot, enum metric_id metric)
-{
-	u64 ns = snapshot_observed_ns(snapshot, metric);
-
-	return ns ? (double)ns / NS_PER_S : 1;
-}
-
 static void write_display(FILE *file, const struct snapshot *snapshot, const struct series *display,
 			  size_t *count)
 {
 	struct labels labels = series_labels(display);
 	const struct series *flips = snapshot_find(snapshot, METRIC_FLIPS, &labels);
 	const struct series *period = snapshot_find(snapshot, METRIC_REFRESH_PERIOD, &labels);
-	char refresh[24] = "-";
+	char refresh[24] = "-", rate[32] = "-";
 
 	if (!(*count)++)
 		fprintf(file, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS + 2, "Displays", "flips",
 			"per second", "refresh", "late");
 	if (period && period->value)
-		snprintf(refresh, sizeof(refresh), "%.1f Hz",
-			 (double)NS_PER_S / (double)period->value);
+		snprintf(refresh, sizeof(refresh), "%.1f Hz", derived_rate(1, period->value));
 	fprintf(file, "  %s ", in_column(display_of(display).text).text);
+	if (flips && !isnan(derived_series_rate(snapshot, flips)))
+		snprintf(rate, sizeof(rate), "%.1f", derived_series_rate(snapshot, flips));
 	if (flips)
-		fprintf(file, "%10llu %10.1f %10s %10llu\n", flips->value,
-			(double)flips->value / observed_seconds(snapshot, METRIC_FLIPS), refresh,
+		fprintf(file, "%10llu %10s %10s %10llu\n", flips->value, rate, refresh,
 			total_under(snapshot, METRIC_LATE_FRAMES, flips));
 	else
 		fprintf(file, "%10s %10s %10s %10s\n", "-", "-", refresh, "-");
@@ -158,36 +152,39 @@ static struct title owner_title(const struct series *series)
 	return title;
 }
 
-/* A job that was preempted has several runs. */
-static u64 jobs_under(const struct snapshot *snapshot, const struct series *owner)
+/* For each frame, or with no display for each second. */
+static double cost_of(const struct snapshot *snapshot, enum metric_id metric, u64 amount)
 {
-	u64 runs = total_under(snapshot, METRIC_JOB_RUN, owner);
-	u64 preemptions = total_under(snapshot, METRIC_JOB_PREEMPTIONS, owner);
+	const struct series *display = snapshot_main_display(snapshot);
+	u64 observed_ns = snapshot_observed_ns(snapshot, metric);
 
-	if (!runs)
-		return total_under(snapshot, METRIC_JOB_LATENCY, owner);
-	return runs > preemptions ? runs - preemptions : 0;
+	return display ? derived_per_frame(amount, observed_ns, display,
+					   snapshot_observed_ns(snapshot, METRIC_FLIPS)) :
+			 derived_rate(amount, observed_ns);
 }
 
-/* Without its newline. `per` is the number of frames, or seconds, that the series covers. */
-static void write_cost_row(FILE *file, const struct snapshot *snapshot, const struct series *busy,
-			   double per)
+/* Without its newline. */
+static void write_cost_row(FILE *file, const struct snapshot *snapshot, const struct series *busy)
 {
 	const char *gpu = series_label(busy, "gpu");
-	u64 jobs = jobs_under(snapshot, busy);
-	char time[32], count[32] = "-";
+	u64 jobs = derived_jobs(total_under(snapshot, METRIC_JOB_RUN, busy),
+				total_under(snapshot, METRIC_JOB_PREEMPTIONS, busy),
+				total_under(snapshot, METRIC_JOB_LATENCY, busy));
+	double cost_ns = cost_of(snapshot, busy->metric->id, busy->value);
+	char time[32] = "-", count[32] = "-";
 
-	snprintf(time, sizeof(time), "%s%s", busy->estimate ? "~" : "",
-		 units_time((u64)((double)busy->value / per)).text);
-	if (jobs)
-		snprintf(count, sizeof(count), "%.2f", (double)jobs / per);
+	if (cost_ns < 0x1p64)
+		snprintf(time, sizeof(time), "%s%s", busy->estimate ? "~" : "",
+			 units_time((u64)cost_ns).text);
+	if (jobs && !isnan(cost_ns))
+		snprintf(count, sizeof(count), "%.2f", cost_of(snapshot, METRIC_JOB_RUN, jobs));
 	fprintf(file, "  %s %10s %10s  %s", in_column(owner_title(busy).text).text, time, count,
 		safe(gpu ? gpu : "").text);
 }
 
 /* A compositor that redraws an app's frame shows here, as work that the app does not explain. */
 static void write_gpu_totals(FILE *file, const struct snapshot *snapshot,
-			     const struct series **rows, size_t count, double per)
+			     const struct series **rows, size_t count)
 {
 	snapshot_for_metric(gpu, snapshot, METRIC_GPU_BUSY) {
 		const struct series *busiest = NULL;
@@ -198,7 +195,7 @@ static void write_gpu_totals(FILE *file, const struct snapshot *snapshot,
 				busiest = rows[i];
 		if (users < 2)
 			continue;
-		write_cost_row(file, snapshot, gpu, per);
+		write_cost_row(file, snapshot, gpu);
 		fprintf(file, ", %.1f times the work of %s\n",
 			(double)gpu->value / (double)busiest->value,
 			safe(owner_title(busiest).text).text);
@@ -208,26 +205,23 @@ static void write_gpu_totals(FILE *file, const struct snapshot *snapshot,
 static void write_cost(FILE *file, const struct snapshot *snapshot, enum metric_id metric)
 {
 	const struct series *display = snapshot_main_display(snapshot);
-	double per = observed_seconds(snapshot, metric);
 	size_t count;
 	const struct series **rows = ranked(snapshot, metric, &count);
 
 	if (count) {
-		if (display) {
-			per *= (double)display->value / observed_seconds(snapshot, METRIC_FLIPS);
+		if (display)
 			fprintf(file, "Cost per frame, against the flips of %s\n",
 				safe(display_of(display).text).text);
-		} else {
+		else
 			fputs("Cost per second, since no display flipped\n", file);
-		}
 		fprintf(file, "  %-*s %10s %10s\n", NAME_COLUMNS, "", "GPU time", "jobs");
 		for (size_t i = 0; i < count && i < COST_ROWS; i++) {
-			write_cost_row(file, snapshot, rows[i], per);
+			write_cost_row(file, snapshot, rows[i]);
 			fputc('\n', file);
 		}
 		if (count > COST_ROWS)
 			fprintf(file, "  and %zu more, which --json lists\n", count - COST_ROWS);
-		write_gpu_totals(file, snapshot, rows, count, per);
+		write_gpu_totals(file, snapshot, rows, count);
 		fputc('\n', file);
 	}
 	free(rows);
@@ -260,21 +254,15 @@ static void write_causes(FILE *file, const struct snapshot *snapshot, bool name_
 
 static void write_worst(FILE *file, const struct snapshot *snapshot, bool name_display)
 {
-	const json_t *frame;
-	size_t index;
-
-	json_array_foreach(snapshot->late_frames, index, frame) {
-		struct title display =
-			display_title(json_string_value(json_object_get(frame, "card")),
-				      json_string_value(json_object_get(frame, "crtc")));
+	for (size_t i = 0; i < snapshot->late_frames.count && i < WORST_SHOWN; i++) {
+		const struct late_frame *frame = &snapshot->late_frames.items[i];
+		struct title display = display_title(*frame->card ? frame->card : NULL,
+						     *frame->crtc ? frame->crtc : NULL);
 		char line[1024];
 
-		if (index == WORST_SHOWN)
-			break;
-		if (!index)
+		if (!i)
 			fputs("The worst late frames\n", file);
-		fprintf(file, "  at %.3f s%s%s, %s\n",
-			json_number_value(json_object_get(frame, "at_seconds")),
+		fprintf(file, "  at %.3f s%s%s, %s\n", (double)frame->at_ns / NS_PER_S,
 			name_display ? " on " : "", name_display ? safe(display.text).text : "",
 			late_frame_describe(line, sizeof(line), frame));
 		if (*late_frame_describe_stages(line, sizeof(line), frame))
@@ -282,7 +270,7 @@ static void write_worst(FILE *file, const struct snapshot *snapshot, bool name_d
 		if (*late_frame_describe_gpu(line, sizeof(line), frame))
 			fprintf(file, "      %s\n", line);
 	}
-	if (json_array_size(snapshot->late_frames))
+	if (snapshot->late_frames.count)
 		fputc('\n', file);
 }
 

@@ -10,11 +10,11 @@
 void frames_text_write(FILE *file, const struct snapshot *snapshot);
 
 /*
- * One line without the frame's time, safe for a terminal, from any JSON value:
+ * One line without the frame's time, safe for a terminal:
  * "16.7 ms late: the GPU finished late, held by hog for 20.0 ms; GPU 72% busy". Returns `out`.
  */
-char *late_frame_describe(char *out, size_t size, const json_t *frame);
+char *late_frame_describe(char *out, size_t size, const struct late_frame *frame);
 
 /* Two more such lines, which may be empty: the frame's stages, and who had the GPU meanwhile. */
-char *late_frame_describe_stages(char *out, size_t size, const json_t *frame);
-char *late_frame_describe_gpu(char *out, size_t size, const json_t *frame);
+char *late_frame_describe_stages(char *out, size_t size, const struct late_frame *frame);
+char *late_frame_describe_gpu(char *out, size_t size, const struct late_frame *frame);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
 #include "views/text/hist.h"
 #include "views/text/table.h"
 #include "views/text/words.h"
@@ -22,8 +23,7 @@ static void add_rate(struct text_table *table, const struct snapshot *snapshot,
 
 	if (observed_ns)
 		table_cell(table, "%s%s", estimate ? "~" : "",
-			   words_rate(metric->unit, (double)value * NS_PER_S / (double)observed_ns)
-				   .text);
+			   words_rate(metric->unit, derived_rate(value, observed_ns)).text);
 	else
 		table_cell(table, "-");
 }

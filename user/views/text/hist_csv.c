@@ -2,6 +2,7 @@
 #include "views/text/hist_csv.h"
 
 #include "snapshots/decimal.h"
+#include "snapshots/derived.h"
 #include "views/text/csv.h"
 #include "views/text/words.h"
 
@@ -33,15 +34,11 @@ void hist_csv_write_heading(FILE *file)
 
 static void write_rate(FILE *file, const struct snapshot *snapshot, const struct series *series)
 {
-	const struct metric *metric = series->metric;
-	double observed_ns = (double)snapshot_observed_ns(snapshot, metric->id);
-	double amount = (double)(series->value + series->histogram.count);
+	double rate = derived_series_rate(snapshot, series);
 
-	if (metric->kind == KIND_HISTOGRAM || metric->unit != UNIT_SECONDS)
-		amount *= NS_PER_S;
 	fputc(',', file);
-	if (metric->kind != KIND_GAUGE && observed_ns > 0)
-		fprintf(file, "%.9g", amount / observed_ns);
+	if (!isnan(rate))
+		fprintf(file, "%.9g", rate);
 }
 
 static void write_distribution(FILE *file, const struct histogram *histogram)
@@ -51,7 +48,8 @@ static void write_distribution(FILE *file, const struct histogram *histogram)
 		fputs(",,,,", file);
 		return;
 	}
-	fprintf(file, "%s,%s,%s,%s,%s", decimal_seconds(histogram->sum_ns / histogram->count).text,
+	fprintf(file, "%s,%s,%s,%s,%s",
+		decimal_seconds((u64)fmin(derived_mean_ns(histogram), 0x1p63)).text,
 		decimal_seconds(histogram_quantile_ns(histogram, 0.5)).text,
 		decimal_seconds(histogram_quantile_ns(histogram, 0.9)).text,
 		decimal_seconds(histogram_quantile_ns(histogram, 0.99)).text,

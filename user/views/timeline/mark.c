@@ -2,13 +2,13 @@
 /* Decides where on a timeline each kind of span goes, and what it is called. */
 #include "views/timeline/mark.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/spans.h"
+#include "snapshots/derived.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -177,7 +177,8 @@ bool mark_from_span(const struct watch_span *span, struct mark *mark)
 	return mark_device(span, mark) || mark_display(span, mark);
 }
 
-bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns, struct mark *mark)
+bool mark_from_series(const struct series *series, const struct snapshot *part, u64 start_ns,
+		      struct mark *mark)
 {
 	const struct metric *metric = series->metric;
 	struct labels labels = series_labels(series);
@@ -186,11 +187,10 @@ bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns
 	bool rate = metric->kind == KIND_COUNTER;
 	char details[128] = "";
 
-	if (metric->kind == KIND_HISTOGRAM || metric->place == PLACE_NOWHERE || !duration_ns)
+	if (metric->kind == KIND_HISTOGRAM || metric->place == PLACE_NOWHERE || !part->duration_ns)
 		return false;
 	*mark = (struct mark){ MARK_COUNTER, .start_ns = start_ns, .end_ns = start_ns,
-			       .value = rate ? value * (double)NS_PER_S / (double)duration_ns :
-					       value };
+			       .value = rate ? derived_series_rate(part, series) : value };
 	begin_mark(&labels, mark);
 	for (const struct label *item = labels.items; item < labels.items + labels.count; item++)
 		if (!strcmp(item->key, "engine") || strstr(metric->detail, item->key))
@@ -201,21 +201,20 @@ bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns
 	return true;
 }
 
-bool mark_from_late_frame(const json_t *frame, const struct snapshot *part, u64 start_ns,
+bool mark_from_late_frame(const struct late_frame *frame, const struct snapshot *part, u64 start_ns,
 			  struct mark *mark)
 {
-	static const char *const keys[] = { "card", "crtc", "cause", "reason" };
-	double at_ns = json_number_value(json_object_get(frame, "at_seconds")) * NS_PER_S;
+	u64 at_ns = frame->at_ns + start_ns - part->offset_ns;
 	struct labels labels = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		labels_set(&labels, keys[i], json_string_value(json_object_get(frame, keys[i])));
+	labels_set(&labels, "card", frame->card);
+	labels_set(&labels, "crtc", *frame->crtc ? frame->crtc : NULL);
+	labels_set(&labels, "cause", frame->cause);
+	labels_set(&labels, "reason", frame->reason);
 	/* A frame can be told in the interval after its own. */
-	at_ns = round(at_ns) + (double)start_ns - (double)part->offset_ns;
-	if (at_ns < 0 || at_ns >= 0x1p63)
+	if (at_ns >= 1ULL << 63)
 		return false;
-	*mark = (struct mark){ MARK_INSTANT, json_is_true(json_object_get(frame, "estimate")),
-			       .start_ns = (u64)at_ns, .end_ns = (u64)at_ns };
+	*mark = (struct mark){ MARK_INSTANT, frame->estimate, .start_ns = at_ns, .end_ns = at_ns };
 	begin_mark(&labels, mark);
 	mark_late_frame(&labels, mark);
 	return true;

@@ -30,9 +30,9 @@ struct mark {
 bool mark_from_span(const struct watch_span *span, struct mark *mark);
 
 /* A dump holds no single events. What it can show is a step for each counter and gauge. */
-bool mark_from_series(const struct series *series, u64 start_ns, u64 duration_ns,
+bool mark_from_series(const struct series *series, const struct snapshot *part, u64 start_ns,
 		      struct mark *mark);
 
 /* One of the late frames of `part`, which lies at `start_ns` on the timeline. */
-bool mark_from_late_frame(const json_t *frame, const struct snapshot *part, u64 start_ns,
+bool mark_from_late_frame(const struct late_frame *frame, const struct snapshot *part, u64 start_ns,
 			  struct mark *mark);

@@ -9,7 +9,7 @@ static void end_steps(struct steps *steps, const struct snapshot *next)
 		struct mark mark;
 
 		if (snapshot_find(next, series->metric->id, &labels) ||
-		    !mark_from_series(series, steps->end_ns, steps->last.duration_ns, &mark))
+		    !mark_from_series(series, &steps->last, steps->end_ns, &mark))
 			continue;
 		mark.value = 0;
 		chrome_write(steps->trace, &mark);
@@ -19,17 +19,15 @@ static void end_steps(struct steps *steps, const struct snapshot *next)
 
 int steps_add(struct steps *steps, const struct snapshot *part)
 {
-	const json_t *frame;
 	struct mark mark;
-	size_t index;
 
 	if (!part->duration_ns)
 		return 0;
 	end_steps(steps, part);
 	snapshot_for_each(series, part)
-		if (mark_from_series(series, steps->end_ns, part->duration_ns, &mark))
+		if (mark_from_series(series, part, steps->end_ns, &mark))
 			chrome_write(steps->trace, &mark);
-	json_array_foreach(part->late_frames, index, frame)
+	late_list_for_each(frame, &part->late_frames)
 		if (mark_from_late_frame(frame, part, steps->end_ns, &mark))
 			chrome_write(steps->trace, &mark);
 	steps->end_ns += part->duration_ns;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
 #include "util/text.h"
 
 // clang-format off
@@ -148,22 +149,22 @@ const char *column_text(const struct column *column, const struct row *row)
 					     row->gpu->name;
 }
 
+static struct reading reading_of(double figure)
+{
+	return isnan(figure) ? (struct reading){ 0 } : (struct reading){ true, false, figure };
+}
+
 struct reading table_rate(const struct process_table *table, enum metric_id metric, u64 count)
 {
-	u64 observed_ns = table->observed_ns[metric];
-
-	if (!observed_ns)
-		return (struct reading){ 0 };
-	return (struct reading){ true, false, (double)count * NS_PER_S / (double)observed_ns };
+	return reading_of(derived_rate(count, table->observed_ns[metric]));
 }
 
 struct reading table_share(const struct process_table *table, enum metric_id metric, u64 ns)
 {
-	struct reading reading = table_rate(table, metric, ns);
+	double share = derived_share(ns, table->observed_ns[metric]);
 
 	/* Clocks and the interval's end are not read in the same instant. */
-	reading.value = reading.value < NS_PER_S ? reading.value / NS_PER_S : 1;
-	return reading;
+	return reading_of(share > 1 ? 1 : share);
 }
 
 static struct reading read_uid_share(const struct process_table *table, const struct row *row)
@@ -178,14 +179,6 @@ static struct reading read_uid_share(const struct process_table *table, const st
 	labels_set(&labels, "uid", row->uid);
 	series = snapshot_find(table->snapshot, METRIC_UID_BUSY, &labels);
 	return series ? table_share(table, METRIC_UID_BUSY, series->value) : reading;
-}
-
-/* A preempted job runs more than once, and some drivers time only its whole life. */
-static u64 count_jobs(const struct row *row)
-{
-	u64 runs = row->times[MEASURE_RUN].count, stops = row->values[METRIC_JOB_PREEMPTIONS];
-
-	return later_of(runs > stops ? runs - stops : 0, row->times[MEASURE_LATENCY].count);
 }
 
 static struct reading read_number(const struct column *column, const struct process_table *table,
@@ -204,7 +197,10 @@ static struct reading read_number(const struct column *column, const struct proc
 	case COLUMN_UID_SHARE:
 		return read_uid_share(table, row);
 	case COLUMN_JOBS:
-		return table_rate(table, metric, count_jobs(row));
+		return table_rate(table, metric,
+				  derived_jobs(row->times[MEASURE_RUN].count,
+					       row->values[METRIC_JOB_PREEMPTIONS],
+					       row->times[MEASURE_LATENCY].count));
 	case COLUMN_P50:
 	case COLUMN_P99:
 		times = &row->times[measure_of(metric)];
@@ -213,11 +209,10 @@ static struct reading read_number(const struct column *column, const struct proc
 						 times, column->kind == COLUMN_P50 ? 0.5 : 0.99) /
 						 NS_PER_S };
 	case COLUMN_PER_FRAME:
-		if (!table->display)
-			return (struct reading){ 0 };
-		return (struct reading){ true, false,
-					 (double)row->values[metric] / NS_PER_S /
-						 (double)table->display->value };
+		return reading_of(derived_per_frame(row->values[metric], table->observed_ns[metric],
+						    table->display,
+						    table->observed_ns[METRIC_FLIPS]) /
+				  NS_PER_S);
 	case COLUMN_RATE:
 		return table_rate(table, metric, row->values[metric]);
 	case COLUMN_BYTES:

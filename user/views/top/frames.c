@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
 #include "util/text.h"
 #include "views/text/frames.h"
 #include "views/top/charts.h"
@@ -47,17 +48,16 @@ static u64 count_late(const struct page *page, const struct inventory_display *d
 static void draw_late_count(struct pen *pen, const struct page *page,
 			    const struct inventory_display *display)
 {
-	static const char *const causes[] = { "gpu", "app", "display", "unknown" };
 	u64 late = count_late(page, display, NULL);
 	char text[160] = "";
 	int used = 0;
 
 	pen_item(pen, "", late ? STYLE_BAD : STYLE_GOOD, "%llu late", late);
-	for (size_t i = 0; i < ARRAY_SIZE(causes) && late; i++)
-		if (count_late(page, display, causes[i]))
+	for (const struct late_word *word = late_words; word->key && late; word++)
+		if (!strcmp(word->key, "cause") && count_late(page, display, word->name))
 			used += snprintf(text + used, sizeof(text) - used, "%s%s %llu",
-					 used ? ", " : "", causes[i],
-					 count_late(page, display, causes[i]));
+					 used ? ", " : "", word->name,
+					 count_late(page, display, word->name));
 	if (used && used + 3 <= pen_room(pen))
 		pen_format(pen, STYLE_PLAIN, " (%s)", text);
 }
@@ -82,7 +82,7 @@ void frames_draw_display(struct pen *pen, const struct page *page,
 		draw_late_count(pen, page, display);
 	if (period && period->value)
 		pen_item(pen, "refresh", STYLE_PLAIN, "%s%.1f Hz", period->estimate ? "~" : "",
-			 (double)NS_PER_S / (double)period->value);
+			 derived_rate(1, period->value));
 	else
 		pen_item(pen, "refresh", STYLE_PLAIN, "-");
 	if (gaps && gaps->histogram.count)
@@ -218,21 +218,13 @@ static void draw_stages(struct area *area, const struct page *page,
 	draw_times(area_line(area), "latency", meaning, latency);
 }
 
-static const json_t *late_frames(const struct page *page)
-{
-	return page->view->since_start ? page->snapshot->late_frames :
-					 page->scene->history.late_frames;
-}
-
 /* The selected one unfolds: its whole cause, its stages, and who had the GPU. */
-static void draw_late_frame(struct area *area, const struct page *page, const json_t *frame,
-			    bool selected)
+static void draw_late_frame(struct area *area, const struct page *page,
+			    const struct late_frame *frame, bool selected)
 {
 	const struct snapshot *now = &page->scene->interval;
-	double ago = (double)(now->offset_ns + now->duration_ns) / NS_PER_S -
-		     json_number_value(json_object_get(frame, "at_seconds"));
-	const char *card = json_string_value(json_object_get(frame, "card"));
-	const char *crtc = json_string_value(json_object_get(frame, "crtc"));
+	double ago =
+		((double)(now->offset_ns + now->duration_ns) - (double)frame->at_ns) / NS_PER_S;
 	struct pen pen = area_line(area);
 	char text[512];
 	int left;
@@ -249,9 +241,9 @@ static void draw_late_frame(struct area *area, const struct page *page, const js
 		pen.x += 2;
 	}
 	left = pen.x;
-	if (crtc && page->scene->inventory.display_count > 1)
-		pen_format(&pen, STYLE_DIM, "%s%scrtc %s  ", card ? card : "", card ? " " : "",
-			   crtc);
+	if (*frame->crtc && page->scene->inventory.display_count > 1)
+		pen_format(&pen, STYLE_DIM, "%s%scrtc %s  ", frame->card, *frame->card ? " " : "",
+			   frame->crtc);
 	late_frame_describe(text, sizeof(text), frame);
 	if (!selected) {
 		pen_text(&pen, STYLE_PLAIN, text);
@@ -270,8 +262,10 @@ static void draw_late_frame(struct area *area, const struct page *page, const js
 
 int frames_draw_worst(struct area *area, const struct page *page, int selected)
 {
-	const json_t *frames = late_frames(page);
-	int count = (int)json_array_size(frames), first;
+	const struct late_list *frames = page->view->since_start ?
+						 &page->snapshot->late_frames :
+						 &page->scene->history.late_frames;
+	int count = (int)frames->count, first;
 	struct pen pen;
 	char note[48];
 
@@ -288,7 +282,7 @@ int frames_draw_worst(struct area *area, const struct page *page, int selected)
 	selected = selected < count ? selected : count - 1;
 	first = clamp(selected - clamp(area_room(area) - 6, 0, count), 0, count);
 	for (int i = first; i < count && area_room(area); i++)
-		draw_late_frame(area, page, json_array_get(frames, i), i == selected);
+		draw_late_frame(area, page, &frames->items[i], i == selected);
 	return count;
 }
 

@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
+
 #define MAX_POINTS 256
 /* Processes' bins in one interval. Totals and the kept process have as much again. */
 #define MAX_HEAT_BYTES 6144
 #define MAX_LATE_FRAMES 64
 /* Frames are late by whole periods and some jitter. Among equals, the newest comes first. */
-#define JITTER_SECONDS 0.001
+#define JITTER_NS NS_PER_MS
 
 struct point {
 	u64 line;
@@ -64,7 +66,7 @@ static void add_points(struct sample *sample, const struct snapshot *interval)
 			if (!observed_ns[metric])
 				observed_ns[metric] =
 					later_of(snapshot_observed_ns(interval, metric), 1);
-			value /= (double)observed_ns[metric];
+			value = derived_share(series->value, observed_ns[metric]);
 			place = "gpu";
 			part = metric == METRIC_UID_BUSY ? "uid" : "engine";
 		} else if (metric == METRIC_FLIP_INTERVAL) {
@@ -160,45 +162,25 @@ static void add_process_heat(struct sample *sample, const struct snapshot *inter
 	}
 }
 
-static double frame_number(const json_t *frame, const char *key)
-{
-	return json_number_value(json_object_get(frame, key));
-}
-
-static bool is_listed(const json_t *list, const json_t *frame)
-{
-	for (size_t at = 0; at < json_array_size(list); at++)
-		if (json_equal(json_array_get(list, at), frame))
-			return true;
-	return false;
-}
-
 /* A frame leaves with its interval, or when the list is full and it is the least late. */
 static int add_late_frames(struct top_history *history, const struct snapshot *interval)
 {
-	double oldest = ((double)(interval->offset_ns + interval->duration_ns) -
-			 (double)history_span_ns(history, HISTORY_SAMPLES)) /
-			NS_PER_S;
-	json_t *list = history->late_frames, *frame;
-	size_t number;
+	u64 end_ns = interval->offset_ns + interval->duration_ns;
+	u64 span_ns = history_span_ns(history, HISTORY_SAMPLES);
+	struct late_list *list = &history->late_frames;
 
-	if (!list && !(list = history->late_frames = json_array()))
-		return -ENOMEM;
-	for (size_t at = json_array_size(list); at-- && history->count == HISTORY_SAMPLES;)
-		if (frame_number(json_array_get(list, at), "at_seconds") < oldest)
-			json_array_remove(list, at);
-	json_array_foreach(interval->late_frames, number, frame) {
+	for (size_t at = list->count; at-- && history->count == HISTORY_SAMPLES;)
+		if (list->items[at].at_ns + span_ns < end_ns)
+			late_list_remove(list, at);
+	late_list_for_each(frame, &interval->late_frames) {
 		size_t at = 0;
 
-		while (at < json_array_size(list) &&
-		       frame_number(json_array_get(list, at), "late_seconds") >
-			       frame_number(frame, "late_seconds") + JITTER_SECONDS)
+		while (at < list->count && list->items[at].late_ns > frame->late_ns + JITTER_NS)
 			at++;
-		if (is_listed(list, frame))
-			continue;
-		if (json_array_insert(list, at, frame))
+		if (!late_list_has(list, frame) && late_list_insert(list, at, frame))
 			return -ENOMEM;
-		json_array_remove(list, MAX_LATE_FRAMES);
+		if (list->count > MAX_LATE_FRAMES)
+			late_list_remove(list, MAX_LATE_FRAMES);
 	}
 	return 0;
 }
@@ -252,7 +234,7 @@ void history_clear(struct top_history *history)
 {
 	for (int i = 0; i < HISTORY_SAMPLES; i++)
 		free_sample(&history->samples[i]);
-	json_decref(history->late_frames);
+	late_list_clear(&history->late_frames);
 	*history = (struct top_history){ 0 };
 }
 

@@ -34,7 +34,7 @@ struct top_history {
 	struct sample samples[HISTORY_SAMPLES];
 	int count;
 	int next;
-	json_t *late_frames; /* worst first */
+	struct late_list late_frames; /* worst first */
 };
 
 /* Among more processes than it has room for, `kept_id` keeps its heat map. */

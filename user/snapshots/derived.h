@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* The figures that views show and no series holds. What cannot be known is NAN. */
+#pragma once
+
+#include <math.h>
+
+#include "snapshots/snapshot.h"
+
+/* For each second. `observed_ns` is from snapshot_observed_ns(), here and below. */
+static inline double derived_rate(u64 amount, u64 observed_ns)
+{
+	return observed_ns ? (double)amount * NS_PER_S / (double)observed_ns : NAN;
+}
+
+static inline double derived_share(u64 ns, u64 observed_ns)
+{
+	return observed_ns ? (double)ns / (double)observed_ns : NAN;
+}
+
+/* In the unit of a dump: a share for a counter of time, and otherwise events for each second. */
+static inline double derived_series_rate(const struct snapshot *snapshot,
+					 const struct series *series)
+{
+	u64 observed_ns = snapshot_observed_ns(snapshot, series->metric->id);
+
+	if (series->metric->kind == KIND_GAUGE)
+		return NAN;
+	if (series->metric->kind == KIND_COUNTER && series->metric->unit == UNIT_SECONDS)
+		return derived_share(series->value, observed_ns);
+	return derived_rate(series->value + series->histogram.count, observed_ns);
+}
+
+/* The ratio of two rates: flips may have been observed for longer than the work, or for less. */
+static inline double derived_per_frame(u64 amount, u64 observed_ns, const struct series *flips,
+				       u64 flips_observed_ns)
+{
+	double coverage = observed_ns && flips_observed_ns ?
+				  derived_share(flips_observed_ns, observed_ns) :
+				  1;
+
+	return flips ? (double)amount * coverage / (double)flips->value : NAN;
+}
+
+/* A preempted job runs more than once, and some drivers time only its whole life. */
+static inline u64 derived_jobs(u64 runs, u64 preemptions, u64 latencies)
+{
+	return runs > preemptions + latencies ? runs - preemptions : latencies;
+}
+
+static inline double derived_mean_ns(const struct histogram *histogram)
+{
+	return histogram->count ? (double)histogram->sum_ns / (double)histogram->count : NAN;
+}
