@@ -75,7 +75,8 @@ def build(kernel: Kernel, sources: Path) -> Path:
                 module = Path(shutil.copy((work / line).with_suffix(".ko"), folder))
                 # Newer headers bring what Kbuild needs to add BTF itself.
                 if kernel.btf.exists() and b".BTF.base\0" not in module.read_bytes():
-                    tool(*prefix, "pahole", "-J", "--btf_base", kernel.btf, module)
+                    tool(*prefix, "env", f"LLVM_OBJCOPY={cross}objcopy", "pahole", "-J",
+                         "--btf_base", kernel.btf, module)
                 tool(*prefix, f"{cross}strip", "--strip-debug", module)
 
     key = digest(kernel.release, str(kernel.btf.exists()), *map(str, files), *files.values())
