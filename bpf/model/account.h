@@ -11,6 +11,7 @@
 
 #include "model/places.h"
 #include "model/process.h"
+#include "model/ranks.h"
 #include "model/series.h"
 #include "model/spans.h"
 
@@ -41,6 +42,7 @@ MODEL_FN void lane_open(struct model *m, u32 number, u32 process)
 	}
 	lane->run = histogram_number(m, run_key(engine, number, process));
 	engine->timed = true;
+	rank_claim(m, gpu, RANK_TIMED_BUSY);
 }
 
 MODEL_FN struct lane *lane_of(struct model *m, u32 engine, u32 process)
@@ -215,6 +217,18 @@ MODEL_FN void job_completed(struct model *m, u32 engine, u32 owner, u64 submit_n
 		lane->latency =
 			histogram_number(m, series_key(METRIC_JOB_LATENCY, engine, process, 0));
 	histogram_count(m, lane->latency, end_ns - submit_ns, false);
+}
+
+/* Sets a gauge of memory by its cell. false if a better source keeps it. */
+MODEL_FN bool memory_tell(struct model *m, u32 number, enum rank rank, u64 bytes, u64 now_ns)
+{
+	struct cell *gauge = cell_at(m, number);
+
+	if (!number || !rank_prevails(&gauge->best_rank, rank))
+		return false;
+	gauge->value = bytes;
+	span_stream(m, gauge->key, now_ns, now_ns, bytes);
+	return true;
 }
 
 /* Which of several exclusive states something is in: a power domain's, or a GPU's clocks. */

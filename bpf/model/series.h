@@ -8,9 +8,9 @@
 
 #include "model/side.h"
 
-MODEL_FN u64 key_as_other(u64 key)
+MODEL_FN u64 key_with_process(u64 key, u16 process)
 {
-	return (key & ~0xffff0000ULL) | (u64)PROCESS_OTHER << 16;
+	return (key & ~0xffff0000ULL) | (u64)process << 16;
 }
 
 /* Looks in `table`, and then in its `reserve` under the process "other". */
@@ -22,7 +22,7 @@ MODEL_FN u32 series_claim(struct model *m, enum table table, enum table reserve,
 		number = side_claim(m, table, key);
 		if (number)
 			return number;
-		key = key_as_other(key);
+		key = key_with_process(key, PROCESS_OTHER);
 	}
 	return side_claim(m, reserve, key);
 }

@@ -40,14 +40,14 @@ MODEL_FN void span_stream(struct model *m, u64 key, u64 start_ns, u64 end_ns, u6
 	}
 }
 
-MODEL_FN void history_append(struct history *history, u64 key, u64 start_ns, u64 end_ns, u64 value)
+MODEL_FN void history_append(struct span_ring *ring, u64 key, u64 start_ns, u64 end_ns, u64 value)
 {
-	u64 written = history->written;
+	u64 written = ring->written;
 
-	history->spans[bounded(written, HISTORY_LENGTH)] =
+	ring->spans[bounded(written, SPAN_RING_LENGTH)] =
 		(struct span){ key, start_ns, end_ns, value };
 	compiler_barrier();
-	history->written = written + 1;
+	ring->written = written + 1;
 }
 
 /* To a timeline and to the history of the engine that is the key's place. */

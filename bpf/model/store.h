@@ -14,6 +14,7 @@
 #define MAX_GPUS 8
 #define MAX_ENGINES 32
 #define MAX_DISPLAYS 16
+#define MAX_CONTESTS 16
 #define MAX_PROCESSES 1280
 #define MAX_CELLS 8192
 #define MAX_HISTOGRAMS 3200
@@ -62,6 +63,11 @@ enum {
 
 /* GPU number 0 stands for the machine's first GPU, for events that name none. */
 #define GPU_DEFAULT 0
+
+MODEL_FN u32 gpu_meant(u32 gpu)
+{
+	return gpu == GPU_DEFAULT ? 1 : gpu;
+}
 
 /* Every entry has a key, which is 0 while it is free. */
 MODEL_FN u64 series_key(u32 metric, u32 place, u32 process, u32 detail)
@@ -144,7 +150,8 @@ struct cell {
 	u64 key;
 	u64 value;
 	u64 stamp_ns; /* of a clock: when something last left it, or its state began */
-	u64 unused;
+	u8 best_rank; /* of a gauge: see model/ranks.h */
+	u8 unused[7];
 };
 
 /* Prometheus's schema 4, from about 1 µs to 16 s. Bucket 0 has the index BUCKET_FIRST. */
@@ -175,12 +182,12 @@ struct span {
 	u64 value;
 };
 
-#define HISTORY_LENGTH 256
+#define SPAN_RING_LENGTH 256
 
 /* An overwriting ring. Its writers share one lock of the driver. */
-struct history {
+struct span_ring {
 	u64 written;
-	struct span spans[HISTORY_LENGTH];
+	struct span spans[SPAN_RING_LENGTH];
 };
 
 enum gpu_history {
@@ -213,14 +220,15 @@ struct store {
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];
 	u32 bucket_steps[BUCKET_RANGES][BUCKET_STEPS];
+	u8 best_ranks[MAX_GPUS][MAX_CONTESTS];
 	struct place gpus[MAX_GPUS];
 	struct place displays[MAX_DISPLAYS];
 	struct name names[MAX_NAMES];
 	struct recent_exit exits[RECENT_EXITS];
 	struct cell cells[MAX_CELLS];
 	struct process processes[MAX_PROCESSES];
-	struct history engine_history[MAX_ENGINES];
-	struct history gpu_history[MAX_GPUS][GPU_HISTORIES];
+	struct span_ring engine_history[MAX_ENGINES];
+	struct span_ring gpu_history[MAX_GPUS][GPU_HISTORIES];
 };
 
 enum anomaly {

@@ -5,13 +5,19 @@
 #include <unistd.h>
 
 #include "input/input.h"
-#include "observer/observer.h"
+#include "ledger/history.h"
 #include "snapshots/dump.h"
+#include "watch/watch.h"
 
 #define INTERVALS 3
 
-static void check_span(void *context, const struct watch_span *span)
+static void check_span(void *context, struct ledger *ledger, u64 number)
 {
+	const struct span *span = span_history_at(ledger, number);
+	struct label_text text;
+	struct labels labels;
+
+	span_history_labels(ledger, number, &labels, &text);
 	if (span->end_ns < span->start_ns)
 		abort();
 }
@@ -49,7 +55,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	setenv("PATH", "/dev/null", 1);
 	if (fd < 0 || pwrite(fd, data, size, 0) != (ssize_t)size)
 		abort();
-	if (input_open_fd(fd, options.from, &input) || observer_open(&options, input, &watch))
+	if (input_open_fd(fd, options.from, &input) || watch_open_observer(input, &options, &watch))
 		return 0;
 	observe(watch);
 	watch_close(watch);

@@ -100,6 +100,8 @@ def test_a_driver_with_every_event_counts_each_job_once(guest):
     dumps, truth = watch(guest, "gpusim_debug")
     for dump in dumps:
         check_runs(dump, truth, ENGINES)
+        for name in ("ktrace.jobs", "ktrace.power", "samsung.jobs"):
+            assert dump.source(name)["code"] == "superseded", name
         states = [dump.source(f"{name}.jobs")["state"] for name in ("kbase", "ktrace", "samsung")]
         assert states == ["active", "missing", "missing"]
 

@@ -169,3 +169,14 @@ def test_a_dump_gives_steps_that_end_and_its_late_frames(gpu_top, tmp_path):
     assert list(later.counters.values()) == [[(2, 1), (4, 0)]]
     assert "single events" in gpu_top("timeline", "--from", path, "--on-late-frame",
                                       status=2).stderr
+
+
+def test_a_held_span_keeps_its_process_after_its_rows_went_to_another(gpu_top):
+    screen = Screen().flips([1] * 400 + [4] + [1] * 2)
+    screen.job(100.5, 0.002, 437, "early").job(106, 0.002, 438, "later")
+    lines = screen.text().splitlines(keepends=True)
+    at = next(n for n, line in enumerate(lines) if " 101.0" in line)
+    lines.insert(at, ftrace.line(101, "sched_process_exit: comm=early pid=437 prio=120", "early"))
+    kept = timeline(gpu_top, "".join(lines), "--on-late-frame", "--around", "10s")
+    assert [(job.name, job.args["pid"]) for job in kept.select("run")] == [
+        ("early", "437"), ("later", "438")]

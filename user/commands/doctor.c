@@ -98,7 +98,7 @@ static int diagnose(struct diagnosis *diagnosis, struct watch_options *options,
 	options->observer.wait_for_driver = options->observer.list_programs = true;
 	options->on_obstacle = on_obstacle;
 	options->obstacle_context = diagnosis;
-	kernel_survey(&kernel);
+	drivers_survey(&kernel);
 	error = watch_open(options, &watch);
 	if (!error)
 		error = listen_to(diagnosis, watch, options, timing);

@@ -8,43 +8,28 @@
 #include "commands/session.h"
 #include "watch/replay.h"
 #include "util/output.h"
-#include "views/timeline/lookback.h"
+#include "views/timeline/follower.h"
 #include "views/timeline/steps.h"
 
 struct timeline {
 	struct watch_options watch;
 	struct session_options timing;
 	const char *path;
-	bool on_late_frame;
 
 	struct session session;
 	struct output output;
-	struct chrome_trace trace;
-	struct lookback lookback;
+	struct timeline_writer writer;
+	struct span_follower follower;
 	struct steps steps;
 	size_t dumps;
 	bool warm; /* the delay is over */
 };
 
-static void on_span(void *context, const struct watch_span *span)
-{
-	struct timeline *timeline = context;
-	struct mark mark;
-
-	if (span->end_ns < timeline->timing.delay_ns || !mark_from_span(span, &mark))
-		return;
-	mark.start_ns = later_of(mark.start_ns, timeline->timing.delay_ns);
-	if (timeline->on_late_frame)
-		lookback_add(&timeline->lookback, &mark, span->metric->id == METRIC_LATE_FRAMES);
-	else
-		chrome_write(&timeline->trace, &mark);
-}
-
 static int on_dump(void *context, const struct snapshot *part)
 {
 	struct timeline *timeline = context;
 
-	if (timeline->on_late_frame)
+	if (timeline->follower.on_late_frame)
 		return log_error(-EINVAL,
 				 "--on-late-frame needs single events, and a dump holds none; "
 				 "gpu-top record keeps them");
@@ -88,9 +73,9 @@ static int check_for_display(struct watch *watch)
 
 static json_t *describe(struct timeline *timeline, const struct snapshot *total)
 {
-	const struct lookback *lookback = &timeline->lookback;
+	const struct span_follower *follower = &timeline->follower;
 	json_t *about = total->context ? json_deep_copy(total->context) : json_object();
-	u64 dropped = timeline->trace.dropped;
+	u64 dropped = timeline->writer.dropped;
 
 	snapshot_for_metric(series, total, METRIC_ANOMALIES) {
 		const char *anomaly = series_label(series, "anomaly");
@@ -101,12 +86,12 @@ static json_t *describe(struct timeline *timeline, const struct snapshot *total)
 	json_object_set_new(about, "dropped_events", json_integer((json_int_t)dropped));
 	if (dropped)
 		log_note("%llu events were dropped, so the timeline has gaps", dropped);
-	if (timeline->on_late_frame)
-		log_note("late frames: %llu", lookback->late_frames);
-	if (lookback->cut_short)
+	if (timeline->follower.on_late_frame)
+		log_note("late frames: %llu", follower->late_frames);
+	if (follower->cut_short)
 		log_note("the lead-up to %llu of them had more than %d events and is cut short; "
 			 "try a shorter --around",
-			 lookback->cut_short, LOOKBACK_MARKS);
+			 follower->cut_short, HISTORY_SPANS);
 	return about;
 }
 
@@ -125,8 +110,12 @@ static int gather(struct timeline *timeline, struct watch *watch)
 	error = error ? error : watch_total(watch, &total);
 	error = error ? error : session_describe(&timeline->session, &total);
 	if (!error) {
+		json_t *about;
+
 		steps_finish(&timeline->steps);
-		chrome_finish(&timeline->trace, describe(timeline, &total));
+		about = describe(timeline, &total);
+		timeline->writer.format->finish(&timeline->writer, about);
+		json_decref(about);
 		error = output_finish(&timeline->output);
 	}
 	snapshot_clear(&total);
@@ -138,15 +127,18 @@ static int observe(struct timeline *timeline)
 	struct watch *watch = NULL;
 	int status, error = output_open(&timeline->output, timeline->path);
 
-	timeline->trace.file = timeline->output.file;
-	timeline->lookback.trace = timeline->steps.trace = &timeline->trace;
-	timeline->watch.observer.on_span = on_span;
-	timeline->watch.observer.span_context = timeline;
+	timeline->follower.writer = timeline->steps.writer = &timeline->writer;
+	timeline->follower.from_ns = timeline->timing.delay_ns;
+	timeline->watch.observer.on_span = span_follower_take;
+	timeline->watch.observer.span_context = &timeline->follower;
+	if (!error)
+		error = timeline_writer_open(&timeline->writer, timeline->output.file,
+					     timeline->path);
 	error = error ? error : watch_open(&timeline->watch, &watch);
 	if (!error && watch->recorded) {
 		replay_visit_parts(watch, on_dump, timeline);
 		timeline->timing.interval_ns = 60 * NS_PER_S;
-	} else if (!error && timeline->on_late_frame && !timeline->watch.from) {
+	} else if (!error && timeline->follower.on_late_frame && !timeline->watch.from) {
 		error = check_for_display(watch);
 	}
 	if (!error && !watch->recorded && !timeline->timing.duration_ns &&
@@ -156,24 +148,23 @@ static int observe(struct timeline *timeline)
 	status = session_end(&timeline->session, error);
 	watch_close(watch);
 	output_abandon(&timeline->output);
-	lookback_free(&timeline->lookback);
+	timeline_writer_close(&timeline->writer);
 	snapshot_clear(&timeline->steps.last);
-	json_decref(timeline->trace.groups);
 	return status;
 }
 
 static int run_timeline(const struct command *command, int argc, char **argv)
 {
 	struct timeline timeline = { .timing.interval_ns = NS_PER_S,
-				     .lookback.around_ns = 2 * NS_PER_S };
+				     .follower.around_ns = 2 * NS_PER_S };
 	const struct flag flags[] = {
 		{ 'o', "output", "FILE", "write here (default: standard output)", flag_text,
 		  &timeline.path },
 		FLAGS_SESSION(&timeline.timing),
 		{ 0, "on-late-frame", NULL, "keep only the seconds around each late frame",
-		  flag_switch, &timeline.on_late_frame },
+		  flag_switch, &timeline.follower.on_late_frame },
 		{ 0, "around", "DURATION", "how much to keep before and after one (default: 2s)",
-		  flag_duration, &timeline.lookback.around_ns },
+		  flag_duration, &timeline.follower.around_ns },
 		FLAGS_FROM(&timeline.watch),
 		FLAGS_KERNEL(&timeline.watch),
 		{ 0 },

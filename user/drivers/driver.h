@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/event.h"
-#include "model/side.h"
+#include "model/ranks.h"
 #include "snapshots/snapshot.h"
 
 struct kernel;
@@ -88,6 +88,12 @@ struct source_def {
 	const char *name;   /* DRIVER.TOPIC, with a topic from model/metrics.h */
 	const char *option; /* the kernel option that compiles its events in, or NULL */
 	bool auxiliary;	    /* its events alone do not make a GPU worth observing */
+	enum rank rank;	    /* among the sources of the same figure, if there are others */
+	/*
+	 * It claims its rank just by having events, and when it is beaten it is not listened to at all.
+	 * Any other source makes its own claims.
+	 */
+	bool outright;
 };
 
 /* A driver at work. */
@@ -117,6 +123,9 @@ struct driver {
 	size_t private_size;
 	u8 record_tag; /* a letter, for DRIVER_RECORD() */
 
+	/* Adds its GPUs to a survey. Drivers earlier in the list have done so. */
+	void (*find_devices)(struct kernel *kernel);
+
 	/*
 	 * Whether this kernel has the driver, asked again every few seconds until it does. By
 	 * default: whether any of its events exists.
@@ -132,8 +141,8 @@ struct driver {
 	/* Its pending keys are never used again, so the entries outlive a gap in the events. */
 	bool keeps_pending;
 
-	/* Whether a trace has shown better events for what a source tells. It then gets no more. */
-	bool (*is_superseded)(const void *state, unsigned int source);
+	/* A trace has shown better events for what a source tells. By default, `forget`. */
+	void (*give_way)(struct driver_run *run, unsigned int source, u64 now_ns);
 
 	/* Before each snapshot, and about once a second when live: for sysfs and the like. */
 	void (*poll)(struct driver_run *run, u64 now_ns);
@@ -149,7 +158,20 @@ struct driver {
 extern const struct driver *const drivers[];
 extern const size_t driver_count;
 
+/* kernel_survey(), and then every driver's devices. */
+void drivers_survey(struct kernel *kernel);
+
 bool driver_is_present(const struct driver *driver, const struct kernel *kernel);
+
+/* Whether an event's coming, or its being in a kernel, is an outright source's claim. */
+bool driver_event_claims(const struct driver *driver, const struct event_def *def);
+
+/* Whether this kernel has the events of a better outright source than this one. */
+bool driver_source_is_outranked(const struct source_def *source, const struct kernel *kernel);
+
+/* Whether a live feed, or a recording, should turn this event on. */
+bool driver_wants_event(const struct driver *driver, const struct event_def *def,
+			const struct kernel *kernel);
 
 /* name_number() for a C string. */
 u32 driver_name(struct model *m, const char *text);

@@ -20,6 +20,14 @@ const struct driver *const drivers[] = {
 };
 const size_t driver_count = ARRAY_SIZE(drivers);
 
+void drivers_survey(struct kernel *kernel)
+{
+	kernel_survey(kernel);
+	for (size_t i = 0; i < driver_count; i++)
+		if (drivers[i]->find_devices)
+			drivers[i]->find_devices(kernel);
+}
+
 bool driver_is_present(const struct driver *driver, const struct kernel *kernel)
 {
 	if (driver->present)
@@ -28,6 +36,38 @@ bool driver_is_present(const struct driver *driver, const struct kernel *kernel)
 		if (kernel_has_event(kernel, driver->events[i].system, driver->events[i].name))
 			return true;
 	return false;
+}
+
+/* An optional event may serve several sources, so it counts only where all of them are optional. */
+bool driver_event_claims(const struct driver *driver, const struct event_def *def)
+{
+	for (size_t i = 0; def->optional && i < driver->event_count; i++)
+		if (driver->events[i].source == def->source && !driver->events[i].optional)
+			return false;
+	return driver->sources[def->source].outright;
+}
+
+bool driver_source_is_outranked(const struct source_def *source, const struct kernel *kernel)
+{
+	for (size_t i = 0; source->outright && i < driver_count; i++) {
+		for (const struct event_def *def = drivers[i]->events;
+		     def < drivers[i]->events + drivers[i]->event_count; def++) {
+			enum rank rival = drivers[i]->sources[def->source].rank;
+
+			if (RANK_CONTEST(rival) == RANK_CONTEST(source->rank) &&
+			    rival > source->rank && driver_event_claims(drivers[i], def) &&
+			    kernel_has_event(kernel, def->system, def->name))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool driver_wants_event(const struct driver *driver, const struct event_def *def,
+			const struct kernel *kernel)
+{
+	return (!def->wanted || def->wanted(kernel)) &&
+	       !driver_source_is_outranked(&driver->sources[def->source], kernel);
 }
 
 u32 driver_name(struct model *m, const char *text)

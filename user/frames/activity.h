@@ -2,7 +2,7 @@
 /* What the GPUs did in a short stretch of time, from the spans of any driver. */
 #pragma once
 
-#include "ledger/ledger.h"
+#include "ledger/history.h"
 
 /* What a span of a process says about it, from best to worst. */
 enum basis {

@@ -25,7 +25,6 @@ struct kernel {
 	struct source no_tracefs;   /* why not */
 	struct kernel_gpu gpus[MAX_GPUS];
 	unsigned int gpu_count;
-	bool has_display;
 	bool has_btf;
 	bool has_kprobes;
 	bool initial_pid_namespace; /* pids in events mean the same in /proc */
@@ -36,8 +35,15 @@ struct kernel {
 	void *tracepoint_context;
 };
 
-/* Fills, or refreshes, all but the feed's part. */
+/* Fills, or refreshes, all but the feed's part and the devices: see drivers_survey(). */
 void kernel_survey(struct kernel *kernel);
+
+/* Lists /sys/class/CLASS/NAME as a GPU. NULL past the limit. */
+struct kernel_gpu *kernel_add_gpu(struct kernel *kernel, const char *class, const char *name,
+				  const char *driver);
+
+/* Takes the devfreq device under a folder of /sys for the GPU's. false if there is none. */
+bool kernel_find_devfreq(struct kernel_gpu *gpu, const char *device);
 
 /* A cheap look at whether a module or a device has come or gone since the survey. */
 bool kernel_changed(const struct kernel *kernel);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* Reads back the spans that the model keeps for late frames, and those still open. */
+#include "ledger/history.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
 #include "ledger/state.h"
 #include "model/account.h"
 
-typedef void visit_fn(void *context, const struct span *span);
-
-static void visit_runs_in_flight(struct ledger *ledger, u64 now_ns, visit_fn *visit, void *context)
+static void visit_runs_in_flight(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,
+				 void *context)
 {
 	for (u32 number = 1; number < MAX_ENGINES; number++) {
 		const struct engine *engine = &ledger->store->engines[number];
@@ -17,7 +20,8 @@ static void visit_runs_in_flight(struct ledger *ledger, u64 now_ns, visit_fn *vi
 	}
 }
 
-static void visit_resident_groups(struct ledger *ledger, u64 now_ns, visit_fn *visit, void *context)
+static void visit_resident_groups(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,
+				  void *context)
 {
 	for (u32 number = 1; number < MAX_CELLS; number++) {
 		const struct cell *cell = &ledger->store->cells[number];
@@ -28,7 +32,8 @@ static void visit_resident_groups(struct ledger *ledger, u64 now_ns, visit_fn *v
 	}
 }
 
-void ledger_open_spans(struct ledger *ledger, u64 now_ns, visit_fn *visit, void *context)
+void span_history_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,
+			     void *context)
 {
 	visit_runs_in_flight(ledger, now_ns, visit, context);
 	for (u32 number = 1; number < RESERVED_CELLS; number++) {
@@ -42,22 +47,22 @@ void ledger_open_spans(struct ledger *ledger, u64 now_ns, visit_fn *visit, void 
 }
 
 /* Copies the span that was written as number `at`. false if it has been overwritten. */
-static bool history_read(const struct history *history, u64 at, struct span *span)
+static bool ring_copy(const struct span_ring *ring, u64 at, struct span *span)
 {
-	*span = history->spans[at % HISTORY_LENGTH];
+	*span = ring->spans[at % SPAN_RING_LENGTH];
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	return __atomic_load_n(&history->written, __ATOMIC_RELAXED) - at < HISTORY_LENGTH &&
+	return __atomic_load_n(&ring->written, __ATOMIC_RELAXED) - at < SPAN_RING_LENGTH &&
 	       KEY_METRIC(span->key) && KEY_METRIC(span->key) < METRIC_COUNT;
 }
 
 /* Spans are written as they end, so the search back stops at the first that ended too early. */
-static bool visit_history(const struct history *history, u64 from_ns, u64 to_ns, visit_fn *visit,
-			  void *context)
+static bool visit_ring(const struct span_ring *ring, u64 from_ns, u64 to_ns,
+		       history_visit_fn *visit, void *context)
 {
-	for (u64 at = __atomic_load_n(&history->written, __ATOMIC_ACQUIRE); at--;) {
+	for (u64 at = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE); at--;) {
 		struct span span;
 
-		if (!history_read(history, at, &span))
+		if (!ring_copy(ring, at, &span))
 			return false;
 		if (span.end_ns < from_ns)
 			break;
@@ -67,18 +72,18 @@ static bool visit_history(const struct history *history, u64 from_ns, u64 to_ns,
 	return true;
 }
 
-bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, visit_fn *visit, void *context)
+bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
+		    void *context)
 {
 	const struct store *store = ledger->store;
 	bool whole = true;
 
 	for (u32 engine = 1; engine < MAX_ENGINES; engine++)
-		whole &= visit_history(&store->engine_history[engine], from_ns, to_ns, visit,
-				       context);
+		whole &= visit_ring(&store->engine_history[engine], from_ns, to_ns, visit, context);
 	for (u32 gpu = 0; gpu < MAX_GPUS; gpu++)
 		for (u32 kind = 0; kind < GPU_HISTORIES; kind++)
-			whole &= visit_history(&store->gpu_history[gpu][kind], from_ns, to_ns,
-					       visit, context);
+			whole &= visit_ring(&store->gpu_history[gpu][kind], from_ns, to_ns, visit,
+					    context);
 	visit_runs_in_flight(ledger, to_ns, visit, context);
 	visit_resident_groups(ledger, to_ns, visit, context);
 	return whole;
@@ -87,19 +92,19 @@ bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, visit_fn *vis
 /* The last running clock at or before a moment: a GPU that idles reports 0 between frames. */
 static u64 frequency_at(struct ledger *ledger, u32 gpu, u64 at_ns)
 {
-	const struct history *history = &ledger->store->gpu_history[gpu][HISTORY_CLOCK];
+	const struct span_ring *ring = &ledger->store->gpu_history[gpu][HISTORY_CLOCK];
 	u32 gauge;
 
-	for (u64 at = __atomic_load_n(&history->written, __ATOMIC_ACQUIRE); at--;) {
+	for (u64 at = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE); at--;) {
 		struct span span;
 
-		if (!history_read(history, at, &span))
+		if (!ring_copy(ring, at, &span))
 			return 0;
 		if (span.start_ns <= at_ns && span.value)
 			return span.value;
 	}
 	/* It has not changed since history began. */
-	if (history->written || (gpu != GPU_DEFAULT && !ledger->store->gpus[gpu].key))
+	if (ring->written || (gpu != GPU_DEFAULT && !ledger->store->gpus[gpu].key))
 		return 0;
 	gauge = side_find(ledger->model, series_key(METRIC_FREQUENCY, gpu, PROCESS_NONE, 0));
 	return gauge ? ledger->store->cells[gauge].value : 0;
@@ -112,4 +117,42 @@ u64 ledger_frequency_at(struct ledger *ledger, u64 at_ns)
 	for (u32 gpu = 0; gpu < MAX_GPUS && !hertz; gpu++)
 		hertz = frequency_at(ledger, gpu, at_ns);
 	return hertz;
+}
+
+int span_history_stream(struct ledger *ledger)
+{
+	ledger->spans = calloc(HISTORY_SPANS, sizeof(*ledger->spans));
+	ledger->store->span_outputs |= SPANS_TO_STREAM;
+	return ledger->spans ? 0 : -ENOMEM;
+}
+
+/* A process's number is recycled within seconds, so a span keeps its serial instead. */
+bool span_history_add(struct ledger *ledger, const struct span *span, u64 *number)
+{
+	const struct tracked_process *tracked = tracked_of_key(ledger, span->key);
+	u64 start_ns = ledger->start_ns;
+
+	if (!ledger->spans || span->end_ns < later_of(start_ns, span->start_ns))
+		return false;
+	*number = ledger->span_count++;
+	ledger->spans[*number % HISTORY_SPANS] =
+		(struct span){ key_with_process(span->key, tracked ? tracked->serial : 0),
+			       later_of(span->start_ns, start_ns) - start_ns,
+			       span->end_ns - start_ns, span->value };
+	return true;
+}
+
+const struct span *span_history_at(const struct ledger *ledger, u64 number)
+{
+	return &ledger->spans[number % HISTORY_SPANS];
+}
+
+void span_history_labels(struct ledger *ledger, u64 number, struct labels *labels,
+			 struct label_text *text)
+{
+	u64 key = span_history_at(ledger, number)->key;
+	struct tracked_process *const *tracked = map_find(&ledger->by_serial, KEY_PROCESS(key));
+
+	tracked_labels(ledger, tracked && (*tracked)->first_span <= number ? *tracked : NULL, key,
+		       labels, text);
 }

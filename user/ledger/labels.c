@@ -34,7 +34,7 @@ static void spell_name(struct speller *speller, const char *key, u32 name)
 
 static void spell_gpu(struct speller *speller, u32 gpu)
 {
-	u64 key = speller->store->gpus[gpu == GPU_DEFAULT ? 1 : gpu % MAX_GPUS].key;
+	u64 key = speller->store->gpus[gpu_meant(gpu) % MAX_GPUS].key;
 
 	if (key)
 		spell_name(speller, "gpu", (u32)KEY_IDENTITY(key));
@@ -113,12 +113,5 @@ void tracked_labels(const struct ledger *ledger, const struct tracked_process *t
 
 void ledger_labels(struct ledger *ledger, u64 key, struct labels *labels, struct label_text *text)
 {
-	u64 now_ns = side_now(ledger->model);
-	const struct tracked_process *tracked = NULL;
-
-	if (KEY_PROCESS(key) < MAX_PROCESSES)
-		tracked = tracked_of(ledger, KEY_PROCESS(key), now_ns);
-	if (tracked && tracked->number >= PROCESS_FIRST && !tracked->identity.comm[0])
-		processes_identify(ledger, now_ns, !ledger->options.names->use_proc);
-	tracked_labels(ledger, tracked, key, labels, text);
+	tracked_labels(ledger, tracked_of_key(ledger, key), key, labels, text);
 }

@@ -51,17 +51,3 @@ struct label_text {
 
 /* The labels of a series key, or of a span's. They last until the next call on the ledger. */
 void ledger_labels(struct ledger *ledger, u64 key, struct labels *labels, struct label_text *text);
-
-/* Visits each run in flight and each state that holds, as spans that end now. */
-void ledger_open_spans(struct ledger *ledger, u64 now_ns,
-		       void (*visit)(void *context, const struct span *span), void *context);
-
-/*
- * Visits the spans of every engine and GPU that touch [from_ns, to_ns], unfinished ones too.
- * Returns false if some may have been overwritten. Set SPANS_TO_HISTORY in the store first.
- */
-bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns,
-		    void (*visit)(void *context, const struct span *span), void *context);
-
-/* The clock of the first GPU that has one, at a recent moment. 0 if unknown or stopped. */
-u64 ledger_frequency_at(struct ledger *ledger, u64 at_ns);

@@ -37,6 +37,21 @@ static void identify(struct ledger *ledger, struct tracked_process *tracked, u64
 	tracked->identify_ns = now_ns + later_of(age_ns, IDENTIFY_SOONEST_NS);
 }
 
+static void give_serial(struct ledger *ledger, struct tracked_process *tracked)
+{
+	struct tracked_process **place;
+
+	do
+		ledger->last_serial++;
+	while (!ledger->last_serial || map_find(&ledger->by_serial, ledger->last_serial));
+	place = map_put(&ledger->by_serial, ledger->last_serial);
+	if (!place)
+		return;
+	*place = tracked;
+	tracked->serial = ledger->last_serial;
+	tracked->first_span = ledger->span_count;
+}
+
 struct tracked_process *tracked_of(struct ledger *ledger, u32 number, u64 now_ns)
 {
 	struct tracked_process *tracked = ledger->by_number[number];
@@ -62,6 +77,8 @@ struct tracked_process *tracked_of(struct ledger *ledger, u32 number, u64 now_ns
 		identify(ledger, tracked, now_ns);
 		ledger->live_count++;
 	}
+	if (ledger->spans)
+		give_serial(ledger, tracked);
 	*ledger->processes_end = tracked;
 	ledger->processes_end = &tracked->next;
 	ledger->by_number[number] = tracked;
@@ -78,6 +95,18 @@ void processes_identify(struct ledger *ledger, u64 now_ns, bool all)
 		    (!tracked->exited && ledger->store->processes[tracked->number].exited))
 			identify(ledger, tracked, now_ns);
 	}
+}
+
+const struct tracked_process *tracked_of_key(struct ledger *ledger, u64 key)
+{
+	u64 now_ns = side_now(ledger->model);
+	const struct tracked_process *tracked =
+		KEY_PROCESS(key) < MAX_PROCESSES ? tracked_of(ledger, KEY_PROCESS(key), now_ns) :
+						   NULL;
+
+	if (tracked && tracked->number >= PROCESS_FIRST && !tracked->identity.comm[0])
+		processes_identify(ledger, now_ns, !ledger->options.names->use_proc);
+	return tracked;
 }
 
 bool processes_crowded(const struct ledger *ledger)
@@ -174,8 +203,10 @@ void processes_recycle(struct ledger *ledger, u64 now_ns)
 	}
 }
 
-static void tracked_free(struct tracked_process *tracked)
+static void tracked_free(struct ledger *ledger, struct tracked_process *tracked)
 {
+	if (tracked->serial)
+		map_delete(&ledger->by_serial, tracked->serial);
 	entries_free(tracked);
 	free(tracked->identity.cgroup);
 	free(tracked);
@@ -202,7 +233,7 @@ void processes_trim(struct ledger *ledger, unsigned int keep)
 		*link = tracked->next;
 		if (!*link)
 			ledger->processes_end = link;
-		tracked_free(tracked);
+		tracked_free(ledger, tracked);
 		ledger->retired_count--;
 	}
 }
@@ -213,6 +244,6 @@ void processes_free(struct ledger *ledger)
 		struct tracked_process *tracked = ledger->processes;
 
 		ledger->processes = tracked->next;
-		tracked_free(tracked);
+		tracked_free(ledger, tracked);
 	}
 }

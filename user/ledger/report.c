@@ -107,6 +107,11 @@ static int report_entry(const struct reporter *reporter, struct entry *entry)
 	const struct metric *metric = &metrics[KEY_METRIC(entry->key)];
 	int error;
 
+	/* A run that was begun and then retracted must not leave a nameless process behind. */
+	if (reporter->tracked->number == PROCESS_UNKNOWN && metric->id == METRIC_JOB_RUN &&
+	    !entry->value[CHECKPOINT_NOW] &&
+	    (!entry->histograms || !entry->histograms[CHECKPOINT_NOW].count))
+		return 0;
 	if (metric->kind == KIND_GAUGE)
 		return report_gauge(reporter, entry);
 	if (metric->kind == KIND_COUNTER)

@@ -45,6 +45,8 @@ struct tracked_process {
 	u64 stage_ns;	 /* when it exited, or last changed stage */
 	u64 identify_ns; /* when to look at its name again */
 	u64 first_seen_ns;
+	u16 serial;	/* unlike its number, its own for as long as it is tracked */
+	u64 first_span; /* an earlier one with its serial was of another process */
 };
 
 struct ledger {
@@ -62,10 +64,15 @@ struct ledger {
 	unsigned int rows_used[2]; /* cells, histograms */
 
 	struct tracked_process *by_number[MAX_PROCESSES];
+	struct map by_serial;
+	u16 last_serial;
 	bool cell_known[MAX_CELLS];
 	bool histogram_known[MAX_HISTOGRAMS];
 	u32 opened;  /* the store's count at the last search */
 	u64 refused; /* likewise, at the last recycling */
+
+	struct span *spans; /* the streamed ones; or NULL */
+	u64 span_count;
 
 	/* Series with their labels spelled out: drivers' notes, and processes past the limit. */
 	struct snapshot notes;
@@ -81,6 +88,8 @@ void entries_free(struct tracked_process *tracked);
 
 /* processes.c: who the processes are, and recycling. */
 struct tracked_process *tracked_of(struct ledger *ledger, u32 number, u64 now_ns);
+/* The same for a key, with its name if that can be had. NULL if the key is damaged. */
+const struct tracked_process *tracked_of_key(struct ledger *ledger, u64 key);
 void processes_identify(struct ledger *ledger, u64 now_ns, bool all);
 void processes_recycle(struct ledger *ledger, u64 now_ns);
 bool processes_crowded(const struct ledger *ledger);

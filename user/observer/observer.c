@@ -35,18 +35,10 @@ static struct hosted_driver *hosted(struct driver_run *run)
 void observer_send_span(void *context, const struct span *span)
 {
 	struct observer *observer = context;
-	u64 start_ns = ledger_start_ns(observer->ledger);
-	struct watch_span out = { &metrics[KEY_METRIC(span->key)],
-				  .estimate = span->key & METRIC_ESTIMATE,
-				  .start_ns =
-					  span->start_ns > start_ns ? span->start_ns - start_ns : 0,
-				  .end_ns = span->end_ns - start_ns, .value = span->value };
-	struct label_text text;
+	u64 number;
 
-	if (!observer->options.on_span || span->end_ns < start_ns || span->end_ns < span->start_ns)
-		return;
-	ledger_labels(observer->ledger, span->key, &out.labels, &text);
-	observer->options.on_span(observer->options.span_context, &out);
+	if (span_history_add(observer->ledger, span, &number))
+		observer->options.on_span(observer->options.span_context, observer->ledger, number);
 }
 
 void observer_record(struct observer *observer, const void *record, size_t size)
@@ -110,8 +102,8 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 	observer->ledger = ledger_create(&observer->model, &options, observer->now_ns);
 	if (!observer->ledger)
 		return -ENOMEM;
-	if (observer->options.on_span)
-		observer->tables->store->span_outputs |= SPANS_TO_STREAM;
+	if (observer->options.on_span && span_history_stream(observer->ledger))
+		return -ENOMEM;
 	for (size_t i = 0; i < driver_count; i++)
 		host_driver(observer, drivers[i]);
 	return 0;

@@ -43,6 +43,18 @@ void observer_source_attached(struct observer *observer, struct driver_run *run,
 /* A source is missing because this kernel lacks one of its events. */
 void observer_source_lacks_event(struct driver_run *run, const struct event_def *def);
 
+/* Before a trace's first event of a kind. The sources that it beats give way. */
+void observer_claim(struct observer *observer, struct driver_run *run, const struct event_def *def,
+		    u64 now_ns);
+
+/* Whether a trace has shown better events than this source's. It then gets no more. */
+static inline bool observer_is_superseded(const struct driver_run *run, unsigned int source)
+{
+	const struct source_def *def = &run->driver->sources[source];
+
+	return def->outright && rank_is_beaten(run->model, GPU_DEFAULT, def->rank);
+}
+
 /* Runs the model on one event. `now_ns` is above 0 and never falls. */
 void observer_event(struct observer *observer, struct driver_run *run, const struct event_def *def,
 		    const struct event *event, u64 now_ns);

@@ -24,7 +24,7 @@ static void survey(struct observer *observer)
 {
 	json_t *context;
 
-	kernel_survey(&observer->kernel);
+	drivers_survey(&observer->kernel);
 	context = kernel_context(&observer->kernel);
 	json_object_update(observer->context, context);
 	json_decref(context);
@@ -148,7 +148,8 @@ void observer_stop(struct observer *observer)
 	read_time(observer);
 	observer_poll(observer);
 	if (observer->options.on_span)
-		ledger_open_spans(observer->ledger, observer->now_ns, observer_send_span, observer);
+		span_history_open_spans(observer->ledger, observer->now_ns, observer_send_span,
+					observer);
 }
 
 void observer_close(struct observer *observer)

@@ -6,17 +6,8 @@
 #include "util/progress.h"
 
 struct feed;
+struct ledger;
 struct observer;
-
-/* A span of model/spans.h, with its key spelled out. It is valid during the call only. */
-struct watch_span {
-	const struct metric *metric;
-	struct labels labels;
-	bool estimate;
-	u64 start_ns; /* from the start of the watch */
-	u64 end_ns;
-	u64 value;
-};
 
 struct observer_options {
 	const char *feed; /* "bpf" or "tracefs"; NULL to choose */
@@ -27,8 +18,8 @@ struct observer_options {
 	bool with_cgroup;	  /* processes get a `cgroup` label */
 	/* How many exited processes keep their own series in a total; 0 for 4,096. */
 	unsigned int keep_exited;
-	/* For a timeline. Spans come roughly in the order of their ends. */
-	void (*on_span)(void *context, const struct watch_span *span);
+	/* Streams the spans, and tells the number of each in ledger/history.h. */
+	void (*on_span)(void *context, struct ledger *ledger, u64 number);
 	void *span_context;
 };
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "drivers/common/common.h"
 #include "observer/state.h"
 
 static const struct source_health *health_of(const struct hosted_driver *host, size_t source)
@@ -70,11 +71,53 @@ static void explain_by_default(const struct observer *observer, const struct hos
 			       observer->feed_name);
 }
 
+void observer_claim(struct observer *observer, struct driver_run *run, const struct event_def *def,
+		    u64 now_ns)
+{
+	enum rank rank = run->driver->sources[def->source].rank;
+	enum rank holder = *rank_best(run->model, GPU_DEFAULT, rank);
+
+	if (!driver_event_claims(run->driver, def) || !rank_claim(run->model, GPU_DEFAULT, rank))
+		return;
+	for (unsigned int i = 0; holder && holder < rank && i < observer->driver_count; i++) {
+		struct driver_run *beaten = &observer->drivers[i].run;
+
+		for (unsigned int n = 0; n < beaten->driver->source_count; n++) {
+			if (beaten->driver->sources[n].rank != holder)
+				continue;
+			if (beaten->driver->give_way)
+				beaten->driver->give_way(beaten, n, now_ns);
+			else
+				beaten->driver->forget(beaten, now_ns);
+		}
+	}
+}
+
+/* It could serve, but has been beaten somewhere and has won nowhere. */
+static bool is_superseded(const struct hosted_driver *host, size_t number)
+{
+	const struct source_def *def = &host->run.driver->sources[number];
+	bool beaten = false;
+
+	if (host->sources[number].state == SOURCE_MISSING && (host->run.kernel || !def->outright))
+		return host->appeared && driver_source_is_outranked(def, host->run.kernel);
+	for (u32 gpu = 1; def->rank && gpu < MAX_GPUS; gpu++) {
+		if (*rank_best(host->run.model, gpu, def->rank) == def->rank)
+			return false;
+		beaten |= rank_is_beaten(host->run.model, gpu, def->rank);
+	}
+	return beaten;
+}
+
 static struct source current_source(const struct observer *observer,
 				    const struct hosted_driver *host, size_t number)
 {
 	struct source source = host->sources[number];
 
+	if (is_superseded(host, number)) {
+		driver_withdraw(&source, "superseded", "a better source tells the same");
+		return source;
+	}
 	if (source.state == SOURCE_SILENT && health_of(host, number)->last_ns)
 		source.state = SOURCE_ACTIVE;
 	if (source.state != SOURCE_MISSING)

@@ -4,7 +4,7 @@
 
 #include "kernel/kernel.h"
 #include "observer/observer.h"
-#include "ledger/ledger.h"
+#include "ledger/history.h"
 #include "ledger/tables.h"
 #include "ledger/task_names.h"
 

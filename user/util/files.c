@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -86,15 +87,11 @@ int files_link_name(char *out, size_t size, const char *format, ...)
 	return 0;
 }
 
-int files_each(int (*visit)(void *context, const char *name), void *context, const char *format,
-	       ...)
+static int each_in(const char *path, int (*visit)(void *context, const char *name), void *context)
 {
-	char path[PATH_MAX];
 	struct dirent **entries;
-	int count, result = 0;
+	int count = scandir(path, &entries, NULL, versionsort), result = 0;
 
-	MAKE_PATH(path, sizeof(path), format);
-	count = scandir(path, &entries, NULL, versionsort);
 	if (count < 0)
 		return -errno;
 	for (int i = 0; i < count; i++) {
@@ -104,4 +101,26 @@ int files_each(int (*visit)(void *context, const char *name), void *context, con
 	}
 	free(entries);
 	return result;
+}
+
+int files_each(int (*visit)(void *context, const char *name), void *context, const char *format,
+	       ...)
+{
+	char path[PATH_MAX];
+
+	MAKE_PATH(path, sizeof(path), format);
+	return each_in(path, visit, context);
+}
+
+static int match(void *pattern, const char *name)
+{
+	return !fnmatch(pattern, name, 0);
+}
+
+bool files_match(const char *pattern, const char *format, ...)
+{
+	char path[PATH_MAX];
+
+	MAKE_PATH(path, sizeof(path), format);
+	return each_in(path, match, (void *)pattern) > 0;
 }

@@ -23,3 +23,6 @@ int files_link_name(char *out, size_t size, const char *format, ...) PRINTF_LIKE
 /* Calls `visit` for each name in a folder, sorted, until it returns other than 0. */
 int files_each(int (*visit)(void *context, const char *name), void *context, const char *format,
 	       ...) PRINTF_LIKE(3);
+
+/* Whether a name in a folder fits a shell pattern. */
+bool files_match(const char *pattern, const char *format, ...) PRINTF_LIKE(2);

@@ -67,7 +67,7 @@ static void take_up_drivers(struct recording *recording)
 		for (size_t j = 0; j < driver->event_count; j++) {
 			struct enabling request = { recording, driver, &driver->events[j] };
 
-			if (!request.def->wanted || request.def->wanted(&recording->kernel))
+			if (driver_wants_event(driver, request.def, &recording->kernel))
 				subscriber_each_event(folder, driver, request.def, enable,
 						      &request);
 		}
@@ -102,7 +102,7 @@ static void rescan(struct recording *recording)
 	recording->rescan_ns = recording->now_ns + RESCAN_NS;
 	if (!kernel_changed(&recording->kernel))
 		return;
-	kernel_survey(&recording->kernel);
+	drivers_survey(&recording->kernel);
 	take_up_drivers(recording);
 	note_kernel(recording);
 }
@@ -259,7 +259,7 @@ int recording_open(const struct watch_options *options, struct output *output, s
 	recording->watch.ops = &ops;
 	recording->output = output;
 	recording->pipe_fd = -1;
-	kernel_survey(&recording->kernel);
+	drivers_survey(&recording->kernel);
 	recording_text_init(&recording->text, recording->kernel.initial_pid_namespace);
 	error = start(recording, options->observer.global_trace_buffer, &obstacle);
 	if (!error) {

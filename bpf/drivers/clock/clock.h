@@ -5,20 +5,11 @@
 #include "model/devices.h"
 #include "model/account.h"
 
-/* From worst to best. */
-enum clock_rank {
-	RANK_NONE,
-	RANK_SYSFS,
-	RANK_DEVFREQ,
-	RANK_VENDOR,	    /* these see the changes that a driver makes behind devfreq's back */
-	RANK_GPU_FREQUENCY, /* this one also sees the clock stop */
-};
-
 #define CLOCK_MAX_KHZ 20000000
 
 struct gpu_clock {
 	struct state state;
-	u32 rank;
+	u32 told;
 	u32 told_khz;
 	u32 counted_khz;
 	u32 writers;
@@ -41,7 +32,7 @@ MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 devic
 {
 	struct gpu_clock *clock = &state->clocks[bounded(device, MAX_GPUS)];
 
-	if (!clock->rank || (clock->state.clock && clock->counted_khz == clock->told_khz))
+	if (!clock->told || (clock->state.clock && clock->counted_khz == clock->told_khz))
 		return;
 	atomic_add(&clock->writers, 1);
 	if (*(volatile u32 *)&clock->writers == 1) {
@@ -55,18 +46,21 @@ MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 devic
 	atomic_add(&clock->writers, -1);
 }
 
-MODEL_FN void clock_tell(struct model *m, struct clock_state *state, u32 device, u32 rank, u64 khz)
+MODEL_FN void clock_tell(struct model *m, struct clock_state *state, u32 device, enum rank rank,
+			 u64 khz)
 {
 	struct gpu_clock *clock = &state->clocks[bounded(device, MAX_GPUS)];
 
-	if (device >= DEVICE_NONE || rank < clock->rank)
+	if (device >= DEVICE_NONE)
 		return;
 	if (khz > CLOCK_MAX_KHZ) {
 		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
 		return;
 	}
+	if (!rank_claim(m, device_gpu(&state->devices, device), rank))
+		return;
 	clock->told_khz = khz;
-	clock->rank = rank;
+	clock->told = true;
 	clock_settle(m, state, device);
 }
 
@@ -78,7 +72,7 @@ enum {
 MODEL_FN void clock_on_devfreq(struct model *m, struct clock_state *state,
 			       const struct event *event)
 {
-	clock_tell(m, state, device_find(&state->devices, event->string[0]), RANK_DEVFREQ,
+	clock_tell(m, state, device_find(&state->devices, event->string[0]), RANK_DEVFREQ_CLOCK,
 		   event->value[DEVFREQ_HERTZ] / 1000);
 }
 
@@ -92,7 +86,7 @@ MODEL_FN void clock_on_gpu_frequency(struct model *m, struct clock_state *state,
 /* The tag is how many hertz the event's one number counts. */
 MODEL_FN void clock_on_vendor(struct model *m, struct clock_state *state, const struct event *event)
 {
-	clock_tell(m, state, state->unnamed, RANK_VENDOR,
+	clock_tell(m, state, state->unnamed, RANK_VENDOR_CLOCK,
 		   (u64)(u32)event->value[0] * event->tag / 1000);
 }
 

@@ -47,14 +47,14 @@ MODEL_FN void kbase_on_fault_served(struct model *m, struct kbase_state *kbase, 
 MODEL_FN void kbase_on_memory(struct model *m, struct kbase_state *kbase, u32 index, s64 pages)
 {
 	struct kbase_gpu *gpu = kbase_gpu_at(kbase, KBASE_MEMORY, index);
-	u64 now_ns = side_now(m), key, bytes = pages > 0 ? (u64)pages * kbase->page_size : 0;
+	u64 now_ns = side_now(m), bytes = pages > 0 ? (u64)pages * kbase->page_size : 0;
 
 	if (!gpu)
 		return;
 	kbase->health[KBASE_MEMORY].last_ns = now_ns;
-	key = series_key(METRIC_GPU_MEMORY, kbase_gpu_number(m, kbase, index), PROCESS_NONE, 0);
 	if (!gpu->memory)
-		gpu->memory = cell_number(m, key);
-	cell_at(m, gpu->memory)->value = bytes;
-	span_stream(m, key, now_ns, now_ns, bytes);
+		gpu->memory = cell_number(m, series_key(METRIC_GPU_MEMORY,
+							kbase_gpu_number(m, kbase, index),
+							PROCESS_NONE, 0));
+	memory_tell(m, gpu->memory, RANK_KBASE_MEMORY, bytes, now_ns);
 }

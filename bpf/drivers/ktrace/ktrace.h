@@ -47,8 +47,8 @@ struct ktrace_state {
 	struct domain shaders;
 	u32 on_name;
 	u32 off_name;
-	u32 power_superseded;
 	u32 has_waits;
+	u32 unused;
 };
 
 MODEL_FN u32 ktrace_atom_name(u32 context, u32 number)
@@ -110,7 +110,7 @@ MODEL_FN void ktrace_job_event(struct model *m, void *opaque_state, const struct
 	if (!slot)
 		return;
 	if (event->tag == KTRACE_SUBMIT) {
-		slot_submit(m, &state->jobs, slot, health, event->value[KTRACE_TGID], context);
+		slot_submit(m, slot, health, event->value[KTRACE_TGID], context);
 		return;
 	}
 	/* Any end but a plain one also takes the same context's job out of NEXT, unannounced. */
@@ -147,10 +147,8 @@ MODEL_FN void ktrace_power_event(struct model *m, void *opaque_state, const stru
 	bool on = event->value[KTRACE_INFO];
 	u64 now_ns = side_now(m);
 
-	if (event->tag == KTRACE_SHADERS && !on && state->jobs.standing == STANDING_COUNTED)
+	if (event->tag == KTRACE_SHADERS && !on)
 		slots_clear(m, &state->jobs);
-	if (state->power_superseded)
-		return;
 	if (event->tag != KTRACE_SHADERS) {
 		domain_ask(&state->shaders, event->tag == KTRACE_SHADERS_ASKED_ON, now_ns);
 		return;

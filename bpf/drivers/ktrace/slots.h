@@ -2,9 +2,6 @@
 /*
  * kbase's job slots, from events whose ends say whose job it was: ktrace's and Samsung's. Each slot
  * holds a job in HEAD and one in NEXT, and the device's hwaccess lock covers them all.
- *
- * These events stand in for mali_job_slots_event. A trace may hold both kinds, with ours a line
- * ahead, so the first submission is held back until the next event shows whether a rival came.
  */
 #pragma once
 
@@ -12,13 +9,6 @@
 #include "model/lone_gpu.h"
 
 #define JOB_SLOTS 3
-
-enum standing {
-	STANDING_UNDECIDED,
-	STANDING_HOLDING,
-	STANDING_COUNTED,
-	STANDING_SUPERSEDED,
-};
 
 struct slot_job {
 	u64 identity; /* whatever its end will name */
@@ -39,8 +29,6 @@ struct job_slot {
 
 struct job_slots {
 	struct lone_gpu gpu;
-	u32 standing;
-	u32 unused;
 	struct job_slot slots[JOB_SLOTS];
 };
 
@@ -60,30 +48,12 @@ MODEL_FN void slot_promote(struct model *m, struct job_slot *slot)
 				  later_of(slot->head.submit_ns, slot->ended_ns));
 }
 
-/* No rival followed the job that was held back, so it counts, and so does all that follows. */
-MODEL_FN void slots_release(struct model *m, struct job_slots *slots)
-{
-	slots->standing = STANDING_COUNTED;
-	for (u32 i = 0; i < JOB_SLOTS; i++) {
-		struct job_slot *slot = &slots->slots[i];
-
-		if (slot->depth && slot_open(m, slots, slot))
-			run_begin(m, slot->engine, slot->head.owner, slot->head.submit_ns);
-	}
-}
-
 /* The slot that an event is about, or NULL if the event is to be left out. */
 MODEL_FN struct job_slot *slots_enter(struct model *m, struct job_slots *slots,
 				      struct source_health *health, u64 number)
 {
 	struct job_slot *slot = &slots->slots[bounded(number, JOB_SLOTS)];
 
-	if (slots->standing == STANDING_SUPERSEDED)
-		return NULL;
-#ifndef __bpf__
-	if (slots->standing == STANDING_HOLDING)
-		slots_release(m, slots);
-#endif
 	if (number >= JOB_SLOTS || !slot_open(m, slots, slot)) {
 		note_anomaly(health, ANOMALY_OUT_OF_RANGE);
 		return NULL;
@@ -104,8 +74,8 @@ MODEL_FN void slot_drop_next(struct job_slot *slot, u64 identity)
 		slot->depth = 1;
 }
 
-MODEL_FN void slot_submit(struct model *m, struct job_slots *slots, struct job_slot *slot,
-			  struct source_health *health, u32 pid, u64 identity)
+MODEL_FN void slot_submit(struct model *m, struct job_slot *slot, struct source_health *health,
+			  u32 pid, u64 identity)
 {
 	struct slot_job job = { identity, side_now(m), owner_of(m, pid) };
 
@@ -119,10 +89,7 @@ MODEL_FN void slot_submit(struct model *m, struct job_slots *slots, struct job_s
 		return;
 	}
 	slot->head = job;
-	if (slots->standing == STANDING_UNDECIDED)
-		slots->standing = STANDING_HOLDING;
-	else
-		run_begin(m, slot->engine, job.owner, job.submit_ns);
+	run_begin(m, slot->engine, job.owner, job.submit_ns);
 }
 
 enum job_ending {
@@ -166,20 +133,9 @@ MODEL_FN void slots_clear(struct model *m, struct job_slots *slots)
 	for (u32 i = 0; i < JOB_SLOTS; i++) {
 		struct job_slot *slot = &slots->slots[i];
 
-		if (slot->depth && slots->standing == STANDING_COUNTED)
+		if (slot->depth)
 			run_retract(m, slot->engine);
 		slot->depth = 0;
 		slot->ended_ns = 0;
 	}
-	if (slots->standing == STANDING_HOLDING)
-		slots->standing = STANDING_UNDECIDED;
-}
-
-/* Other events that tell of the same jobs have come. */
-MODEL_FN void slots_yield(struct model *m, struct job_slots *slots)
-{
-	if (slots->standing == STANDING_SUPERSEDED)
-		return;
-	slots_clear(m, slots);
-	slots->standing = STANDING_SUPERSEDED;
 }

@@ -6,9 +6,8 @@
 #pragma once
 
 #include "model/pending.h"
-#include "msm/claim.h"
-#include "power/power.h"
 #include "model/ring.h"
+#include "power/power.h"
 
 #define MSM_RINGS 4
 #define MSM_THREADS 32
@@ -85,11 +84,10 @@ MODEL_FN u32 msm_owner(struct model *m, struct msm_state *state, const struct ev
 	return thread && known >> 32 == thread ? (u32)known : OWNER_UNKNOWN;
 }
 
+/* Its jobs pass through the DRM scheduler too, and are ours once these events prove to carry times. */
 MODEL_FN void msm_claim(struct model *m, struct msm_state *state)
 {
-	if (unlikely(!state->claimed))
-		msm_claim_jobs(m);
-	state->claimed = true;
+	state->claimed = rank_claim(m, GPU_DEFAULT, RANK_DRIVER_RING);
 }
 
 /* Whether the scheduler's events have timed a job on a ring of this name. */

@@ -27,5 +27,5 @@ MODEL_FN void samsung_job(struct model *m, struct samsung_state *state, bool sta
 	slot_drop_next(slot, identity);
 	if (slot->depth && slot->head.identity == identity)
 		slot_drop_head(m, slot);
-	slot_submit(m, &state->jobs, slot, &state->health, tgid, identity);
+	slot_submit(m, slot, &state->health, tgid, identity);
 }

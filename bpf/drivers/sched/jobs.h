@@ -8,10 +8,9 @@
 #pragma once
 
 #include "model/pending.h"
-#include "msm/claim.h"
+#include "model/ring.h"
 #include "sched/guesses.h"
 #include "sched/names.h"
-#include "model/ring.h"
 
 /* A job's key is its fence's context and number, or one of these and what it says. */
 #define KEY_FENCE_ADDRESS (~0ULL)
@@ -53,6 +52,11 @@ struct sched_state {
 MODEL_FN struct ring *sched_ring(struct sched_state *state, u32 engine)
 {
 	return &state->rings[bounded(engine, MAX_ENGINES)];
+}
+
+MODEL_FN bool sched_driver_times_jobs(struct model *m)
+{
+	return rank_is_beaten(m, GPU_DEFAULT, RANK_SCHEDULER_RING);
 }
 
 MODEL_FN u64 sched_now(struct model *m, struct sched_state *state)
@@ -105,7 +109,7 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 	}
 	if (!ring.engine)
 		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
-	if (!ring.engine || (ring.kind == RING_MSM && msm_has_jobs(m)))
+	if (!ring.engine || (ring.kind == RING_CONTESTED && sched_driver_times_jobs(m)))
 		ring.kind = RING_IGNORED;
 	job->handed_ns = sched_now(m, state);
 	job->worker = worker;
@@ -113,7 +117,7 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 	job->engine = ring.engine;
 	job->kind = ring.kind;
 	job->neutral_name = ring.neutral_name;
-	if (ring.kind <= RING_MSM) {
+	if (ring.kind <= RING_CONTESTED) {
 		sched_enter_ring(m, state, job);
 	} else if (ring.kind == RING_AMBIGUOUS) {
 		handing = pending_put(m, KEY_WORKER, worker);
@@ -194,7 +198,8 @@ MODEL_FN u64 sched_leave_ring(struct model *m, struct sched_state *state,
 MODEL_FN void sched_account(struct model *m, struct sched_state *state, const struct sched_job *job,
 			    u32 task, u64 now_ns)
 {
-	u64 start_ns = job->kind <= RING_MSM ? sched_leave_ring(m, state, job, task, now_ns) : 0;
+	u64 start_ns =
+		job->kind <= RING_CONTESTED ? sched_leave_ring(m, state, job, task, now_ns) : 0;
 	u64 key;
 
 	if (job->kind == RING_AMBIGUOUS)
@@ -231,7 +236,7 @@ MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct p
 	if (!job || !job->handed_ns) {
 		if (now_ns > state->first_ns + SCHED_SETTLING_NS)
 			note_anomaly(&state->health, ANOMALY_UNPAIRED);
-	} else if (job->kind == RING_MSM && msm_has_jobs(m)) {
+	} else if (job->kind == RING_CONTESTED && sched_driver_times_jobs(m)) {
 		run_hide(m, job->engine);
 	} else if (job->kind != RING_IGNORED) {
 		sched_account(m, state, job, task, now_ns);

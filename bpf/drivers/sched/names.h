@@ -7,7 +7,7 @@
 
 enum ring_kind {
 	RING_IN_ORDER,
-	RING_MSM,	/* in order, but msm's own events may time it */
+	RING_CONTESTED, /* in order, but its driver's own events may time it */
 	RING_AMBIGUOUS, /* the name is several rings': see sched_on_fence() */
 	RING_FIRMWARE,	/* firmware picks among many queues, so only latency is known */
 	RING_SOFTWARE,	/* its jobs do not run on the GPU */

@@ -141,7 +141,8 @@ static void clock_forget(struct driver_run *run, u64 now_ns)
 
 	for (size_t i = 0; i < MAX_GPUS; i++) {
 		state_forget(run->model, &state->clocks[i].state, now_ns);
-		state->clocks[i].rank = RANK_NONE;
+		state->clocks[i].told = false;
+		*rank_best(run->model, i, RANK_SYSFS_CLOCK) = RANK_NONE;
 	}
 }
 
@@ -166,7 +167,7 @@ static void take_recorded_start(struct driver_run *run)
 	if (*taken || hertz <= 0)
 		return;
 	*taken = true;
-	clock_tell(run->model, run->state, 0, RANK_SYSFS, hertz / 1000);
+	clock_tell(run->model, run->state, 0, RANK_SYSFS_CLOCK, hertz / 1000);
 	serve_without_events(run, run->feed);
 }
 
@@ -184,12 +185,14 @@ static void clock_poll(struct driver_run *run, u64 now_ns)
 		u32 device = list_gpu(run, &run->kernel->gpus[i]);
 		u64 hertz;
 
-		if (device == DEVICE_NONE || state->clocks[device].rank > RANK_SYSFS)
+		if (device == DEVICE_NONE ||
+		    rank_is_beaten(run->model, device_gpu(&state->devices, device),
+				   RANK_SYSFS_CLOCK))
 			continue;
 		hertz = sysfs_hertz(&run->kernel->gpus[i]);
 		if (!hertz)
 			continue;
-		clock_tell(run->model, state, device, RANK_SYSFS, hertz / 1000);
+		clock_tell(run->model, state, device, RANK_SYSFS_CLOCK, hertz / 1000);
 		serve_without_events(run, "sysfs");
 	}
 	for (u32 device = 0; device < MAX_GPUS; device++)

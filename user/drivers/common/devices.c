@@ -1,9 +1,36 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "drivers/common/devices.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "model/places.h"
+#include "util/files.h"
+
+struct card_search {
+	struct kernel *kernel;
+	devices_card_fn *visit;
+};
+
+static int visit_drm(void *context, const char *name)
+{
+	const struct card_search *search = context;
+	char driver[NAME_SIZE];
+
+	for (unsigned int i = 0; i < search->kernel->gpu_count; i++)
+		if (!strcmp(search->kernel->gpus[i].name, name))
+			return 0;
+	if (!fnmatch("card+([0-9])", name, FNM_EXTMATCH) &&
+	    files_match("renderD*", "/sys/class/drm/%s/device/drm", name) &&
+	    !files_link_name(driver, sizeof(driver), "/sys/class/drm/%s/device/driver", name))
+		search->visit(search->kernel, name, driver);
+	return 0;
+}
+
+void devices_each_card(struct kernel *kernel, devices_card_fn *visit)
+{
+	files_each(visit_drm, &(struct card_search){ kernel, visit }, "/sys/class/drm");
+}
 
 u32 devices_gpu_number(struct model *m, const struct kernel_gpu *gpu)
 {

@@ -6,6 +6,11 @@
 #include "drivers/driver.h"
 #include "kernel/kernel.h"
 
+typedef void devices_card_fn(struct kernel *kernel, const char *card, const char *driver);
+
+/* Visits each DRM card that has a render node, and that no driver has listed yet. */
+void devices_each_card(struct kernel *kernel, devices_card_fn *visit);
+
 /* The model's number for a GPU of the running kernel. */
 u32 devices_gpu_number(struct model *m, const struct kernel_gpu *gpu);
 

@@ -9,6 +9,7 @@
 #include "drm/flips.h"
 #include "frames/late.h"
 #include "kernel/kernel.h"
+#include "util/files.h"
 
 enum {
 	FIELD_CRTC,
@@ -138,10 +139,13 @@ static const struct probe_object objects[] = {
 	{ drm_flips_bpf__elf_bytes, NULL, LIST(flip_probes) },
 };
 
-/* A GPU driver alone loads the DRM core, whose events then exist and never fire. */
+/*
+ * A GPU driver alone loads the DRM core, whose events then exist and never fire. So look for a
+ * connector, which is named after its card, as in card0-HDMI-A-1.
+ */
 static bool drm_present(const struct kernel *kernel)
 {
-	return kernel->has_display;
+	return files_match("card*-*", "/sys/class/drm");
 }
 
 static bool on_bpf(const struct driver_run *run)

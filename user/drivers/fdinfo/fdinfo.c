@@ -34,18 +34,6 @@ static const char *engine_label(const char *name)
 	return strcmp(name, "vertex-tiler") ? name : "vertex-compute";
 }
 
-static bool events_time_jobs(struct model *m, u32 gpu)
-{
-	for (u32 number = 1; number < MAX_ENGINES; number++) {
-		const struct engine *engine = engine_at(m, number);
-
-		if (engine->timed &&
-		    (ENGINE_GPU(engine) == gpu || ENGINE_GPU(engine) == GPU_DEFAULT))
-			return true;
-	}
-	return false;
-}
-
 static void count_busy(struct driver_run *run, struct drm_file *file, const struct usage *usage,
 		       u64 now_ns)
 {
@@ -61,7 +49,7 @@ static void count_busy(struct driver_run *run, struct drm_file *file, const stru
 		if (used->busy_ns <= file->busy_ns[i])
 			continue;
 		file->busy_ns[i] = used->busy_ns;
-		if (!file->has_baseline || events_time_jobs(m, file->gpu))
+		if (!file->has_baseline || !rank_claim(m, file->gpu, RANK_FDINFO_BUSY))
 			continue;
 		engine = engine_number(m, file->gpu, driver_name(m, engine_label(used->name)), 0);
 		if (!engine)
@@ -88,12 +76,9 @@ static void publish_memory(struct driver_run *run, u32 pid, u32 gpu, u64 now_ns)
 	if (!bytes && !side_find(run->model, process_key(pid)))
 		return;
 	key = series_key(METRIC_PROCESS_MEMORY, gpu, process_of(run->model, pid), 0);
-	/* gpu_mem_total stamps the gauges that it keeps. */
-	if (cell_at(run->model, cell_number(run->model, key))->stamp_ns)
-		return;
-	gauge_set(run->model, key, bytes);
-	span_stream(run->model, key, now_ns, now_ns, bytes);
-	state->health[FDINFO_MEMORY].last_ns = now_ns;
+	if (memory_tell(run->model, cell_number(run->model, key), RANK_FDINFO_MEMORY, bytes,
+			now_ns))
+		state->health[FDINFO_MEMORY].last_ns = now_ns;
 }
 
 static void count_memory(struct driver_run *run, struct drm_file *file, const struct usage *usage,
@@ -228,16 +213,13 @@ static void fdinfo_explain(const struct driver_run *run, unsigned int number, st
 			source, "no-clients",
 			"start some GPU work; to see other users' processes, run as root",
 			"no process that we may inspect has a GPU file with usage statistics");
-	else if (number == FDINFO_JOBS && events_time_jobs(run->model, files->files[0].gpu))
-		source_explain(source, "not-needed", "",
-			       "events time each job, which is more exact");
 	else
 		source_explain(source, "silent", "", "the driver has reported no %s yet",
 			       number == FDINFO_JOBS ? "busy time" : "memory");
 }
 
 static const struct source_def sources[] = {
-	[FDINFO_JOBS] = { "fdinfo.jobs" },
+	[FDINFO_JOBS] = { "fdinfo.jobs", .rank = RANK_FDINFO_BUSY },
 	[FDINFO_MEMORY] = { "fdinfo.memory", .auxiliary = true },
 };
 

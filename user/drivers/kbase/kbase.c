@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Arm's kbase driver on job-manager GPUs: its events, its probes, and what it cannot tell. */
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +10,7 @@
 #include "kbase/faults.h"
 #include "kbase/power.h"
 #include "kbase/sysgraph.h"
+#include "util/files.h"
 
 #include "kbase/fault_owner.skel.h"
 #include "kbase/kbase.skel.h"
@@ -68,8 +71,8 @@ static void on_memory(struct model *m, void *state, const struct event *event)
 }
 
 static const struct source_def sources[] = {
-	[KBASE_JOBS] = { "kbase.jobs", GATOR_OPTION },
-	[KBASE_POWER] = { "kbase.power", GATOR_OPTION },
+	[KBASE_JOBS] = { "kbase.jobs", GATOR_OPTION, .rank = RANK_GATOR_JOBS, .outright = true },
+	[KBASE_POWER] = { "kbase.power", GATOR_OPTION, .rank = RANK_GATOR_POWER, .outright = true },
 	[KBASE_FAULTS] = { "kbase.faults", GATOR_OPTION },
 	[KBASE_MEMORY] = { "kbase.memory", GATOR_OPTION },
 };
@@ -128,6 +131,33 @@ static const struct probe_object objects[] = {
 	{ kbase_bpf__elf_bytes, NULL, LIST(probes) },
 	{ kbase_bpf__elf_bytes, NULL, LIST(old_probes) },
 };
+
+/* "Mali-G610 4 cores r0p0 0xA867". The architecture is the id's top digit, and CSF starts at 10. */
+static bool is_csf(const char *gpuinfo)
+{
+	const char *hex = strstr(gpuinfo, " 0x");
+	unsigned long id = hex ? strtoul(hex + 1, NULL, 16) : 0;
+
+	return (id > 0xffff ? id >> 24 : id >> 12) >= 10;
+}
+
+/* Utgard's device has no number, and no gpuinfo. */
+static int visit_misc(void *kernel, const char *name)
+{
+	struct kernel_gpu *gpu = NULL;
+
+	if (!fnmatch("mali+([0-9])", name, FNM_EXTMATCH) ||
+	    (!strcmp(name, "mali") && files_exist("/sys/class/misc/mali/device/gpuinfo")))
+		gpu = kernel_add_gpu(kernel, "misc", name, "kbase");
+	if (gpu && files_read(gpu->model, sizeof(gpu->model), "%s/gpuinfo", gpu->device) > 0)
+		gpu->csf = is_csf(gpu->model);
+	return 0;
+}
+
+static void find_devices(struct kernel *kernel)
+{
+	files_each(visit_misc, kernel, "/sys/class/misc");
+}
 
 /* The device without its events is a driver that was built without them. */
 static bool present(const struct kernel *kernel)
@@ -220,6 +250,7 @@ const struct driver kbase_driver = {
 	LIST(events),
 	LIST(objects),
 	sizeof(struct kbase_state),
+	.find_devices = find_devices,
 	.present = present,
 	.setup = setup,
 	.forget = forget,

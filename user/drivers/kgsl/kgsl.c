@@ -6,7 +6,9 @@
 #include <strings.h>
 
 #include "drivers/common/common.h"
+#include "kernel/kernel.h"
 #include "kgsl/kgsl.skel.h"
+#include "util/files.h"
 
 /*
  * By bit. Releases have used 0x20 for "hung" too, and 0x100 for three things: a record cannot
@@ -77,6 +79,21 @@ static const struct probe probes[] = {
 	{ "page_fault", PROBE_RECORD, "kgsl_mmu_pagefault", KGSL_FAULTS },
 };
 
+static int visit_kgsl(void *kernel, const char *name)
+{
+	struct kernel_gpu *gpu =
+		strncmp(name, "kgsl-3d", 7) ? NULL : kernel_add_gpu(kernel, "kgsl", name, "kgsl");
+
+	if (gpu)
+		files_read(gpu->model, sizeof(gpu->model), "/sys/class/kgsl/%s/gpu_model", name);
+	return 0;
+}
+
+static void find_devices(struct kernel *kernel)
+{
+	files_each(visit_kgsl, kernel, "/sys/class/kgsl");
+}
+
 static void setup(struct driver_run *run)
 {
 	struct kgsl_state *state = run->state;
@@ -125,6 +142,7 @@ const struct driver kgsl_driver = {
 	LIST(events),
 	LIST(objects),
 	sizeof(struct kgsl_state),
+	.find_devices = find_devices,
 	.setup = setup,
 	.forget = forget,
 	.keeps_pending = true,

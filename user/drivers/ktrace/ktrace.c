@@ -7,21 +7,6 @@
 #include "kernel/kernel.h"
 #include "ktrace/ktrace.skel.h"
 
-static void yield_jobs(struct model *m, void *opaque_state, const struct event *event)
-{
-	struct ktrace_state *state = opaque_state;
-
-	slots_yield(m, &state->jobs);
-}
-
-static void yield_power(struct model *m, void *opaque_state, const struct event *event)
-{
-	struct ktrace_state *state = opaque_state;
-
-	domain_forget(m, &state->shaders, side_now(m));
-	state->power_superseded = true;
-}
-
 static void on_sysgraph(struct model *m, void *state, const struct event *event)
 {
 	ktrace_on_sysgraph(m, event->value[0], event->value[1], event->value[2]);
@@ -57,10 +42,6 @@ static const struct event_def events[] = {
 		      { "atom_id", "param1=" } } },
 	{ "mali", "sysgraph_gpu", KTRACE_JOBS, true, .handle = on_sysgraph_gpu,
 	  .fields = { { "proc_id", "proc_id=" }, { "atom_id", "param1=" }, { "js", "param2=" } } },
-	/* Only a trace can bring these. */
-	{ "mali", "mali_job_slots_event", KTRACE_JOBS, true, .handle = yield_jobs },
-	{ "mali_systrace", SAMSUNG_START, KTRACE_JOBS, true, .handle = yield_jobs },
-	{ "mali", "mali_pm_status", KTRACE_POWER, true, .handle = yield_power },
 };
 
 static const struct probe probes[] = {
@@ -77,8 +58,7 @@ static const struct probe probes[] = {
 
 static bool present(const struct kernel *kernel)
 {
-	return kernel_has_event(kernel, "mali", "mali_JM_SUBMIT") && !has_gator_jobs(kernel) &&
-	       !has_samsung_jobs(kernel);
+	return kernel_has_event(kernel, "mali", "mali_JM_SUBMIT");
 }
 
 static void setup(struct driver_run *run)
@@ -91,27 +71,27 @@ static void setup(struct driver_run *run)
 	state->off_name = driver_name(run->model, "off");
 }
 
-static void forget(struct driver_run *run, u64 now_ns)
+static void give_way(struct driver_run *run, unsigned int source, u64 now_ns)
 {
 	struct ktrace_state *state = run->state;
 
-	slots_clear(run->model, &state->jobs);
-	domain_forget(run->model, &state->shaders, now_ns);
+	if (source == KTRACE_JOBS)
+		slots_clear(run->model, &state->jobs);
+	else
+		domain_forget(run->model, &state->shaders, now_ns);
 }
 
-static bool is_superseded(const void *opaque_state, unsigned int source)
+static void forget(struct driver_run *run, u64 now_ns)
 {
-	const struct ktrace_state *state = opaque_state;
-
-	return source == KTRACE_JOBS ? state->jobs.standing == STANDING_SUPERSEDED :
-				       state->power_superseded;
+	give_way(run, KTRACE_JOBS, now_ns);
+	give_way(run, KTRACE_POWER, now_ns);
 }
 
 static void explain(const struct driver_run *run, unsigned int number, struct source *source)
 {
 	const struct ktrace_state *state = run->state;
 
-	if (slots_explain_unused(run, number, source) || !state)
+	if (slots_explain_unused(run, source) || !state)
 		return;
 	if (source->state == SOURCE_SILENT)
 		source_explain(
@@ -125,8 +105,8 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 }
 
 static const struct source_def sources[KTRACE_SOURCES] = {
-	{ "ktrace.jobs", SYSTEM_TRACE_OPTION },
-	{ "ktrace.power", SYSTEM_TRACE_OPTION },
+	{ "ktrace.jobs", SYSTEM_TRACE_OPTION, .rank = RANK_KTRACE_JOBS, .outright = true },
+	{ "ktrace.power", SYSTEM_TRACE_OPTION, .rank = RANK_KTRACE_POWER, .outright = true },
 };
 
 static const struct probe_object objects[] = { { ktrace_bpf__elf_bytes, NULL, LIST(probes) } };
@@ -140,6 +120,6 @@ const struct driver ktrace_driver = {
 	.present = present,
 	.setup = setup,
 	.forget = forget,
-	.is_superseded = is_superseded,
+	.give_way = give_way,
 	.explain = explain,
 };

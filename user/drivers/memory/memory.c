@@ -59,7 +59,6 @@ static void memory_setup(struct driver_run *run)
 
 	if (!kernel)
 		return;
-	state->kbase_has_total = kernel_has_event(kernel, "mali", "mali_total_alloc_pages_change");
 	for (unsigned int i = kernel->gpu_count; i--;)
 		state->gpus[0] = devices_gpu_number(run->model, &kernel->gpus[i]);
 	for (u32 gpu_id = 0; gpu_id < MAX_GPUS; gpu_id++) {
@@ -71,23 +70,6 @@ static void memory_setup(struct driver_run *run)
 	}
 }
 
-/* A trace shows only as it goes that it has kbase's total too. Ours then gives way. */
-static void memory_poll(struct driver_run *run, u64 now_ns)
-{
-	struct memory_state *state = run->state;
-	struct model *m = run->model;
-	u64 ours = series_key(METRIC_GPU_MEMORY, GPU_DEFAULT, PROCESS_NONE, 0);
-	u32 kbase;
-
-	if (run->kernel || !side_find(m, ours))
-		return;
-	kbase = side_find(m, entry_key(TABLE_GPUS, kbase_gpu_name(m, 0)));
-	if (kbase && side_find(m, series_key(METRIC_GPU_MEMORY, kbase, PROCESS_NONE, 0))) {
-		state->kbase_has_total = true;
-		gauge_set(m, ours, 0);
-	}
-}
-
 const struct driver memory_driver = {
 	"memory",
 	LIST(sources),
@@ -96,5 +78,4 @@ const struct driver memory_driver = {
 	.state_size = sizeof(struct memory_state),
 	.present = memory_present,
 	.setup = memory_setup,
-	.poll = memory_poll,
 };

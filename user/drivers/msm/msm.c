@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* msm, the mainline driver for Adreno. */
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "drivers/common/devices.h"
 #include "msm/msm.h"
 #include "msm/msm.skel.h"
+#include "util/files.h"
 
 static void on_submit(struct model *m, void *state, const struct event *event)
 {
@@ -65,6 +67,30 @@ static const struct source_def sources[] = {
 	[MSM_SOURCE_POWER] = { "msm.power", "DRM_MSM", .auxiliary = true },
 };
 
+static int visit_adreno(void *gpu, const char *name)
+{
+	char device[PATH_MAX];
+
+	snprintf(device, sizeof(device), "/sys/bus/platform/drivers/adreno/%s", name);
+	return kernel_find_devfreq(gpu, device);
+}
+
+/* The card belongs to the display controller. The GPU is a device apart. */
+static void visit_card(struct kernel *kernel, const char *card, const char *driver)
+{
+	struct kernel_gpu *gpu = NULL;
+
+	if (!fnmatch("@(msm|msm_dpu|msm_mdp|mdp4|adreno)", driver, FNM_EXTMATCH))
+		gpu = kernel_add_gpu(kernel, "drm", card, "msm");
+	if (gpu && !gpu->devfreq[0])
+		files_each(visit_adreno, gpu, "/sys/bus/platform/drivers/adreno");
+}
+
+static void msm_find_devices(struct kernel *kernel)
+{
+	devices_each_card(kernel, visit_card);
+}
+
 static void msm_setup(struct driver_run *run)
 {
 	const struct kernel_gpu *gpu = run->kernel ? kernel_find_gpu(run->kernel, "msm") : NULL;
@@ -98,6 +124,7 @@ const struct driver msm_driver = {
 	LIST(events),
 	LIST(objects),
 	.state_size = sizeof(struct msm_state),
+	.find_devices = msm_find_devices,
 	.setup = msm_setup,
 	.forget = msm_forget,
 };

@@ -7,6 +7,9 @@
 #include "drivers/ktrace/slots.h"
 #include "samsung/samsung.skel.h"
 
+#define SAMSUNG_START "mali_job_systrace_event_start"
+#define SAMSUNG_STOP "mali_job_systrace_event_stop"
+
 enum {
 	FIELD_TGID,
 	FIELD_KIND,
@@ -37,13 +40,6 @@ static void job_event(struct model *m, void *state, const struct event *event)
 		    event->value[FIELD_ATOM]);
 }
 
-static void yield(struct model *m, void *opaque_state, const struct event *event)
-{
-	struct samsung_state *state = opaque_state;
-
-	slots_yield(m, &state->jobs);
-}
-
 // clang-format off
 #define JOB_EVENT(system, name, started, parser) \
 	{ system, name, 0, true, .tag = (started), .handle = job_event, .parse_text = (parser), \
@@ -55,19 +51,12 @@ static const struct event_def events[] = {
 	JOB_EVENT("mali_systrace", SAMSUNG_STOP, false, parse_kind),
 	JOB_EVENT("mali-systrace", SAMSUNG_START, true, leave_text),
 	JOB_EVENT("mali-systrace", SAMSUNG_STOP, false, leave_text),
-	/* Only a trace can bring this. */
-	{ "mali", "mali_job_slots_event", 0, true, .handle = yield },
 };
 
 static const struct probe probes[] = {
 	{ "job_started", PROBE_RAW, SAMSUNG_START },
 	{ "job_stopped", PROBE_RAW, SAMSUNG_STOP },
 };
-
-static bool present(const struct kernel *kernel)
-{
-	return has_samsung_jobs(kernel) && !has_gator_jobs(kernel);
-}
 
 static void setup(struct driver_run *run)
 {
@@ -83,22 +72,16 @@ static void forget(struct driver_run *run, u64 now_ns)
 	slots_clear(run->model, &state->jobs);
 }
 
-static bool is_superseded(const void *opaque_state, unsigned int source)
-{
-	const struct samsung_state *state = opaque_state;
-
-	return state->jobs.standing == STANDING_SUPERSEDED;
-}
-
 static void explain(const struct driver_run *run, unsigned int number, struct source *source)
 {
-	if (!slots_explain_unused(run, number, source) && source->state == SOURCE_ACTIVE)
+	if (!slots_explain_unused(run, source) && source->state == SOURCE_ACTIVE)
 		source_explain(
 			source, "runs-only", "",
 			"no waits, pre-emptions or failures: Samsung's events tell of runs alone");
 }
 
-static const struct source_def sources[] = { { "samsung.jobs" } };
+static const struct source_def sources[] = { { "samsung.jobs", .rank = RANK_SAMSUNG_JOBS,
+					       .outright = true } };
 static const struct probe_object objects[] = { { samsung_bpf__elf_bytes, NULL, LIST(probes) } };
 
 const struct driver samsung_driver = {
@@ -107,9 +90,7 @@ const struct driver samsung_driver = {
 	LIST(events),
 	LIST(objects),
 	sizeof(struct samsung_state),
-	.present = present,
 	.setup = setup,
 	.forget = forget,
-	.is_superseded = is_superseded,
 	.explain = explain,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The DRM scheduler: its events, and what is known of the drivers that use it. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "drivers/common/devices.h"
@@ -17,7 +18,7 @@ static const struct known_ring {
 	{ "panthor-queue*", RING_FIRMWARE, "panthor-queue" },
 	{ "pan_js", RING_AMBIGUOUS, "pan_js" },
 	{ "vertex-tiler", RING_IN_ORDER, "vertex-compute" },
-	{ "ring?", RING_MSM },
+	{ "ring?", RING_CONTESTED },
 	{ "panthor-vm-bind", RING_SOFTWARE },
 	{ "msm-vm-bind", RING_SOFTWARE },
 	{ "v3d_cpu", RING_SOFTWARE },
@@ -141,6 +142,18 @@ static const struct probe_object objects[] = {
 };
 static const struct source_def sources[] = { { "sched.jobs", "DRM_SCHED" } };
 
+/* Display controllers and an NPU have render nodes too. */
+static void visit_card(struct kernel *kernel, const char *card, const char *driver)
+{
+	if (fnmatch("@(rockchip-drm|exynos-drm|mediatek-drm|RKNPU)", driver, FNM_EXTMATCH))
+		kernel_add_gpu(kernel, "drm", card, driver);
+}
+
+static void sched_find_devices(struct kernel *kernel)
+{
+	devices_each_card(kernel, visit_card);
+}
+
 static bool sched_present(const struct kernel *kernel)
 {
 	return has_new_names(kernel) || has_old_names(kernel);
@@ -194,7 +207,7 @@ static void sched_poll(struct driver_run *run, u64 now_ns)
 	struct sched_state *state = run->state;
 
 	survey(run);
-	if (msm_has_jobs(run->model))
+	if (sched_driver_times_jobs(run->model))
 		return;
 	for (u32 engine = 0; engine < MAX_ENGINES; engine++)
 		ring_tidy(run->model, &state->rings[engine], engine);
@@ -235,6 +248,7 @@ const struct driver sched_driver = {
 	LIST(events),
 	LIST(objects),
 	.state_size = sizeof(struct sched_state),
+	.find_devices = sched_find_devices,
 	.present = sched_present,
 	.setup = sched_setup,
 	.forget = sched_forget,

@@ -56,8 +56,8 @@ static void expect_hidden_end(struct sched_state *state, struct pending_key key,
 			oldest = i;
 		}
 	}
-	guesses->guessed_ends |= ahead < guesses->hidden_count || ring.kind > RING_MSM;
-	if (ring.kind <= RING_MSM && in_flight && in_flight <= RING_SLOTS) {
+	guesses->guessed_ends |= ahead < guesses->hidden_count || ring.kind > RING_CONTESTED;
+	if (ring.kind <= RING_CONTESTED && in_flight && in_flight <= RING_SLOTS) {
 		guesses->surplus = ahead >= in_flight ? guesses->surplus + 1 : 0;
 		if (guesses->surplus > 1)
 			take(guesses->hidden, &guesses->hidden_count, oldest);

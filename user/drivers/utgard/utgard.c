@@ -8,6 +8,7 @@
 #include "drivers/common/common.h"
 #include "kernel/kernel.h"
 #include "utgard/utgard.skel.h"
+#include "util/files.h"
 
 enum {
 	FIELD_PID,
@@ -55,6 +56,13 @@ static const struct probe probes[] = {
 	{ "core_active", PROBE_RAW, "mali_core_active", 0, true },
 	{ "timeline", PROBE_RAW, "mali_timeline_event", 0, true },
 };
+
+static void find_devices(struct kernel *kernel)
+{
+	if (files_exist("/sys/class/misc/mali") &&
+	    !files_exist("/sys/class/misc/mali/device/gpuinfo"))
+		kernel_add_gpu(kernel, "misc", "mali", "utgard");
+}
 
 static bool present(const struct kernel *kernel)
 {
@@ -106,6 +114,7 @@ const struct driver utgard_driver = {
 	LIST(events),
 	LIST(objects),
 	sizeof(struct utgard_state),
+	.find_devices = find_devices,
 	.present = present,
 	.setup = setup,
 	.forget = forget,

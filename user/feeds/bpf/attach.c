@@ -77,7 +77,8 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 		is_kprobe(probe) ? NULL : find_event(attacher, probe->target, &exists);
 	struct source why = { 0 };
 
-	if (is_served(attachment, probe) || (def && def->wanted && !def->wanted(kernel)))
+	if (is_served(attachment, probe) ||
+	    (def && !driver_wants_event(attachment->driver, def, kernel)))
 		return false;
 	if (!exists) {
 		add_attempt(attachment, probe, NULL)->absent = def;

@@ -160,12 +160,13 @@ static inline u32 tell_task(struct trace_events *events, const struct trace_line
 }
 
 /* A trace does not say what was turned on, so one event vouches for all of its driver. */
-static void attach(struct trace_events *events, struct subscriber *subscriber)
+static void attach(struct trace_events *events, struct subscriber *subscriber, u64 now_ns)
 {
 	struct driver_run *run = subscriber->run;
 	const struct driver *driver = run->driver;
 
 	subscriber->seen = true;
+	observer_claim(events->observer, run, subscriber->def, now_ns);
 	events->saw_gpu |= !driver->sources[subscriber->def->source].auxiliary;
 	for (unsigned int i = 0; i < events->attached_count; i++)
 		if (events->attached[i] == run)
@@ -181,14 +182,6 @@ static void attach(struct trace_events *events, struct subscriber *subscriber)
 	}
 }
 
-static inline bool is_superseded(const struct subscriber *subscriber)
-{
-	const struct driver_run *run = subscriber->run;
-
-	return run->driver->is_superseded &&
-	       run->driver->is_superseded(run->state, subscriber->def->source);
-}
-
 bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns)
 {
 	static const struct event blank;
@@ -202,7 +195,7 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 		struct subscriber *subscriber = &name->subscribers[i];
 		struct event event = blank;
 
-		if (unlikely(is_superseded(subscriber))) {
+		if (unlikely(observer_is_superseded(subscriber->run, subscriber->def->source))) {
 			name->count--;
 			memmove(subscriber, subscriber + 1,
 				(name->count - i--) * sizeof(*subscriber));
@@ -217,7 +210,7 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 		if (!trace_fields_read(&subscriber->fields, line->body, &event))
 			continue;
 		if (unlikely(!subscriber->seen))
-			attach(events, subscriber);
+			attach(events, subscriber, now_ns);
 		observer_event(events->observer, subscriber->run, subscriber->def, &event, now_ns);
 		/* The observer forgets the name of a pid that is used again. */
 		if (unlikely(subscriber->def->takes_pid))

@@ -67,11 +67,11 @@ static int subscribe(void *context, const char *name)
 	return 0;
 }
 
-static bool is_wanted(struct tracefs_feed *tracefs, const struct event_def *def,
-		      unsigned int source)
+static bool is_wanted(struct tracefs_feed *tracefs, const struct driver *driver,
+		      const struct event_def *def, unsigned int source)
 {
 	return def->source == source &&
-	       (!def->wanted || def->wanted(observer_kernel(tracefs->observer)));
+	       driver_wants_event(driver, def, observer_kernel(tracefs->observer));
 }
 
 /* The first event that the source needs and this kernel lacks, or NULL. */
@@ -82,7 +82,7 @@ static const struct event_def *find_lack(struct tracefs_feed *tracefs, const str
 
 	for (const struct event_def *def = driver->events;
 	     def < driver->events + driver->event_count; def++)
-		if (is_wanted(tracefs, def, source) && !def->optional &&
+		if (is_wanted(tracefs, driver, def, source) && !def->optional &&
 		    !kernel_has_event(kernel, def->system, def->name))
 			return def;
 	return NULL;
@@ -99,7 +99,7 @@ static void attach_source(struct tracefs_feed *tracefs, struct driver_run *run, 
 		const struct event_def *def = &driver->events[i];
 		int error;
 
-		if (!is_wanted(tracefs, def, source))
+		if (!is_wanted(tracefs, driver, def, source))
 			continue;
 		first = first ?: def;
 		request.def = def;

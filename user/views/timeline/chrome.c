@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-#include "views/timeline/chrome.h"
-
+/* Chrome trace JSON, which Perfetto and chrome://tracing open. */
 #include <math.h>
 #include <string.h>
+
+#include "views/timeline/writer.h"
 
 #define MAX_ROWS 4096
 #define OPENING "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
@@ -16,14 +17,21 @@
 #define FIRST_GROUP 1
 #define FIRST_ROW 1000
 
+struct chrome_trace {
+	struct timeline_writer *writer;
+	u64 events;
+	json_t *groups; /* by name: its number, and its tracks' rows */
+	json_int_t row_count;
+};
+
 static void write_event(struct chrome_trace *trace, json_t *event, int digits)
 {
 	char line[2048];
 	size_t length = event ? json_dumpb(event, line, sizeof(line), JSON_STYLE(digits)) : 0;
 
 	if (length && length <= sizeof(line)) {
-		fputs(trace->events++ ? ",\n" : OPENING, trace->file);
-		fwrite(line, 1, length, trace->file);
+		fputs(trace->events++ ? ",\n" : OPENING, trace->writer->file);
+		fwrite(line, 1, length, trace->writer->file);
 	}
 	json_decref(event);
 }
@@ -133,7 +141,7 @@ static void write_on_row(struct chrome_trace *trace, json_t *group, const struct
 	json_t *event;
 
 	if (!row) {
-		trace->dropped++;
+		trace->writer->dropped++;
 		return;
 	}
 	event = json_pack("{sssssssOsIsfso}", "ph", mark->shape == MARK_SLICE ? "X" : "i", "name",
@@ -160,12 +168,15 @@ static void write_preemption(struct chrome_trace *trace, json_t *group, const st
 	write_on_row(trace, group, &mark);
 }
 
-void chrome_write(struct chrome_trace *trace, const struct mark *mark)
+static void chrome_write(struct timeline_writer *writer, const struct mark *mark)
 {
-	json_t *group = find_group(trace, mark->group);
+	struct chrome_trace *trace = writer->state;
+	json_t *group;
 
+	trace->writer = writer;
+	group = find_group(trace, mark->group);
 	if (!group)
-		trace->dropped++;
+		trace->writer->dropped++;
 	else if (mark->shape != MARK_COUNTER)
 		write_on_row(trace, group, mark);
 	else
@@ -178,13 +189,21 @@ void chrome_write(struct chrome_trace *trace, const struct mark *mark)
 		write_preemption(trace, group, mark);
 }
 
-void chrome_finish(struct chrome_trace *trace, json_t *about)
+static void chrome_finish(struct timeline_writer *writer, const json_t *about)
 {
-	fprintf(trace->file, "%s\n],\"otherData\":", trace->events ? "" : OPENING);
-	if (json_dumpf(about, trace->file, JSON_STYLE(DIGITS)))
-		fputs("{}", trace->file);
-	fputs("}\n", trace->file);
-	json_decref(about);
-	json_decref(trace->groups);
-	trace->groups = NULL;
+	const struct chrome_trace *trace = writer->state;
+
+	fprintf(writer->file, "%s\n],\"otherData\":", trace->events ? "" : OPENING);
+	if (json_dumpf(about, writer->file, JSON_STYLE(DIGITS)))
+		fputs("{}", writer->file);
+	fputs("}\n", writer->file);
 }
+
+static void chrome_close(struct timeline_writer *writer)
+{
+	json_decref(((struct chrome_trace *)writer->state)->groups);
+}
+
+const struct timeline_format chrome_format = {
+	".json", sizeof(struct chrome_trace), chrome_write, chrome_finish, chrome_close,
+};

@@ -57,11 +57,11 @@ static void place(struct mark *mark, const char *category, const char *track, co
 	SET(mark->track, "%s%s", track, ending);
 }
 
-static bool mark_job(const struct watch_span *span, struct mark *mark)
+static bool mark_job(const struct span *span, const struct labels *labels, struct mark *mark)
 {
-	const char *engine = label(&span->labels, "engine");
+	const char *engine = label(labels, "engine");
 
-	switch (span->metric->id) {
+	switch (KEY_METRIC(span->key)) {
 	case METRIC_JOB_RUN:
 		place(mark, "run", engine, "");
 		mark->preempted = span->value & SPAN_PREEMPTED;
@@ -84,7 +84,7 @@ static bool mark_job(const struct watch_span *span, struct mark *mark)
 		SET(mark->track, "firmware slot %llu (held, not busy)", span->value);
 		return true;
 	case METRIC_UID_BUSY:
-		place(mark, "work-period", "work of uid ", label(&span->labels, "uid"));
+		place(mark, "work-period", "work of uid ", label(labels, "uid"));
 		SET(mark->name, "%s busy", units_time(span->value).text);
 		mark->value_name = "busy_ns";
 		return true;
@@ -93,11 +93,9 @@ static bool mark_job(const struct watch_span *span, struct mark *mark)
 	}
 }
 
-static bool mark_device(const struct watch_span *span, struct mark *mark)
+static bool mark_device(const struct span *span, const struct labels *labels, struct mark *mark)
 {
-	const struct labels *labels = &span->labels;
-
-	switch (span->metric->id) {
+	switch (KEY_METRIC(span->key)) {
 	case METRIC_POWER_STATE:
 		place(mark, "power", "power: ", label(labels, "domain"));
 		SET(mark->name, "%s", label(labels, "state"));
@@ -120,7 +118,8 @@ static bool mark_device(const struct watch_span *span, struct mark *mark)
 	case METRIC_HARDWARE_COUNTER:
 		mark->shape = MARK_COUNTER;
 		SET(mark->track, "%s%s%s%s%s",
-		    labels_get(labels, "counter") ? label(labels, "counter") : span->metric->name,
+		    labels_get(labels, "counter") ? label(labels, "counter") :
+						    metrics[KEY_METRIC(span->key)].name,
 		    *mark->pid ? " " : "", mark->name, *mark->pid ? " " : "", mark->pid);
 		return true;
 	default:
@@ -137,9 +136,9 @@ static void mark_late_frame(const struct labels *labels, struct mark *mark)
 	    reason);
 }
 
-static bool mark_display(const struct watch_span *span, struct mark *mark)
+static bool mark_display(const struct span *span, const struct labels *labels, struct mark *mark)
 {
-	switch (span->metric->id) {
+	switch (KEY_METRIC(span->key)) {
 	case METRIC_REFRESH_PERIOD:
 		place(mark, "vblank", "vblanks", "");
 		mark->value_name = "sequence";
@@ -148,12 +147,12 @@ static bool mark_display(const struct watch_span *span, struct mark *mark)
 		place(mark, "flip", "flips", "");
 		break;
 	case METRIC_LATE_FRAMES:
-		mark_late_frame(&span->labels, mark);
+		mark_late_frame(labels, mark);
 		return true;
 	case METRIC_FLIP_STAGE:
 		mark->category = "stage";
 		SET(mark->track, "framebuffer %llu", span->value);
-		SET(mark->name, "%s", label(&span->labels, "stage"));
+		SET(mark->name, "%s", label(labels, "stage"));
 		return true;
 	default:
 		return false;
@@ -162,19 +161,19 @@ static bool mark_display(const struct watch_span *span, struct mark *mark)
 	return true;
 }
 
-bool mark_from_span(const struct watch_span *span, struct mark *mark)
+bool mark_from_span(const struct span *span, const struct labels *labels, struct mark *mark)
 {
-	*mark = (struct mark){ .estimate = span->estimate,
+	*mark = (struct mark){ .estimate = span->key & METRIC_ESTIMATE,
 			       .start_ns = span->start_ns,
 			       .end_ns = span->end_ns,
 			       .value = (double)span->value };
-	begin_mark(&span->labels, mark);
-	if (mark_job(span, mark))
+	begin_mark(labels, mark);
+	if (mark_job(span, labels, mark))
 		return true;
 	/* A stage that took no time is a slice all the same, so that every flip has all four. */
-	if (span->start_ns == span->end_ns && span->metric->id != METRIC_FLIP_STAGE)
+	if (span->start_ns == span->end_ns && KEY_METRIC(span->key) != METRIC_FLIP_STAGE)
 		mark->shape = MARK_INSTANT;
-	return mark_device(span, mark) || mark_display(span, mark);
+	return mark_device(span, labels, mark) || mark_display(span, labels, mark);
 }
 
 bool mark_from_series(const struct series *series, const struct snapshot *part, u64 start_ns,

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* One thing to draw on a timeline, with all its text, so that it can wait in memory. */
+/* One thing to draw on a timeline, in the words that every format uses. */
 #pragma once
 
-#include "watch/watch.h"
+#include "model/store.h"
+#include "snapshots/snapshot.h"
 
 enum mark_shape {
 	MARK_SLICE,
@@ -27,7 +28,7 @@ struct mark {
 };
 
 /* false for a span that a timeline does not show. */
-bool mark_from_span(const struct watch_span *span, struct mark *mark);
+bool mark_from_span(const struct span *span, const struct labels *labels, struct mark *mark);
 
 /* A dump holds no single events. What it can show is a step for each counter and gauge. */
 bool mark_from_series(const struct series *series, const struct snapshot *part, u64 start_ns,

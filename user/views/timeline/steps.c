@@ -12,7 +12,7 @@ static void end_steps(struct steps *steps, const struct snapshot *next)
 		    !mark_from_series(series, &steps->last, steps->end_ns, &mark))
 			continue;
 		mark.value = 0;
-		chrome_write(steps->trace, &mark);
+		timeline_write(steps->writer, &mark);
 	}
 	snapshot_clear(&steps->last);
 }
@@ -26,10 +26,10 @@ int steps_add(struct steps *steps, const struct snapshot *part)
 	end_steps(steps, part);
 	snapshot_for_each(series, part)
 		if (mark_from_series(series, part, steps->end_ns, &mark))
-			chrome_write(steps->trace, &mark);
+			timeline_write(steps->writer, &mark);
 	late_list_for_each(frame, &part->late_frames)
 		if (mark_from_late_frame(frame, part, steps->end_ns, &mark))
-			chrome_write(steps->trace, &mark);
+			timeline_write(steps->writer, &mark);
 	steps->end_ns += part->duration_ns;
 	return snapshot_merge(&steps->last, part);
 }

@@ -2,11 +2,11 @@
 /* Dumps on a timeline: a step for each counter and gauge, and the late frames. */
 #pragma once
 
-#include "views/timeline/chrome.h"
+#include "views/timeline/writer.h"
 
-/* Start from { .trace = ... }. */
+/* Start from { .writer = ... }. */
 struct steps {
-	struct chrome_trace *trace;
+	struct timeline_writer *writer;
 	u64 end_ns; /* of the dumps so far, laid end to end */
 	struct snapshot last;
 };
