@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* A power domain whose driver names its states, and tells requests from changes. */
+/* A power domain of any driver: its states, which the driver names, and requests to change. */
 #pragma once
 
 #include "model/account.h"
@@ -47,6 +47,10 @@ MODEL_FN void domain_settle(struct model *m, struct domain *domain, u32 gpu, u32
 		histogram_observe(
 			m, series_key(METRIC_POWER_TRANSITION, gpu, PROCESS_NONE, domain->name),
 			now_ns - asked_ns);
+	if (changed && asked_ns && on)
+		histogram_observe(m,
+				  series_key(METRIC_POWER_UP_TIME, gpu, PROCESS_NONE, domain->name),
+				  now_ns - asked_ns);
 	if (changed || asked_ns)
 		domain->asked_ns = 0;
 }

@@ -25,7 +25,11 @@ X(JOB_PREEMPTIONS, "job_preemptions_total", COUNTER, COUNT, ENGINE, PROCESS, "",
 X(JOB_PREEMPTED, "job_preempted_seconds_total", COUNTER, SECONDS, ENGINE, PROCESS, "", "jobs", \
   "Time from a soft-stop until the job ran again.") \
 X(JOB_FAILURES, "job_failures_total", COUNTER, COUNT, ENGINE, PROCESS, "", "jobs", \
-  "Jobs that faulted or were killed, where the driver says so.") \
+  "Jobs that ran and faulted, timed out or were killed, where the driver says so.") \
+X(JOB_CANCELLATIONS, "job_cancellations_total", COUNTER, COUNT, ENGINE, PROCESS, "", "jobs", \
+  "Jobs that were given up before they ran.") \
+X(GPU_RESETS, "gpu_resets_total", COUNTER, COUNT, GPU, SHARED, "", "jobs", \
+  "Resets of the GPU after a hang or a fault.") \
 X(JOB_OLDEST_RUNNING, "job_oldest_running_seconds", GAUGE, SECONDS, ENGINE, SHARED, "", "jobs", \
   "How long the running job has run; 0 on an idle engine.") \
 X(ENGINE_BUSY, "engine_busy_seconds_total", CLOCK, SECONDS, ENGINE, PROCESS, "", "jobs", \
@@ -44,6 +48,8 @@ X(POWER_STATE, "power_state_seconds_total", CLOCK, SECONDS, GPU, SHARED, "domain
   "Time that a power domain spent in a state, from the first event that told its state.") \
 X(POWER_UPS, "power_ups_total", COUNTER, COUNT, GPU, SHARED, "domain", "power", \
   "Changes of a power domain from off to on.") \
+X(POWER_UP_TIME, "power_up_seconds", HISTOGRAM, SECONDS, GPU, SHARED, "domain", "power", \
+  "From the request to power a domain up until it was on.") \
 X(POWER_TRANSITION, "power_transition_seconds", HISTOGRAM, SECONDS, GPU, SHARED, "domain", \
   "power", "From the request to power a domain up or down until it settled.") \
 X(FREQUENCY, "frequency_hertz", GAUGE, HERTZ, GPU, SHARED, "", "clock", \

@@ -115,7 +115,8 @@ def test_runtime_power_follows_the_gpu_alone(gpu_top):
     assert dump.one("power_state_seconds_total", state="off")["value"] == approx(2.5)
     assert dump.one("power_state_seconds_total", state="on")["value"] == approx(6.5)
     assert dump.total("power_ups_total", domain="device") == 1
-    assert dump.one("power_transition_seconds")["sum"] == approx(0.5)
+    for name in "power_transition_seconds", "power_up_seconds":
+        assert dump.one(name)["sum"] == approx(0.5)
 
 
 def test_panthors_blocks_have_a_state_each(gpu_top):

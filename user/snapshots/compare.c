@@ -73,9 +73,12 @@ static int add_zeros(struct snapshot *run, const struct snapshot *other)
 
 		if (series->metric->id != metric) {
 			metric = series->metric->id;
-			is_zero = compare_absence_is_zero(run, metric) ||
-				  metric == METRIC_JOB_FAILURES ||
-				  (metric == METRIC_FREQUENCY_TIME && has_metric(run, metric));
+			is_zero =
+				compare_absence_is_zero(run, metric) ||
+				metric == METRIC_JOB_FAILURES ||
+				metric == METRIC_JOB_CANCELLATIONS ||
+				(metric == METRIC_GPU_RESETS && has_metric(run, METRIC_JOB_RUN)) ||
+				(metric == METRIC_FREQUENCY_TIME && has_metric(run, metric));
 		}
 		if (is_zero && series->value &&
 		    (!of_jobs || snapshot_find(run, METRIC_JOB_RUN, &labels)) &&
@@ -96,6 +99,8 @@ static int direction_of(const struct series *series, struct statistic statistic)
 	case METRIC_JOB_PREEMPTIONS:
 	case METRIC_JOB_PREEMPTED:
 	case METRIC_JOB_FAILURES:
+	case METRIC_JOB_CANCELLATIONS:
+	case METRIC_GPU_RESETS:
 	case METRIC_PAGE_FAULTS:
 	case METRIC_LATE_FRAMES:
 		return 1;

@@ -15,13 +15,13 @@ RECORD_PROGRAM(retired, MSM_RETIRED, msm_on_retired, &state)
 SEC("raw_tp")
 int resume(u64 *arguments)
 {
-	msm_on_power(MODEL, &state, POWER_ON);
+	msm_on_power(MODEL, &state, true);
 	return 0;
 }
 
 SEC("raw_tp")
 int suspend(u64 *arguments)
 {
-	msm_on_power(MODEL, &state, POWER_OFF);
+	msm_on_power(MODEL, &state, false);
 	return 0;
 }

@@ -5,9 +5,10 @@
  */
 #pragma once
 
+#include "model/domain.h"
+#include "model/event.h"
 #include "model/pending.h"
 #include "model/ring.h"
-#include "power/power.h"
 
 #define MSM_RINGS 4
 #define MSM_THREADS 32
@@ -49,8 +50,9 @@ struct msm_state {
 	struct source_health health[MSM_SOURCES];
 	struct ring rings[MSM_RINGS];
 	u64 threads[MSM_THREADS]; /* recent submitters: a thread's id above its owner */
-	struct power_domain power;
-	struct power_names power_names;
+	struct domain power;
+	u32 off_name;
+	u32 on_name;
 	u16 ring_names[MSM_RINGS];
 	u16 engines[MSM_RINGS];
 	u32 gpu;
@@ -202,11 +204,14 @@ MODEL_FN void msm_on_retired(struct model *m, struct msm_state *state, const str
 		job_completed(m, engine, job.owner, job.queued_ns, now_ns);
 }
 
-MODEL_FN void msm_on_power(struct model *m, struct msm_state *state, u32 level)
+MODEL_FN void msm_on_power(struct model *m, struct msm_state *state, bool on)
 {
 	u64 now_ns = side_now(m);
 
-	domain_settle(m, &state->power, state->gpu, state->power_names.domains[0], level,
-		      state->power_names.levels[level], now_ns);
+	/* Only a GPU that slept resumes, so even the first is a power-up. */
+	if (on && !state->power.state.clock)
+		domain_settle(m, &state->power, state->gpu, state->off_name, false, now_ns);
+	domain_settle(m, &state->power, state->gpu, on ? state->on_name : state->off_name, on,
+		      now_ns);
 	state->health[MSM_SOURCE_POWER].last_ns = now_ns;
 }

@@ -46,9 +46,9 @@ static const struct event_def events[] = {
 	[MSM_RETIRED] = { "drm_msm_gpu", "msm_gpu_submit_retired", .tag = SUBMIT_START_TICKS,
 		.fields = { SUBMIT, { "elapsed", "elapsed=" }, { "start_ticks", "start=" } },
 		.handle = on_retired, .parse_text = is_whole },
-	[MSM_RESUME] = { "drm_msm_gpu", "msm_gpu_resume", MSM_SOURCE_POWER, .tag = POWER_ON,
+	[MSM_RESUME] = { "drm_msm_gpu", "msm_gpu_resume", MSM_SOURCE_POWER, .tag = true,
 		.handle = on_power },
-	[MSM_SUSPEND] = { "drm_msm_gpu", "msm_gpu_suspend", MSM_SOURCE_POWER, .tag = POWER_OFF,
+	[MSM_SUSPEND] = { "drm_msm_gpu", "msm_gpu_suspend", MSM_SOURCE_POWER, .tag = false,
 		.handle = on_power },
 };
 /* clang-format on */
@@ -104,9 +104,9 @@ static void msm_setup(struct driver_run *run)
 		snprintf(name, sizeof(name), "ring%u", i);
 		state->ring_names[i] = driver_name(m, name);
 	}
-	state->power_names.domains[0] = driver_name(m, "core");
-	state->power_names.levels[POWER_OFF] = driver_name(m, "off");
-	state->power_names.levels[POWER_ON] = driver_name(m, "on");
+	state->power.name = driver_name(m, "core");
+	state->off_name = driver_name(m, "off");
+	state->on_name = driver_name(m, "on");
 }
 
 static void msm_forget(struct driver_run *run, u64 now_ns)

@@ -10,14 +10,21 @@
 #include "util/files.h"
 #include "util/text.h"
 
+enum power_level {
+	POWER_OFF,
+	POWER_ON,
+	POWER_UNKNOWN,
+};
+
 static void setup(struct driver_run *run, const char *const *domains, size_t count)
 {
 	struct power_state *state = run->state;
 
 	for (size_t i = 0; i < count; i++)
-		state->names.domains[i] = driver_name(run->model, domains[i]);
-	state->names.levels[POWER_OFF] = driver_name(run->model, "off");
-	state->names.levels[POWER_ON] = driver_name(run->model, "on");
+		for (size_t gpu = 0; gpu < MAX_GPUS; gpu++)
+			state->domains[gpu][i].name = driver_name(run->model, domains[i]);
+	state->levels[POWER_OFF] = driver_name(run->model, "off");
+	state->levels[POWER_ON] = driver_name(run->model, "on");
 	state->devices.recorded = !run->kernel;
 }
 
@@ -103,10 +110,10 @@ static void read_first_level(struct driver_run *run, const struct kernel_gpu *gp
 			     u64 now_ns)
 {
 	struct power_state *state = run->state;
-	const volatile struct power_domain *domain = state->domains[device];
-	enum power_level level = domain->level ? POWER_UNKNOWN : runtime_level(gpu);
+	const volatile struct domain *domain = state->domains[device];
+	enum power_level level = domain->state.clock ? POWER_UNKNOWN : runtime_level(gpu);
 
-	if (level && !domain->requested_ns && !domain->level)
+	if (level != POWER_UNKNOWN && !domain->asked_ns && !domain->state.clock)
 		power_settle(run->model, state, device, 0, level == POWER_ON, now_ns);
 }
 
@@ -123,10 +130,10 @@ static void read_totals(struct driver_run *run, const struct kernel_gpu *gpu, u3
 	struct runtime_totals *totals = run->private;
 	struct power_state *state = run->state;
 
-	if (!totals->known[device] && !runtime_level(gpu))
+	if (!totals->known[device] && runtime_level(gpu) == POWER_UNKNOWN)
 		return;
 	for (enum power_level level = POWER_OFF; level <= POWER_ON; level++) {
-		u32 names = TWO_NAMES(state->names.domains[0], state->names.levels[level]);
+		u32 names = TWO_NAMES(state->domains[device][0].name, state->levels[level]);
 		u64 *last_ms = &totals->ms[device][level], ms;
 		char text[24];
 

@@ -183,6 +183,8 @@ static void draw_trouble(struct pen *pen, const struct page *page, const struct 
 	if (total->values[METRIC_JOB_FAILURES])
 		pen_item(pen, "! failed jobs", STYLE_BAD, "%llu",
 			 total->values[METRIC_JOB_FAILURES]);
+	if (total->values[METRIC_GPU_RESETS])
+		pen_item(pen, "! resets", STYLE_BAD, "%llu", total->values[METRIC_GPU_RESETS]);
 }
 
 static void draw_gauge(struct pen *pen, const char *label, const struct row *total,
