@@ -56,6 +56,10 @@ X(FREQUENCY, "frequency_hertz", GAUGE, HERTZ, GPU, SHARED, "", "clock", \
   "The GPU's clock now.") \
 X(FREQUENCY_TIME, "frequency_seconds_total", CLOCK, SECONDS, GPU, SHARED, "#hertz", "clock", \
   "Time at each clock.") \
+X(TEMPERATURE, "temperature_celsius", GAUGE, CELSIUS, GPU, SHARED, "", "thermal", \
+  "The temperature of the GPU's hottest zone.") \
+X(THROTTLED, "throttled_seconds_total", CLOCK, SECONDS, GPU, SHARED, "", "thermal", \
+  "Time with the GPU's clock capped.") \
 X(PAGE_FAULTS, "page_faults_total", COUNTER, COUNT, GPU, PROCESS, "fault", "faults", \
   "GPU page faults: grow (harmless) or fatal.") \
 X(PAGE_FAULT_PAGES, "page_fault_pages_total", COUNTER, COUNT, GPU, PROCESS, "fault", "faults", \

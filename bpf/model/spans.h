@@ -9,10 +9,10 @@
  *   ENGINE_BUSY     a busy stretch, where runs are not known
  *   GROUP_RESIDENT  a stay in a firmware slot; the slot
  *   UID_BUSY        a period that the driver reported; the busy nanoseconds in it
- *   POWER_STATE     a stay in a state; FREQUENCY_TIME likewise
+ *   POWER_STATE     a stay in a state; FREQUENCY_TIME and THROTTLED likewise
  *   POWER_UPS       a power-up, from request to settled
  *   PAGE_FAULTS     the service of a fault, or an instant; the pages added
- *   FREQUENCY, GPU_MEMORY, PROCESS_MEMORY, HARDWARE_COUNTER    an instant; the value
+ *   FREQUENCY, TEMPERATURE, GPU_MEMORY, PROCESS_MEMORY, HARDWARE_COUNTER    an instant; the value
  *   REFRESH_PERIOD  a vblank, an instant; its sequence number
  *   FLIPS           a screen update, an instant
  *   FLIP_STAGE      a framebuffer's stay in a stage; the framebuffer's id

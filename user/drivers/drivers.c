@@ -10,13 +10,13 @@
 extern const struct driver tasks_driver, kbase_driver, ktrace_driver, csf_driver,
 	work_period_driver, utgard_driver, samsung_driver, counters_driver, kgsl_driver, msm_driver,
 	sched_driver, fdinfo_driver, clock_driver, memory_driver, rpm_driver, panthor_driver,
-	drm_driver;
+	drm_driver, thermal_driver;
 
 const struct driver *const drivers[] = {
 	&tasks_driver,	 &kbase_driver,	  &ktrace_driver,   &csf_driver,    &work_period_driver,
 	&utgard_driver,	 &samsung_driver, &counters_driver, &kgsl_driver,   &msm_driver,
 	&sched_driver,	 &fdinfo_driver,  &clock_driver,    &memory_driver, &rpm_driver,
-	&panthor_driver, &drm_driver,
+	&panthor_driver, &thermal_driver, &drm_driver,
 };
 const size_t driver_count = ARRAY_SIZE(drivers);
 

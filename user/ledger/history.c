@@ -40,7 +40,8 @@ void span_history_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn
 		const struct cell *cell = &ledger->store->cells[number];
 		u32 metric = KEY_METRIC(cell->key);
 
-		if ((metric == METRIC_POWER_STATE || metric == METRIC_FREQUENCY_TIME) &&
+		if ((metric == METRIC_POWER_STATE || metric == METRIC_FREQUENCY_TIME ||
+		     metric == METRIC_THROTTLED) &&
 		    cell->value & CLOCK_INSIDE)
 			visit(context, &(struct span){ cell->key, cell->stamp_ns, now_ns });
 	}

@@ -9,25 +9,24 @@
 
 #define DIGITS "0123456789"
 
-struct decimal decimal_seconds(u64 ns)
+struct decimal decimal_value(enum metric_unit unit, u64 value)
 {
+	u64 scale = unit_scale(unit);
 	struct decimal out;
-	int length =
-		snprintf(out.text, sizeof(out.text), "%llu.%09llu", ns / NS_PER_S, ns % NS_PER_S);
+	int length = snprintf(out.text, sizeof(out.text), "%llu", value / scale);
 
+	if (scale == 1)
+		return out;
+	length += snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%0*llu",
+			   unit_decimals(unit), value % scale);
 	while (out.text[length - 1] == '0' && out.text[length - 2] != '.')
 		out.text[--length] = '\0';
 	return out;
 }
 
-struct decimal decimal_value(enum metric_unit unit, u64 value)
+struct decimal decimal_seconds(u64 ns)
 {
-	struct decimal out;
-
-	if (unit == UNIT_SECONDS)
-		return decimal_seconds(value);
-	snprintf(out.text, sizeof(out.text), "%llu", value);
-	return out;
+	return decimal_value(UNIT_SECONDS, ns);
 }
 
 struct decimal decimal_time(u64 unix_ns, bool with_milliseconds)

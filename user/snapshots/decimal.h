@@ -12,7 +12,7 @@ struct decimal {
 /* "0.0167", "10.0". */
 struct decimal decimal_seconds(u64 ns);
 
-/* A series' value: seconds as above, and all else as a whole number. */
+/* A series' value: seconds and degrees as above, and all else as a whole number. */
 struct decimal decimal_value(enum metric_unit unit, u64 value);
 
 /* RFC 3339, in UTC. */

@@ -51,7 +51,7 @@ static const char *text_of(const json_t *value)
 
 static int number_of(const json_t *value, enum metric_unit unit, u64 *number)
 {
-	int scale = unit == UNIT_SECONDS ? 9 : 0;
+	int scale = unit_decimals(unit);
 	double real = json_number_value(value);
 	char digits[32];
 
@@ -60,7 +60,7 @@ static int number_of(const json_t *value, enum metric_unit unit, u64 *number)
 	if (!json_is_number(value) || real < 0 || (unit == UNIT_COUNT && real != floor(real)))
 		return -EINVAL;
 	if (real < 1e6) {
-		*number = (u64)llround(scale ? real * NS_PER_S : real);
+		*number = (u64)llround(real * (double)unit_scale(unit));
 		return 0;
 	}
 	snprintf(digits, sizeof(digits), "%.15g", real);

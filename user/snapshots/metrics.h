@@ -20,13 +20,30 @@ enum metric_storage {
 	STORAGE_AGE,
 };
 
-/* Values are integers. Seconds are held as nanoseconds. */
+/* Values are integers. Seconds are held as nanoseconds, and degrees as thousandths. */
 enum metric_unit {
 	UNIT_COUNT,
 	UNIT_SECONDS,
 	UNIT_BYTES,
 	UNIT_HERTZ,
+	UNIT_CELSIUS,
 };
+
+/* How many decimals of its unit a value holds. */
+static inline int unit_decimals(enum metric_unit unit)
+{
+	return unit == UNIT_SECONDS ? 9 : unit == UNIT_CELSIUS ? 3 : 0;
+}
+
+/* What a value is divided by, to give the unit that the metric's name says. */
+static inline u64 unit_scale(enum metric_unit unit)
+{
+	u64 scale = 1;
+
+	for (int i = unit_decimals(unit); i; i--)
+		scale *= 10;
+	return scale;
+}
 
 enum metric_place {
 	PLACE_NOWHERE,

@@ -92,7 +92,7 @@ static double worth_of(enum metric_unit unit, const char *suffix)
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
 		if (suffixes[i].unit == unit && !strcmp(suffix, suffixes[i].suffix))
 			return suffixes[i].worth;
-	return !*suffix;
+	return *suffix ? 0 : (double)unit_scale(unit);
 }
 
 static const char *parse_limit(struct rule *rule, char *text)

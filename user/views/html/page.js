@@ -65,6 +65,8 @@ function amount(name, value) {
 		return time(value);
 	if (name.endsWith("_bytes"))
 		return scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+	if (name.endsWith("_celsius"))
+		return `${value.toFixed(1)} °C`;
 	return name.endsWith("_hertz") ? hertz(value) : whole(value);
 }
 

@@ -106,10 +106,9 @@ void encoder_snapshot(struct encoder *encoder, const struct snapshot *snapshot)
 		family = metric->id;
 		if (metric->kind == KIND_HISTOGRAM)
 			encoder_histogram(encoder, &labels, &series->histogram);
-		else if (metric->unit == UNIT_SECONDS)
-			encoder_value(encoder, &labels, (double)series->value / NS_PER_S);
 		else
-			encoder_value(encoder, &labels, (double)series->value);
+			encoder_value(encoder, &labels,
+				      (double)series->value / (double)unit_scale(metric->unit));
 	}
 }
 

@@ -17,8 +17,7 @@ static const char *const doubts[] = {
 
 static double in_base_units(const struct pair *pair, struct statistic statistic, double value)
 {
-	return figure_unit(pair->series->metric, statistic) == UNIT_SECONDS ? value / NS_PER_S :
-									      value;
+	return value / (double)unit_scale(figure_unit(pair->series->metric, statistic));
 }
 
 /* NULL for what is not known, which json_pack()'s "o*" leaves out. */

@@ -44,6 +44,8 @@ const char *words_metric(const struct metric *metric)
 		[METRIC_POWER_TRANSITION] = "power up or down",
 		[METRIC_FREQUENCY] = "last clock",
 		[METRIC_FREQUENCY_TIME] = "time at clock",
+		[METRIC_TEMPERATURE] = "temperature",
+		[METRIC_THROTTLED] = "throttled",
 		[METRIC_PAGE_FAULTS] = "page faults",
 		[METRIC_PAGE_FAULT_PAGES] = "pages added",
 		[METRIC_PAGE_FAULT_TIME] = "page fault time",
@@ -179,9 +181,12 @@ struct quantity words_amount(enum metric_unit unit, double value)
 
 	if (unit == UNIT_SECONDS)
 		return units_time(whole);
-	if (unit != UNIT_COUNT)
+	if (unit == UNIT_BYTES || unit == UNIT_HERTZ)
 		return unit == UNIT_BYTES ? units_bytes(whole) : units_hertz(whole);
-	snprintf(quantity.text, sizeof(quantity.text), "%llu", whole);
+	if (unit == UNIT_CELSIUS)
+		snprintf(quantity.text, sizeof(quantity.text), "%.1f C", (double)whole / 1000);
+	else
+		snprintf(quantity.text, sizeof(quantity.text), "%llu", whole);
 	return quantity;
 }
 

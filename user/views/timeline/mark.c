@@ -112,11 +112,17 @@ static bool mark_device(const struct span *span, const struct labels *labels, st
 		place(mark, "fault", "page faults: ", label(labels, "fault"));
 		mark->value_name = "pages";
 		return true;
+	case METRIC_THROTTLED:
+		place(mark, "throttled", "throttled", "");
+		SET(mark->name, "clock capped");
+		return true;
+	case METRIC_TEMPERATURE:
 	case METRIC_FREQUENCY:
 	case METRIC_GPU_MEMORY:
 	case METRIC_PROCESS_MEMORY:
 	case METRIC_HARDWARE_COUNTER:
 		mark->shape = MARK_COUNTER;
+		mark->value /= (double)unit_scale(metrics[KEY_METRIC(span->key)].unit);
 		SET(mark->track, "%s%s%s%s%s",
 		    labels_get(labels, "counter") ? label(labels, "counter") :
 						    metrics[KEY_METRIC(span->key)].name,
@@ -181,8 +187,7 @@ bool mark_from_series(const struct series *series, const struct snapshot *part, 
 {
 	const struct metric *metric = series->metric;
 	struct labels labels = series_labels(series);
-	double value =
-		(double)series->value / (metric->unit == UNIT_SECONDS ? (double)NS_PER_S : 1);
+	double value = (double)series->value / (double)unit_scale(metric->unit);
 	bool rate = metric->kind == KIND_COUNTER;
 	char details[128] = "";
 
