@@ -16,7 +16,7 @@
  *   REFRESH_PERIOD  a vblank, an instant; its sequence number
  *   FLIPS           a screen update, an instant
  *   FLIP_STAGE      a framebuffer's stay in a stage; the framebuffer's id
- *   LATE_FRAMES     from the flip before a late one to the late one
+ *   LATE_FRAMES     from the flip before a late one to the late one; see ledger/late_records.h
  */
 #pragma once
 

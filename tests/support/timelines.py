@@ -30,7 +30,7 @@ class Timeline:
         for event in events:
             if event["ph"] == "C":
                 self.counters[event["name"]].append((event["ts"] / 1e6, event["args"]["value"]))
-            elif event["ph"] != "M":
+            elif event["ph"] in "Xi":
                 # Perfetto cuts off, and does not round.
                 start_ns = int(event["ts"] * 1000)
                 assert start_ns == round(event["ts"] * 1000) and event.get("dur", 0) >= 0, event

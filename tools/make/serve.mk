@@ -14,7 +14,8 @@ else
 LIBRARIES += libevent_openssl libssl
 endif
 
-$(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: user/views/prometheus/%.proto | $(BUILD)/checked
+vpath %.proto $(dir $(shell find user -name '*.proto'))
+$(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: %.proto | $(BUILD)/checked
 	@mkdir -p $(@D)
 	$(PROTOC) --proto_path=$(<D) --c_out=$(@D) $<
 

@@ -103,6 +103,8 @@ static int gather(struct timeline *timeline, struct watch *watch)
 	timeline->warm = true;
 	/* The intervals are there to notice a full disk or a closed pipe. */
 	while (more > 0 && !error) {
+		if (!timeline->watch.from)
+			span_follower_mind_sleep(&timeline->follower);
 		more = session_step(&timeline->session);
 		error = more < 0 ? more : take_from_remote(timeline, watch);
 		error = error ? error : output_flush(&timeline->output);
@@ -114,7 +116,7 @@ static int gather(struct timeline *timeline, struct watch *watch)
 
 		steps_finish(&timeline->steps);
 		about = describe(timeline, &total);
-		timeline->writer.format->finish(&timeline->writer, about);
+		timeline_finish(&timeline->writer, about, &total);
 		json_decref(about);
 		error = output_finish(&timeline->output);
 	}
@@ -132,8 +134,7 @@ static int observe(struct timeline *timeline)
 	timeline->watch.observer.on_span = span_follower_take;
 	timeline->watch.observer.span_context = &timeline->follower;
 	if (!error)
-		error = timeline_writer_open(&timeline->writer, timeline->output.file,
-					     timeline->path);
+		timeline_writer_open(&timeline->writer, timeline->output.file, timeline->path);
 	error = error ? error : watch_open(&timeline->watch, &watch);
 	if (!error && watch->recorded) {
 		replay_visit_parts(watch, on_dump, timeline);
@@ -158,7 +159,8 @@ static int run_timeline(const struct command *command, int argc, char **argv)
 	struct timeline timeline = { .timing.interval_ns = NS_PER_S,
 				     .follower.around_ns = 2 * NS_PER_S };
 	const struct flag flags[] = {
-		{ 'o', "output", "FILE", "write here (default: standard output)", flag_text,
+		{ 'o', "output", "FILE",
+		  "write here: .pftrace for Perfetto's format (default: JSON to stdout)", flag_text,
 		  &timeline.path },
 		FLAGS_SESSION(&timeline.timing),
 		{ 0, "on-late-frame", NULL, "keep only the seconds around each late frame",
@@ -186,7 +188,7 @@ const struct command command_timeline = {
 	.name = "timeline",
 	.summary = "A trace for Perfetto and chrome://tracing.",
 	.usage = "-o FILE [FLAGS] [-- COMMAND...]",
-	.examples = "  sudo gpu-top timeline -d 5 -o gpu.json\n"
+	.examples = "  sudo gpu-top timeline -d 5 -o gpu.pftrace\n"
 		    "  sudo gpu-top timeline --on-late-frame -o stutter.json\n"
 		    "  gpu-top timeline --from trace.txt -o gpu.json\n",
 	.run = run_timeline,

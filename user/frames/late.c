@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "frames/verdict.h"
+#include "ledger/late_records.h"
 #include "model/account.h"
 #include "util/text.h"
 
@@ -216,7 +217,7 @@ static void count_frame(struct late_frames *frames, struct ledger *ledger,
 	}
 }
 
-static void stream_frame(struct model *m, const struct late_flip *late,
+static void stream_frame(struct ledger *ledger, struct model *m, const struct late_flip *late,
 			 const struct late_frame *record)
 {
 	u32 metric = METRIC_LATE_FRAMES | (record->estimate ? METRIC_ESTIMATE : 0);
@@ -224,7 +225,7 @@ static void stream_frame(struct model *m, const struct late_flip *late,
 			      *record->reason ? name_number(m, record->reason) : 0);
 
 	span_stream(m, series_key(metric, late->display, PROCESS_NONE, names), late->previous_ns,
-		    late->screen_ns, 0);
+		    late->screen_ns, late_records_keep(ledger, record));
 }
 
 static void describe(struct late_frame *record, struct ledger *ledger, struct model *m,
@@ -267,7 +268,7 @@ void late_frames_add(struct late_frames *frames, struct ledger *ledger, struct m
 	describe(&record, ledger, m, late);
 	count_frame(frames, ledger, &record);
 	if (side_store(m)->span_outputs & SPANS_TO_STREAM)
-		stream_frame(m, late, &record);
+		stream_frame(ledger, m, late, &record);
 	if (record.gpu.busy_ppb.known) {
 		snapshot_add_late_frame(ledger_notes(ledger), &record);
 		return;

@@ -43,6 +43,7 @@ void ledger_destroy(struct ledger *ledger)
 	processes_free(ledger);
 	map_clear(&ledger->by_serial);
 	free(ledger->spans);
+	free(ledger->late_records);
 	snapshot_clear(&ledger->notes);
 	for (int checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++)
 		snapshot_clear(&ledger->settled[checkpoint]);

@@ -73,6 +73,8 @@ struct ledger {
 
 	struct span *spans; /* the streamed ones; or NULL */
 	u64 span_count;
+	struct late_frame *late_records; /* or NULL */
+	u64 late_record_count;
 
 	/* Series with their labels spelled out: drivers' notes, and processes past the limit. */
 	struct snapshot notes;

@@ -5,12 +5,13 @@
 #include "ledger/history.h"
 #include "views/timeline/writer.h"
 
-/* Start from { .writer = ... } and the three settings. */
+/* Start from { .writer = ... } and the settings. */
 struct span_follower {
 	struct timeline_writer *writer;
 	u64 from_ns; /* what is earlier is cut off */
 	bool on_late_frame;
 	u64 around_ns;
+	u64 slept_ns; /* the boot clock less the events': see span_follower_mind_sleep() */
 
 	u64 held;	   /* the first span that a late frame may yet bring out */
 	u64 open_until_ns; /* spans that start before this are written at once */
@@ -21,3 +22,9 @@ struct span_follower {
 
 /* For observer_options.on_span. */
 void span_follower_take(void *context, struct ledger *ledger, u64 number);
+
+/*
+ * A live kernel's events are on a clock that stands still in suspend, and a timeline is on one that
+ * does not. Call this at the start of such a watch, and now and then.
+ */
+void span_follower_mind_sleep(struct span_follower *follower);

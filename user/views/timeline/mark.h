@@ -11,6 +11,15 @@ enum mark_shape {
 	MARK_COUNTER,
 };
 
+enum flow_step {
+	FLOW_FRAME,	/* an app's frame starts a flow */
+	FLOW_JOB,	/* a job of a frame that has been written */
+	FLOW_EARLY_JOB, /* one of a frame that is yet to come, and may never */
+	FLOW_FLIP,	/* a flip ends those of all the frames that it shows */
+};
+
+#define MARK_FLOWS 8
+
 struct mark {
 	enum mark_shape shape;
 	bool estimate;
@@ -25,6 +34,15 @@ struct mark {
 	u64 start_ns;
 	u64 end_ns;
 	double value;
+
+	bool of_process;	       /* it belongs beside the threads of `pid` */
+	char process[64];	       /* that process's fullest name, or "" */
+	const struct late_frame *late; /* a late frame's record, or NULL */
+
+	/* What flows.c makes of it. */
+	enum flow_step step;
+	unsigned int flow_count;
+	u64 flows[MARK_FLOWS];
 };
 
 /* false for a span that a timeline does not show. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "views/timeline/steps.h"
 
+#include "views/timeline/details.h"
+
 /* A viewer holds a value until the next, so a series that `next` lacks must be taken to 0. */
 static void end_steps(struct steps *steps, const struct snapshot *next)
 {
@@ -27,9 +29,12 @@ int steps_add(struct steps *steps, const struct snapshot *part)
 	snapshot_for_each(series, part)
 		if (mark_from_series(series, part, steps->end_ns, &mark))
 			timeline_write(steps->writer, &mark);
-	late_list_for_each(frame, &part->late_frames)
-		if (mark_from_late_frame(frame, part, steps->end_ns, &mark))
-			timeline_write(steps->writer, &mark);
+	late_list_for_each(frame, &part->late_frames) {
+		if (!mark_from_late_frame(frame, part, steps->end_ns, &mark))
+			continue;
+		mark_attach_late_frame(&mark, frame);
+		timeline_write(steps->writer, &mark);
+	}
 	steps->end_ns += part->duration_ns;
 	return snapshot_merge(&steps->last, part);
 }

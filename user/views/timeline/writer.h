@@ -4,31 +4,40 @@
 
 #include <stdio.h>
 
-#include "views/timeline/mark.h"
+#include "views/timeline/flows.h"
+#include "views/timeline/rows.h"
 
 struct timeline_writer {
 	const struct timeline_format *format;
-	FILE *file;  /* the caller checks the stream */
-	u64 dropped; /* marks that the format had no room for */
-	void *state; /* the format's */
+	FILE *file;    /* the caller checks the stream */
+	u64 origin_ns; /* the time of the boot clock, or of a trace's, that marks count from */
+	u64 dropped;   /* marks that there was no room for */
+	u64 written;   /* the format's count of what is in the file */
+	u64 id_base;   /* the format's too */
+	struct rows rows;
+	struct flows flows;
 };
 
 struct timeline_format {
-	const char *ending; /* of a file's name */
-	size_t state_size;  /* it starts zeroed */
 	void (*write)(struct timeline_writer *writer, const struct mark *mark);
-	/* Ends the file, with `about` as its metadata. */
-	void (*finish)(struct timeline_writer *writer, const json_t *about);
-	void (*close)(struct timeline_writer *writer);
+	void (*finish)(struct timeline_writer *writer, const json_t *about,
+		       const struct snapshot *total);
 };
 
 /* The format goes by the ending of `path`, which may be NULL. Any other name gets the first. */
-int timeline_writer_open(struct timeline_writer *writer, FILE *file, const char *path);
+void timeline_writer_open(struct timeline_writer *writer, FILE *file, const char *path);
+
+void timeline_write(struct timeline_writer *writer, struct mark *mark);
+
+/*
+ * Ends the file, with `about` as its metadata. Perfetto's format also takes `total`, which may be
+ * NULL, as a dump that --from reads.
+ */
+static inline void timeline_finish(struct timeline_writer *writer, const json_t *about,
+				   const struct snapshot *total)
+{
+	writer->format->finish(writer, about, total);
+}
 
 /* Takes one that is all zeros too. */
 void timeline_writer_close(struct timeline_writer *writer);
-
-static inline void timeline_write(struct timeline_writer *writer, const struct mark *mark)
-{
-	writer->format->write(writer, mark);
-}
