@@ -219,6 +219,21 @@ MODEL_FN void job_completed(struct model *m, u32 engine, u32 owner, u64 submit_n
 	histogram_count(m, lane->latency, end_ns - submit_ns, false);
 }
 
+/*
+ * Busy time from a source that only stands in for job events. The ledger leaves all of it out once
+ * a better source has claimed the figure. false from then on.
+ */
+MODEL_FN bool busy_estimate(struct model *m, u32 gpu, enum rank rank, u64 busy_ns)
+{
+	u64 key = series_key(METRIC_GPU_BUSY | METRIC_ESTIMATE, gpu_meant(gpu), PROCESS_NONE, rank);
+
+	if (!rank_claim(m, gpu, rank))
+		return false;
+	cell_at(m, cell_number(m, key))->best_rank = rank;
+	clock_add(m, key, busy_ns);
+	return true;
+}
+
 /* Sets a gauge of memory by its cell. false if a better source keeps it. */
 MODEL_FN bool memory_tell(struct model *m, u32 number, enum rank rank, u64 bytes, u64 now_ns)
 {
@@ -273,3 +288,20 @@ MODEL_FN void frequency_change(struct model *m, struct state *state, u32 gpu, u3
 		     now_ns);
 	span_of_gpu(m, HISTORY_CLOCK, key, now_ns, now_ns, kilohertz * 1000ULL);
 }
+
+#ifndef __bpf__
+/*
+ * A trace has shown that what was counted of a GPU's states was false. Takes back the series of
+ * `metric` whose detail has `detail` under `mask`. No clock among them may be running.
+ */
+static inline void states_retract(struct model *m, u32 metric, u32 gpu, u32 mask, u32 detail)
+{
+	for (struct cell *cell = side_store(m)->cells; cell < side_store(m)->cells + MAX_CELLS;
+	     cell++)
+		if (KEY_METRIC(cell->key) == metric && (KEY_DETAIL(cell->key) & mask) == detail &&
+		    gpu_meant(KEY_PLACE(cell->key)) == gpu_meant(gpu)) {
+			cell->value = 0;
+			cell->retracted = true;
+		}
+}
+#endif

@@ -150,8 +150,9 @@ struct cell {
 	u64 key;
 	u64 value;
 	u64 stamp_ns; /* of a clock: when something last left it, or its state began */
-	u8 best_rank; /* of a gauge: see model/ranks.h */
-	u8 unused[7];
+	u8 best_rank; /* of a gauge; or of the stand-in that a counter is from: model/ranks.h */
+	u8 retracted; /* all of it was taken back once, so that 0 says nothing */
+	u8 unused[6];
 };
 
 /* Prometheus's schema 4, from about 1 µs to 16 s. Bucket 0 has the index BUCKET_FIRST. */
@@ -217,6 +218,7 @@ struct store {
 	u64 stopped; /* classic tracepoints take long to detach, and must not count meanwhile */
 	u64 refused; /* lookups that found a table full */
 	u64 dropped_records;
+	u64 start_ns; /* of the watch: what is told afterwards counts from here */
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];
 	u32 bucket_steps[BUCKET_RANGES][BUCKET_STEPS];

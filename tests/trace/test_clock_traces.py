@@ -36,6 +36,9 @@ TELLERS = {
     "kgsl, renamed": lambda mhz: f"kgsl_gpu_frequency: gpu_freq={mhz * 1000}Khz gpu_id=0",
     "pwrlevel": lambda mhz: (f"kgsl_pwrlevel: d_name=kgsl-3d0 pwrlevel=1 freq={mhz * 1000000}"
                              " prev_pwrlevel=2 prev_freq=123000000"),
+    "devfreq, bifrost": lambda mhz: devfreq(mhz, "ffa10000.bifrost"),
+    "ged": lambda mhz: f"GPU_DVFS__Frequency: virtual_stack=1, real_stack={mhz}, real_top=2",
+    "clock_set_rate": lambda mhz: f"clock_set_rate: gpu0 state={mhz * 1000} cpu_id=2",
     "exynos": lambda mhz: f"mali_dvfs_set_clock: frequency={mhz}",
     "msm": lambda mhz: f"msm_gpu_freq_change: new_freq={mhz}",
 }
@@ -61,6 +64,64 @@ def test_of_two_tellers_the_one_that_sees_the_clock_stop_is_heard(gpu_top):
     dump = read(gpu_top, (1, devfreq(300)), (2, power(297)), (3, power(0)), (4, devfreq(600)),
                 (5, power(594)), (6, "gpu_frequency: state=100000 gpu_id=1"))
     assert by_megahertz(dump) == approx({300: 1, 297: 1, 0: 2, 594: 5})
+
+
+def test_mediateks_thermal_cap_is_not_its_clock(gpu_top):
+    cap = [(at, devfreq(mhz, "13000000.mali")) for at, mhz in ((1, 1100), (2, 900), (5, 1100))]
+    dump = read(gpu_top, *cap[:2], (3, TELLERS["ged"](390)), cap[2])
+    assert by_megahertz(dump) == approx({390: 7})
+    assert dump.labels("frequency_seconds_total", "hertz") == {"390000000"}
+    text = (HEADER + '# gpu-top: context {"governor": "dummy"}\n' + start_line(100)
+            + line(104, cap[0][1]) + stop_line(110))
+    dump = gpu_top.hist("-", input=text)
+    assert not dump.select("frequency_hertz")
+    assert "thermal cap" in dump.source("gpu.clock")["why"]
+
+
+def pixel_clocks(at, top, shaders):
+    return [(at, f"gpu_frequency: state={mhz * 1000} gpu_id={index}")
+            for index, mhz in enumerate((top, shaders))]
+
+
+def test_a_pixels_clock_is_its_shaders_once_they_change_their_rate(gpu_top):
+    start = [(1, "gpu_power_state: from=0 to=2 ns=700000"), *pixel_clocks(1, 302, 151)]
+    dump = read(gpu_top, *start, *pixel_clocks(4, 302, 251))
+    assert by_megahertz(dump) == approx({151: 3, 251: 6})
+    assert dump.one("frequency_hertz")["value"] == 251e6
+    steady = read(gpu_top, *start)
+    assert by_megahertz(steady) == approx({302: 9})
+    assert "151 MHz" in steady.source("gpu.clock")["why"]
+    assert by_megahertz(read(gpu_top, *start[1:], *pixel_clocks(4, 302, 251))) == approx({302: 9})
+
+
+def monitor(load, device="fb000000.gpu"):
+    return f"devfreq_monitor: dev_name={device:<30} freq=600000000    polling_ms=50  load={load}"
+
+
+@pytest.mark.parametrize("tell", [
+    monitor, lambda load: f"GPU_DVFS__Loading: active={load}, tiler=1, frag=2, comp=3, iter=4"])
+def test_a_governors_load_is_an_estimate_of_busy_time_that_no_sleep_stretches(gpu_top, tell):
+    polls = [line(100 + at / 20, tell(73)) + line(100 + at / 20, monitor(9, "dmc"))
+             for at in (*range(21), 200)]
+    dump = gpu_top.hist("-", input=HEADER + "".join(polls))
+    busy = dump.one("gpu_busy_seconds_total")
+    assert busy["estimate"] and busy["value"] == approx(0.73 * 1.05)
+    assert dump.source("gpu.load")["code"] == "load-only"
+
+
+def test_jobs_replace_all_of_the_load(gpu_top):
+    polls = [line(100 + at / 20, monitor(73)) for at in range(21)]
+    dump = gpu_top.hist("-", input=HEADER + "".join(polls) + start_line(102) + stop_line(102.25))
+    busy = dump.one("gpu_busy_seconds_total")
+    assert "estimate" not in busy and busy["value"] == approx(0.25)
+    assert dump.source("gpu.load")["code"] == "superseded"
+
+
+def test_kgsl_tells_its_load_in_microseconds(gpu_top):
+    dump = gpu_top.hist("-", input=HEADER + "".join(
+        line(100 + at, f"kgsl_gpubusy: d_name=kgsl-3d0 busy={busy} elapsed=1000000")
+        for at, busy in enumerate((999000, 250000, 400000))))
+    assert dump.total("gpu_busy_seconds_total", gpu="kgsl-3d0") == approx(0.65)
 
 
 def test_a_line_without_its_clock_does_not_stop_it(gpu_top):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """Adreno's kgsl, from text, with and without the GPU's own ticks."""
 
+import pytest
 from pytest import approx
 
 from support import Dump
@@ -110,3 +111,33 @@ def test_a_nap_is_no_power_up_and_a_fault_names_its_process(gpu_top):
     assert dump.total("power_ups_total") == 1
     assert dump.total("power_transition_seconds") == approx(3 * MS)
     assert dump.total("page_faults_total", fault="fatal", pid=500) == 1
+
+
+@pytest.mark.parametrize("inflight", [(1, 2), (-1, -1)])
+def test_a_stuck_batch_is_seen_where_firmware_schedules(gpu_top, inflight):
+    dump = gpu_top.hist("-", input=at_milliseconds(
+        (0, queued(1)), (0, queued(2)), (0, submitted(1, inflight[0], 0)),
+        (1, submitted(2, inflight[1], 1)), (6, retired(1, 0, (0, 6))), (2006, queued(0, "SYNC"))))
+    assert dump.total("job_oldest_running_seconds") == approx(2)
+    assert dump.total("gpu_busy_seconds_total") == approx(2.006)
+
+
+def test_a_lost_retirement_is_no_stuck_batch_where_the_driver_counts(gpu_top):
+    dump = gpu_top.hist("-", input=at_milliseconds(
+        *((0, submitted(stamp, stamp, 0)) for stamp in (1, 2, 3)), (1, retired(1, 2, (0, 1))),
+        (3, retired(3, 0, (2, 3))), (2000, queued(0, "SYNC"))))
+    assert dump.total("job_oldest_running_seconds") == 0
+
+
+@pytest.mark.parametrize("submissions, pid", [(False, "unknown"), (True, "437")])
+def test_a_trace_without_the_earlier_events_still_gives_runs(gpu_top, submissions, pid):
+    events = [(0, state("ACTIVE"))]
+    for stamp in 1, 2, 3:
+        events += [(10 * stamp, submitted(stamp, 1, 10 * stamp))] * submissions
+        events += [(10 * stamp + 5, retired(stamp, 0, (10 * stamp, 10 * stamp + 4)))]
+    dump = gpu_top.hist("-", input=at_milliseconds(*events))
+    runs = dump.one("job_run_seconds", pid=pid)
+    assert (runs["count"], runs["sum"]) == approx((3, 12 * MS))
+    assert runs.get("estimate", False) == submissions
+    assert not dump.select("anomalies_total")
+    assert dump.source("kgsl.jobs")["code"] == "no-owners"

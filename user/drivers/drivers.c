@@ -7,17 +7,33 @@
 #include "kernel/kernel.h"
 #include "model/places.h"
 
-extern const struct driver tasks_driver, kbase_driver, ktrace_driver, csf_driver,
-	work_period_driver, utgard_driver, samsung_driver, counters_driver, kgsl_driver, msm_driver,
-	sched_driver, fdinfo_driver, clock_driver, memory_driver, rpm_driver, panthor_driver,
-	drm_driver, thermal_driver;
+// clang-format off
+#define DRIVERS(X) \
+	X(tasks) \
+	X(kbase) \
+	X(ktrace) \
+	X(csf) \
+	X(work_period) \
+	X(utgard) \
+	X(samsung) \
+	X(counters) \
+	X(kgsl) \
+	X(msm) \
+	X(sched) \
+	X(fdinfo) \
+	X(clock) \
+	X(load) \
+	X(memory) \
+	X(rpm) \
+	X(panthor) \
+	X(thermal) \
+	X(drm)
+// clang-format on
 
-const struct driver *const drivers[] = {
-	&tasks_driver,	 &kbase_driver,	  &ktrace_driver,   &csf_driver,    &work_period_driver,
-	&utgard_driver,	 &samsung_driver, &counters_driver, &kgsl_driver,   &msm_driver,
-	&sched_driver,	 &fdinfo_driver,  &clock_driver,    &memory_driver, &rpm_driver,
-	&panthor_driver, &thermal_driver, &drm_driver,
-};
+#define DECLARE(name) extern const struct driver name##_driver;
+#define ADDRESS(name) &name##_driver,
+DRIVERS(DECLARE)
+const struct driver *const drivers[] = { DRIVERS(ADDRESS) };
 const size_t driver_count = ARRAY_SIZE(drivers);
 
 void drivers_survey(struct kernel *kernel)

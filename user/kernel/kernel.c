@@ -19,7 +19,41 @@ static int copy_first_name(void *out, const char *name)
 
 bool kernel_find_devfreq(struct kernel_gpu *gpu, const char *device)
 {
-	return files_each(copy_first_name, gpu->devfreq, "%s/devfreq", device) > 0;
+	char governor[32];
+
+	if (files_each(copy_first_name, gpu->devfreq, "%s/devfreq", device) <= 0)
+		return false;
+	files_read(governor, sizeof(governor), "/sys/class/devfreq/%s/governor", gpu->devfreq);
+	gpu->devfreq_is_cap = !strcmp(governor, CAPPING_GOVERNOR);
+	return true;
+}
+
+bool kernel_is_pixel(const struct kernel *kernel)
+{
+	return kernel_has_event(kernel, "mali", "gpu_power_state");
+}
+
+u64 kernel_gpu_hertz(const struct kernel *kernel, const struct kernel_gpu *gpu)
+{
+	/* cur_freq calls into the driver, which may have to ask hardware that is powered down. */
+	static const char *const names[] = { "target_freq", "cur_freq" };
+	char text[32];
+
+	/* MediaTek's spelling. It holds an index, and then kilohertz. */
+	if (gpu->devfreq_is_cap) {
+		files_read(text, sizeof(text), "/sys/kernel/ged/hal/current_freqency");
+		return strtoull(text + strcspn(text, " "), NULL, 10) * 1000;
+	}
+	for (size_t i = 0; gpu->devfreq[0] && i < ARRAY_SIZE(names); i++)
+		if (files_read(text, sizeof(text), "/sys/class/devfreq/%s/%s", gpu->devfreq,
+			       names[i]) > 0)
+			return strtoull(text, NULL, 10);
+	if (files_read(text, sizeof(text), "/sys/class/kgsl/%s/gpuclk", gpu->name) > 0)
+		return strtoull(text, NULL, 10);
+	if (files_read(text, sizeof(text), "%s/cur_freq", gpu->device) > 0 &&
+	    kernel_is_pixel(kernel))
+		return strtoull(text, NULL, 10) * 1000;
+	return 0;
 }
 
 struct kernel_gpu *kernel_add_gpu(struct kernel *kernel, const char *class, const char *name,
@@ -143,6 +177,7 @@ static void set_text(json_t *object, const char *key, const char *text)
 static void describe_gpus(json_t *context, const struct kernel *kernel)
 {
 	const struct kernel_gpu *first = kernel->gpus;
+	u64 hertz = kernel_gpu_hertz(kernel, first);
 	json_t *all = json_object();
 	char text[160];
 
@@ -154,13 +189,11 @@ static void describe_gpus(json_t *context, const struct kernel *kernel)
 	json_object_set_new(context, "gpus", all);
 	set_text(context, "driver", first->driver);
 	set_text(context, "gpu", first->model[0] ? first->model : first->device_name);
-	if (!first->devfreq[0])
-		return;
-	files_read(text, sizeof(text), "/sys/class/devfreq/%s/governor", first->devfreq);
-	set_text(context, "governor", text);
-	if (files_read(text, sizeof(text), "/sys/class/devfreq/%s/cur_freq", first->devfreq) > 0)
-		json_object_set_new(context, "frequency_hertz",
-				    json_integer(strtoll(text, NULL, 10)));
+	if (first->devfreq[0] &&
+	    files_read(text, sizeof(text), "/sys/class/devfreq/%s/governor", first->devfreq) > 0)
+		set_text(context, "governor", text);
+	if (hertz)
+		json_object_set_new(context, "frequency_hertz", json_integer((json_int_t)hertz));
 }
 
 json_t *kernel_context(const struct kernel *kernel)

@@ -7,6 +7,9 @@
 #include "model/store.h"
 #include "snapshots/snapshot.h"
 
+/* MediaTek's. It asks for the highest rate that is allowed, and another part sets the clock. */
+#define CAPPING_GOVERNOR "dummy"
+
 struct kernel_gpu {
 	char name[NAME_SIZE];	/* its `gpu` label: mali0, kgsl-3d0, or a DRM card such as card0 */
 	char driver[NAME_SIZE]; /* kbase, utgard, kgsl, or the DRM driver's own name */
@@ -14,6 +17,7 @@ struct kernel_gpu {
 	char device_name[64];	/* as dev_name() gives it, such as fb000000.gpu */
 	char devfreq[64];	/* its name under /sys/class/devfreq, or empty */
 	char model[96];		/* or empty */
+	bool devfreq_is_cap;	/* its governor is CAPPING_GOVERNOR */
 	bool csf;		/* a kbase GPU without job slots */
 };
 
@@ -44,6 +48,12 @@ struct kernel_gpu *kernel_add_gpu(struct kernel *kernel, const char *class, cons
 
 /* Takes the devfreq device under a folder of /sys for the GPU's. false if there is none. */
 bool kernel_find_devfreq(struct kernel_gpu *gpu, const char *device);
+
+/* Google's kbase, which numbers the shaders' clock 1 and has no devfreq. */
+bool kernel_is_pixel(const struct kernel *kernel);
+
+/* The GPU's clock now, from sysfs. 0 if it cannot be read. */
+u64 kernel_gpu_hertz(const struct kernel *kernel, const struct kernel_gpu *gpu);
 
 /* A cheap look at whether a module or a device has come or gone since the survey. */
 bool kernel_changed(const struct kernel *kernel);

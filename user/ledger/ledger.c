@@ -31,7 +31,7 @@ struct ledger *ledger_create(struct model *model, const struct ledger_options *o
 
 void ledger_begin(struct ledger *ledger, u64 start_ns)
 {
-	ledger->start_ns = start_ns;
+	ledger->start_ns = ledger->store->start_ns = start_ns;
 	for (int checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++)
 		ledger->checkpoint_ns[checkpoint] = start_ns;
 }

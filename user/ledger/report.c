@@ -4,6 +4,7 @@
 
 #include "ledger/state.h"
 #include "model/places.h"
+#include "model/ranks.h"
 
 struct reporter {
 	struct ledger *ledger;
@@ -102,15 +103,26 @@ static int report_histogram(const struct reporter *reporter, struct entry *entry
 	return histogram_merge(checkpoint, now);
 }
 
+/* What was taken back, or bettered by another source, must not leave a series behind. */
+static bool is_void(const struct reporter *reporter, const struct entry *entry)
+{
+	const struct cell *cell = &reporter->ledger->store->cells[entry->number];
+
+	if (entry->histograms)
+		return reporter->tracked->number == PROCESS_UNKNOWN &&
+		       !entry->value[CHECKPOINT_NOW] && !entry->histograms[CHECKPOINT_NOW].count;
+	if (cell->retracted && !entry->value[CHECKPOINT_NOW])
+		return true;
+	return metrics[KEY_METRIC(entry->key)].kind == KIND_COUNTER && cell->best_rank &&
+	       rank_is_beaten(reporter->ledger->model, KEY_PLACE(entry->key), cell->best_rank);
+}
+
 static int report_entry(const struct reporter *reporter, struct entry *entry)
 {
 	const struct metric *metric = &metrics[KEY_METRIC(entry->key)];
 	int error;
 
-	/* A run that was begun and then retracted must not leave a nameless process behind. */
-	if (reporter->tracked->number == PROCESS_UNKNOWN && metric->id == METRIC_JOB_RUN &&
-	    !entry->value[CHECKPOINT_NOW] &&
-	    (!entry->histograms || !entry->histograms[CHECKPOINT_NOW].count))
+	if (is_void(reporter, entry))
 		return 0;
 	if (metric->kind == KIND_GAUGE)
 		return report_gauge(reporter, entry);

@@ -13,7 +13,7 @@ struct gpu_clock {
 	u32 told_khz;
 	u32 counted_khz;
 	u32 writers;
-	u32 unused;
+	u32 devfreq_is_cap; /* MediaTek's only passes a thermal limit on to the real governor */
 };
 
 struct clock_state {
@@ -21,7 +21,15 @@ struct clock_state {
 	struct devices devices;
 	struct gpu_clock clocks[MAX_GPUS]; /* in the order of `devices` */
 	u32 unnamed; /* the device of events that name none; DEVICE_NONE if it could be several */
-	u32 unused;
+	u32 index;   /* which of the GPU's clocks is followed */
+
+	/* Only for a trace, which tells late what kind of device it is from. */
+	u64 shaders_since_ns;
+	u32 shaders_khz;
+	u32 shaders_running_khz;
+	u16 shaders_moved;
+	u16 is_pixel;
+	u32 has_start;
 };
 
 /*
@@ -72,14 +80,17 @@ enum {
 MODEL_FN void clock_on_devfreq(struct model *m, struct clock_state *state,
 			       const struct event *event)
 {
-	clock_tell(m, state, device_find(&state->devices, event->string[0]), RANK_DEVFREQ_CLOCK,
-		   event->value[DEVFREQ_HERTZ] / 1000);
+	u32 device = device_find(&state->devices, event->string[0]);
+
+	if (!state->clocks[bounded(device, MAX_GPUS)].devfreq_is_cap)
+		clock_tell(m, state, device, RANK_DEVFREQ_CLOCK,
+			   event->value[DEVFREQ_HERTZ] / 1000);
 }
 
 /* The second argument is called gpu_id, but kbase numbers one GPU's clocks with it. */
 MODEL_FN void clock_on_gpu_frequency(struct model *m, struct clock_state *state, u32 khz, u32 index)
 {
-	if (!index)
+	if (index == state->index)
 		clock_tell(m, state, state->unnamed, RANK_GPU_FREQUENCY, khz);
 }
 
@@ -97,7 +108,10 @@ enum {
 	CLOCK_MALI_DVFS,
 	CLOCK_MSM,
 	CLOCK_KGSL_PWRLEVEL,
+	CLOCK_GED,
 	CLOCK_GPU_FREQUENCY,
 	CLOCK_KGSL_GPU_FREQUENCY,
 	CLOCK_KGSL_GPU_FREQUENCY_RENAMED,
+	CLOCK_SET_RATE,
+	CLOCK_PIXEL,
 };

@@ -52,6 +52,7 @@ struct kgsl_batch {
 	u64 submitted_ns;
 	u64 submitted_ticks;
 	u32 owner;
+	u32 submitter; /* in a trace, for want of an owner */
 };
 
 #define KGSL_RING_SIZE 64
@@ -75,7 +76,11 @@ struct kgsl_state {
 	u32 fatal_name;
 	u32 drained; /* the ring has been seen empty, so all that is on it now is known */
 	u32 timed;   /* some batch had ticks */
+	u16 counts;  /* `inflight` is a count. With firmware scheduling it is 0 or -1 */
+	u8 recorded; /* in a trace, where some of a batch's events may be turned off */
+	u8 any_queued;
 	u32 state_names[KGSL_STATES];
+	u32 unused;
 };
 
 /* The GPU's counter runs at 19.2 MHz. */
@@ -123,10 +128,11 @@ MODEL_FN void kgsl_ring_show(struct model *m, struct kgsl_state *state, u64 now_
 			&ring->batches[bounded(ring->front, KGSL_RING_SIZE)];
 		const struct kgsl_batch *batch = pending_find(m, key->a, key->b);
 
-		if (batch) {
+		if (!batch)
+			continue;
+		if (state->timed)
 			run_show(m, state->engine, batch->owner, now_ns);
-			return;
-		}
+		return;
 	}
 	kgsl_ring_clear(m, state);
 }
@@ -135,11 +141,12 @@ MODEL_FN void kgsl_ring_add(struct model *m, struct kgsl_state *state, const str
 			    u64 now_ns)
 {
 	struct kgsl_ring *ring = &state->ring;
-	bool first = event->value[KGSL_INFLIGHT] == 1;
+	s32 inflight = (s32)event->value[KGSL_INFLIGHT];
+	bool first = inflight == 1 || (inflight <= 0 && ring->front == ring->back);
 
 	if (first || ring->back - ring->front == KGSL_RING_SIZE)
 		kgsl_ring_clear(m, state);
-	if (!state->timed || (!first && ring->front == ring->back))
+	if (!first && ring->front == ring->back)
 		return;
 	ring->batches[bounded(ring->back++, KGSL_RING_SIZE)] =
 		(struct pending_key){ event->value[KGSL_CONTEXT], event->value[KGSL_TIMESTAMP] };
@@ -155,6 +162,7 @@ MODEL_FN void kgsl_queued(struct model *m, void *opaque_state, const struct even
 
 	if (event->value[KGSL_FLAGS] & KGSL_FLAG_SYNC)
 		return;
+	state->any_queued = true;
 	batch = kgsl_add(m, event, owner_of(m, event_pid(event)));
 	if (batch)
 		state->health[KGSL_JOBS].last_ns = batch->queued_ns = side_now(m);
@@ -169,6 +177,8 @@ MODEL_FN void kgsl_submitted(struct model *m, void *opaque_state, const struct e
 		batch = kgsl_add(m, event, OWNER_UNKNOWN);
 	if (!batch)
 		return;
+	if (state->recorded && !state->any_queued)
+		batch->submitter = event_pid(event);
 	state->health[KGSL_JOBS].last_ns = batch->submitted_ns = side_now(m);
 	batch->submitted_ticks = event->value[KGSL_SUBMIT_TICKS];
 	kgsl_ring_add(m, state, event, batch->submitted_ns);
@@ -224,8 +234,10 @@ MODEL_FN void kgsl_account(struct model *m, struct kgsl_state *state,
 		start_ns = kgsl_start_ns(batch, event->value[KGSL_START_TICKS], now_ns - run_ns);
 		run_record(m, state->engine, batch->owner, start_ns, start_ns + run_ns, 0);
 		state->timed = true;
-	} else {
+	} else if (batch->submitted_ns) {
 		kgsl_count_busy(m, state, batch, now_ns);
+	} else {
+		return;
 	}
 	if (!batch->queued_ns)
 		return;
@@ -243,7 +255,7 @@ MODEL_FN void kgsl_retired(struct model *m, void *opaque_state, const struct eve
 
 	if (!is_marker)
 		run_hide(m, state->engine);
-	if (batch && batch->submitted_ns && kgsl_engine(m, state))
+	if (batch && (batch->submitted_ns || state->recorded) && kgsl_engine(m, state))
 		kgsl_account(m, state, batch, event, now_ns);
 	else if (!batch && !is_marker && state->drained)
 		note_anomaly(health, ANOMALY_UNPAIRED);
@@ -252,12 +264,13 @@ MODEL_FN void kgsl_retired(struct model *m, void *opaque_state, const struct eve
 	if (is_marker)
 		return;
 	health->last_ns = state->retired_ns = now_ns;
-	if (event->value[KGSL_INFLIGHT]) {
+	state->counts |= event->value[KGSL_INFLIGHT] != 0;
+	if (event->value[KGSL_INFLIGHT] || !state->counts)
 		kgsl_ring_show(m, state, now_ns);
-		return;
-	}
-	state->drained = true;
-	kgsl_ring_clear(m, state);
+	else
+		kgsl_ring_clear(m, state);
+	state->drained |=
+		!event->value[KGSL_INFLIGHT] && batch && state->ring.front == state->ring.back;
 }
 
 MODEL_FN void kgsl_batch_fault(struct model *m, void *opaque_state, const struct event *event)

@@ -1,13 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The GPU's clock, for any driver: its events, and its starting value from sysfs. */
-#include <stdlib.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "clock/clock.h"
 #include "clock/clock.skel.h"
+#include "drivers/common/common.h"
 #include "drivers/common/devices.h"
-#include "util/files.h"
 #include "util/text.h"
+
+#define PIXEL_SHADER_CLOCK 1
+
+/* What was counted so far was not the clock. */
+static void retract(struct model *m, struct clock_state *state)
+{
+	struct gpu_clock *clock = &state->clocks[bounded(state->unnamed, MAX_GPUS)];
+
+	state_forget(m, &clock->state, side_now(m));
+	states_retract(m, METRIC_FREQUENCY_TIME, device_gpu(&state->devices, state->unnamed), 0, 0);
+	clock->told = false;
+}
 
 static void on_devfreq(struct model *m, void *context, const struct event *event)
 {
@@ -22,9 +34,72 @@ static void on_vendor(struct model *m, void *state, const struct event *event)
 	clock_on_vendor(m, state, event);
 }
 
+static void on_ged(struct model *m, void *context, const struct event *event)
+{
+	struct clock_state *state = context;
+
+	if (state->devices.recorded && !state->clocks[0].devfreq_is_cap) {
+		state->clocks[0].devfreq_is_cap = true;
+		retract(m, state);
+	}
+	clock_on_vendor(m, state, event);
+}
+
+/*
+ * Other tools show a Pixel's clock 0, and so do we for their traces, until the shaders change their
+ * rate: from then on it would mislead.
+ */
+static void follow_shaders(struct model *m, struct clock_state *state)
+{
+	if (state->index || !state->is_pixel || !(state->shaders_moved || state->has_start))
+		return;
+	state->index = PIXEL_SHADER_CLOCK;
+	if (!state->shaders_since_ns)
+		return;
+	retract(m, state);
+	frequency_change(m, &state->clocks[0].state, device_gpu(&state->devices, 0),
+			 state->shaders_khz, state->shaders_since_ns);
+	state->clocks[0].counted_khz = state->shaders_khz;
+}
+
+static void tell_numbered(struct model *m, struct clock_state *state, enum rank rank, u32 khz,
+			  u32 index)
+{
+	if (state->devices.recorded && index == PIXEL_SHADER_CLOCK && khz <= CLOCK_MAX_KHZ &&
+	    (khz != state->shaders_khz || !state->shaders_since_ns)) {
+		state->shaders_moved |=
+			khz && state->shaders_running_khz && khz != state->shaders_running_khz;
+		follow_shaders(m, state);
+		state->shaders_since_ns = side_now(m);
+		state->shaders_khz = khz;
+		state->shaders_running_khz = khz ?: state->shaders_running_khz;
+	}
+	if (index == state->index)
+		clock_tell(m, state, state->unnamed, rank, khz);
+}
+
 static void on_gpu_frequency(struct model *m, void *state, const struct event *event)
 {
-	clock_on_gpu_frequency(m, state, event->value[0], event->value[1]);
+	tell_numbered(m, state, RANK_GPU_FREQUENCY, event->value[0], event->value[1]);
+}
+
+/* It fires for every clock of the chip. Pixel's are gpu0 and gpu1 in kHz, where hertz are usual. */
+static void on_set_rate(struct model *m, void *state, const struct event *event)
+{
+	const char *name = event->string[0];
+	u64 rate = event->value[1];
+
+	if (!fnmatch("gpu[01]", name, 0))
+		tell_numbered(m, state, RANK_VENDOR_CLOCK,
+			      rate > CLOCK_MAX_KHZ ? rate / 1000 : rate, name[3] - '0');
+}
+
+static void on_pixel(struct model *m, void *context, const struct event *event)
+{
+	struct clock_state *state = context;
+
+	state->is_pixel = true;
+	follow_shaders(m, state);
 }
 
 /* A line whose clock is missing must not read as a stopped clock. */
@@ -33,14 +108,14 @@ static bool has_first(const char *text, size_t length, struct event *event)
 	return event_has(event, 0);
 }
 
-static bool has_hertz(const char *text, size_t length, struct event *event)
+static bool has_second(const char *text, size_t length, struct event *event)
 {
-	return event_has(event, DEVFREQ_HERTZ);
+	return event_has(event, 1);
 }
 
 /* clang-format off */
 #define DEVFREQ(event_name) \
-	{ "devfreq", event_name, .optional = true, .handle = on_devfreq, .parse_text = has_hertz, \
+	{ "devfreq", event_name, .optional = true, .handle = on_devfreq, .parse_text = has_second, \
 	  .fields = { { "dev_name", "dev_name=", FIELD_STRING }, { "freq", " freq=" } } }
 
 #define VENDOR(system, event_name, field, marker, unit_hertz) \
@@ -61,9 +136,17 @@ static const struct event_def events[] = {
 		VENDOR("mali", "mali_dvfs_set_clock", "frequency", "frequency=", 1000000),
 	[CLOCK_MSM] = VENDOR("drm_msm_gpu", "msm_gpu_freq_change", "freq", "new_freq=", 1000000),
 	[CLOCK_KGSL_PWRLEVEL] = VENDOR("kgsl", "kgsl_pwrlevel", "freq", " freq=", 1),
+	[CLOCK_GED] = { "ged", "GPU_DVFS__Frequency", .optional = true, .handle = on_ged,
+			.parse_text = has_first, .tag = 1000000,
+			.fields = { { "real_stack|real", "real_stack=" } } },
 	[CLOCK_GPU_FREQUENCY] = GPU_FREQUENCY("power", "gpu_frequency"),
 	[CLOCK_KGSL_GPU_FREQUENCY] = GPU_FREQUENCY("kgsl", "gpu_frequency"),
 	[CLOCK_KGSL_GPU_FREQUENCY_RENAMED] = GPU_FREQUENCY("kgsl", "kgsl_gpu_frequency"),
+	/* Live, gpu_frequency tells the same at a fraction of the cost. */
+	[CLOCK_SET_RATE] = { "power", "clock_set_rate", .optional = true, .handle = on_set_rate,
+			     .parse_text = has_second, .wanted = driver_only_in_traces,
+			     .fields = { { "name", "", FIELD_STRING }, { "state", " state=" } } },
+	[CLOCK_PIXEL] = { "mali", "gpu_power_state", .optional = true, .handle = on_pixel },
 };
 
 static const struct probe probes[] = {
@@ -72,37 +155,13 @@ static const struct probe probes[] = {
 	{ "mali_dvfs", PROBE_RECORD, "mali_dvfs_set_clock", .optional = true },
 	{ "msm_change", PROBE_RECORD, "msm_gpu_freq_change", .optional = true },
 	{ "kgsl_pwrlevel", PROBE_RECORD, "kgsl_pwrlevel", .optional = true },
+	{ "ged_frequency", PROBE_RECORD, "GPU_DVFS__Frequency", .optional = true },
 	{ "gpu_frequency", PROBE_RAW, "gpu_frequency", .optional = true },
 	{ "renamed", PROBE_RAW, "kgsl_gpu_frequency", .optional = true },
 };
 
 static const struct probe_object objects[] = { { clock_bpf__elf_bytes, NULL, LIST(probes) } };
 static const struct source_def sources[] = { { "gpu.clock", "PM_DEVFREQ", .auxiliary = true } };
-
-/* 0 if it cannot be read. */
-static u64 sysfs_hertz(const struct kernel_gpu *gpu)
-{
-	/* cur_freq calls into the driver, which may have to ask hardware that is powered down. */
-	static const char *const names[] = { "target_freq", "cur_freq" };
-	char text[32];
-
-	for (size_t i = 0; gpu->devfreq[0] && i < ARRAY_SIZE(names); i++)
-		if (files_read(text, sizeof(text), "/sys/class/devfreq/%s/%s", gpu->devfreq,
-			       names[i]) > 0)
-			return strtoull(text, NULL, 10);
-	if (files_read(text, sizeof(text), "/sys/class/kgsl/%s/gpuclk", gpu->name) > 0)
-		return strtoull(text, NULL, 10);
-	return 0;
-}
-
-/* The place of a GPU of the kernel. Before Linux 5.6 its devfreq device has another name. */
-static u32 list_gpu(struct driver_run *run, const struct kernel_gpu *gpu)
-{
-	struct clock_state *state = run->state;
-
-	return devices_add(&state->devices, gpu->devfreq[0] ? gpu->devfreq : gpu->device_name,
-			   devices_gpu_number(run->model, gpu));
-}
 
 static void survey(struct driver_run *run)
 {
@@ -112,12 +171,15 @@ static void survey(struct driver_run *run)
 
 	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
 		const struct kernel_gpu *gpu = &run->kernel->gpus[i];
-		u32 device = list_gpu(run, gpu);
+		u32 device = devices_add_devfreq(&state->devices, run->model, gpu);
 
+		if (device != DEVICE_NONE)
+			state->clocks[device].devfreq_is_cap = gpu->devfreq_is_cap;
 		if (!devices_gpu_is_drm(gpu) || !strcmp(gpu->driver, "msm"))
 			unnamed = candidates++ ? DEVICE_NONE : device;
 	}
 	state->unnamed = unnamed;
+	state->index = kernel_is_pixel(run->kernel) ? PIXEL_SHADER_CLOCK : 0;
 }
 
 static bool clock_present(const struct kernel *kernel)
@@ -162,11 +224,14 @@ static void serve_without_events(struct driver_run *run, const char *feed)
 static void take_recorded_start(struct driver_run *run)
 {
 	json_int_t hertz = json_integer_value(json_object_get(run->context, "frequency_hertz"));
-	bool *taken = run->private;
+	const char *governor = json_string_value(json_object_get(run->context, "governor"));
+	struct clock_state *state = run->state;
 
-	if (*taken || hertz <= 0)
+	if (governor && !strcmp(governor, CAPPING_GOVERNOR))
+		state->clocks[0].devfreq_is_cap = true;
+	if (state->has_start || hertz <= 0)
 		return;
-	*taken = true;
+	state->has_start = true;
 	clock_tell(run->model, run->state, 0, RANK_SYSFS_CLOCK, hertz / 1000);
 	serve_without_events(run, run->feed);
 }
@@ -182,14 +247,15 @@ static void clock_poll(struct driver_run *run, u64 now_ns)
 	}
 	survey(run);
 	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
-		u32 device = list_gpu(run, &run->kernel->gpus[i]);
+		u32 device =
+			devices_add_devfreq(&state->devices, run->model, &run->kernel->gpus[i]);
 		u64 hertz;
 
 		if (device == DEVICE_NONE ||
 		    rank_is_beaten(run->model, device_gpu(&state->devices, device),
 				   RANK_SYSFS_CLOCK))
 			continue;
-		hertz = sysfs_hertz(&run->kernel->gpus[i]);
+		hertz = kernel_gpu_hertz(run->kernel, &run->kernel->gpus[i]);
 		if (!hertz)
 			continue;
 		clock_tell(run->model, state, device, RANK_SYSFS_CLOCK, hertz / 1000);
@@ -201,7 +267,18 @@ static void clock_poll(struct driver_run *run, u64 now_ns)
 
 static void clock_explain(const struct driver_run *run, unsigned int number, struct source *source)
 {
-	if (source->state == SOURCE_SILENT && run->kernel)
+	const struct clock_state *state = run->state;
+
+	if (state && state->is_pixel && state->shaders_running_khz && !state->index)
+		source_explain_more(
+			source, "top-clock", "",
+			"this is the clock of the job manager and the tiler; the shader cores ran at %u MHz",
+			state->shaders_running_khz / 1000);
+	else if (source->state == SOURCE_SILENT && state && state->clocks[0].devfreq_is_cap)
+		source_explain(
+			source, "no-clock", "",
+			"devfreq holds only the thermal cap here, and MediaTek's governor has not told the clock");
+	else if (source->state == SOURCE_SILENT && run->kernel)
 		source_explain(
 			source, "no-clock", "",
 			"the GPU has no devfreq device, and no event has told its clock yet");
@@ -213,7 +290,6 @@ const struct driver clock_driver = {
 	LIST(events),
 	LIST(objects),
 	.state_size = sizeof(struct clock_state),
-	.private_size = sizeof(bool),
 	.present = clock_present,
 	.setup = clock_setup,
 	.forget = clock_forget,

@@ -19,3 +19,8 @@ void driver_withdraw(struct source *source, const char *code, const char *why)
 	source->feed[0] = '\0';
 	source_explain(source, code, "", "%s", why);
 }
+
+bool driver_only_in_traces(const struct kernel *kernel)
+{
+	return false;
+}

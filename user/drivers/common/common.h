@@ -14,3 +14,6 @@ void driver_name_gpu(const struct driver_run *run, struct lone_gpu *gpu, const c
 
 /* For explain(): the source has no part here, though an event that it listens to came by. */
 void driver_withdraw(struct source *source, const char *code, const char *why);
+
+/* For `wanted`: an event that other tools record, and that a live feed has no use for. */
+bool driver_only_in_traces(const struct kernel *kernel);

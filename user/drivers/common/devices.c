@@ -58,6 +58,12 @@ u32 devices_add(struct devices *devices, const char *name, u32 gpu)
 	return place;
 }
 
+u32 devices_add_devfreq(struct devices *devices, struct model *m, const struct kernel_gpu *gpu)
+{
+	return devices_add(devices, gpu->devfreq[0] ? gpu->devfreq : gpu->device_name,
+			   devices_gpu_number(m, gpu));
+}
+
 void devices_survey(struct devices *devices, const struct driver_run *run)
 {
 	devices->recorded = !run->kernel;
@@ -74,8 +80,9 @@ void devices_survey(struct devices *devices, const struct driver_run *run)
  */
 static bool names_gpu(const char *name)
 {
-	static const char *const nodes[] = { "gpu", "mali", "kgsl-3d", "gpu-panthor",
-					     "mali-utgard" };
+	static const char *const nodes[] = { "gpu",	    "mali",	   "kgsl-3d",
+					     "gpu-panthor", "mali-utgard", "midgard",
+					     "bifrost",	    "valhall",	   "gpufreq" };
 	const char *node = name;
 
 	for (const char *at = name; *at; at++)

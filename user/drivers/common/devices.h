@@ -19,6 +19,9 @@ bool devices_gpu_is_drm(const struct kernel_gpu *gpu);
 /* Lists a GPU under the name that events give it, unless it is there. Returns its place. */
 u32 devices_add(struct devices *devices, const char *name, u32 gpu);
 
+/* The same under the name of its devfreq device, which is another before Linux 5.6. */
+u32 devices_add_devfreq(struct devices *devices, struct model *m, const struct kernel_gpu *gpu);
+
 /* Lists each GPU of the kernel under its device's name. For a trace, only notes that it is one. */
 void devices_survey(struct devices *devices, const struct driver_run *run);
 

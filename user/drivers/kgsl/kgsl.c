@@ -39,6 +39,25 @@ static bool parse_flags(const char *text, size_t length, struct event *event)
 	return has_batch(text, length, event);
 }
 
+/*
+ * A trace may lack a batch's earlier events. Its ticks still give the run. The task that submitted
+ * it is only a guess at its owner: on old drivers it is often another.
+ */
+static void on_retired(struct model *m, void *context, const struct event *event)
+{
+	struct kgsl_state *state = context;
+	struct kgsl_batch *batch = kgsl_find(m, event);
+
+	if (state->recorded && !batch && kgsl_run_ns(event)) {
+		kgsl_add(m, event, OWNER_UNKNOWN);
+	} else if (batch && batch->submitter && !state->any_queued && kgsl_run_ns(event)) {
+		batch->owner = owner_of(m, batch->submitter);
+		engine_at(m, kgsl_engine(m, state))->flags = ENGINE_ESTIMATE;
+	}
+	kgsl_retired(m, state, event);
+	engine_at(m, state->engine)->flags = 0;
+}
+
 // clang-format off
 #define BATCH_FIELDS { "id", "ctx=" }, { "timestamp", " ts=" }
 #define STATE_FIELDS { { "state" }, { NULL, "state=", FIELD_STRING } }
@@ -58,7 +77,7 @@ static const struct event_def events[] = {
 				       { "start", " start=" },
 				       { "retire", " retire=" },
 				       { "active", " active=" } },
-			   kgsl_retired, has_batch },
+			   on_retired, has_batch },
 	[KGSL_BATCH_FAULT] = { "kgsl", "adreno_cmdbatch_fault", KGSL_JOBS, true,
 			       .fields = { BATCH_FIELDS }, kgsl_batch_fault, has_batch },
 	[KGSL_STATE_ASKED] = { "kgsl", "kgsl_pwr_request_state", KGSL_POWER, true,
@@ -99,6 +118,7 @@ static void setup(struct driver_run *run)
 	struct kgsl_state *state = run->state;
 
 	driver_name_gpu(run, &state->gpu, "kgsl", "kgsl-3d0");
+	state->recorded = !run->kernel;
 	state->engine_name = driver_name(run->model, "3d");
 	state->fatal_name = driver_name(run->model, "fatal");
 	state->power.name = driver_name(run->model, "gpu");
@@ -124,6 +144,11 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 		source_explain_more(
 			source, "no-ticks", "",
 			"this driver does not time its batches, so run times are unknown, a wait ends at the ring, and busy time is an estimate");
+	else if (number == KGSL_JOBS && state && state->recorded && state->timed &&
+		 !state->any_queued)
+		source_explain_more(
+			source, "no-owners", "record kgsl/adreno_cmdbatch_queued too",
+			"no waits, and owners are unknown or a guess: the trace does not say who queued a batch");
 	else if (number == KGSL_FAULTS && source->state == SOURCE_SILENT && run->kernel)
 		source_explain(source, "silent", "", "no page fault has happened");
 }
