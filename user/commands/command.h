@@ -39,6 +39,7 @@ struct flag {
 /* By the type of their target. */
 const char *flag_switch(const char *text, void *target);   /* bool */
 const char *flag_text(const char *text, void *target);	   /* const char * */
+const char *flag_input(const char *text, void *target);	   /* the same: a file to read */
 const char *flag_duration(const char *text, void *target); /* u64 nanoseconds, above 0 */
 const char *flag_delay(const char *text, void *target);	   /* the same, or 0 */
 const char *flag_count(const char *text, void *target);	   /* unsigned int, above 0 */
@@ -73,13 +74,13 @@ int flags_parse(const struct command *command, const struct flag *flags, int arg
 	{ 0, "feed", "bpf|tracefs", "how to read the kernel (default: BPF where it works)", \
 	  flag_feed, &(options)->observer.feed }, \
 	{ 0, "btf", "FILE", "the kernel's types, for a kernel built without BTF", \
-	  flag_text, &(options)->observer.btf_path }, \
+	  flag_input, &(options)->observer.btf_path }, \
 	{ 0, "global-trace-buffer", NULL, "let tracefs use the one buffer of a kernel with no instances", \
 	  flag_switch, &(options)->observer.global_trace_buffer }
 
 #define FLAGS_FROM(options) \
 	{ 0, "from", "FILE|-|URL", "read a trace, a dump or another gpu-top, not this kernel", \
-	  flag_text, &(options)->from }
+	  flag_input, &(options)->from }
 
 /* For a struct filter. */
 #define FLAGS_FILTER(filter) \

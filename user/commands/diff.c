@@ -35,6 +35,7 @@ static int read_runs(const struct operands *operands, struct comparison *compari
 		return log_error(-EINVAL, "only one of the dumps can come from standard input");
 	for (int side = 0; side < 2 && !error; side++) {
 		comparison->names[side] = operands->items[side];
+		output_protect(operands->items[side]);
 		error = dump_file_merge(operands->items[side], &comparison->runs[side]);
 		error = error ? error : snapshot_spread_names(&comparison->runs[side]);
 	}

@@ -10,6 +10,7 @@
 
 #include "commands/command.h"
 #include "util/log.h"
+#include "util/output.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -35,6 +36,12 @@ const char *flag_text(const char *text, void *target)
 {
 	*(const char **)target = text;
 	return *text ? NULL : "some text";
+}
+
+const char *flag_input(const char *text, void *target)
+{
+	output_protect(text);
+	return flag_text(text, target);
 }
 
 const char *flag_delay(const char *text, void *target)

@@ -3,12 +3,67 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/types.h"
 #include "util/log.h"
+
+/* No command names more files to read. */
+#define MAX_PROTECTED 8
+
+static struct stat protected[MAX_PROTECTED];
+static unsigned int protected_count;
+
+/* The temporary file that a fatal signal would leave behind. */
+static const char *volatile unfinished;
+
+void output_protect(const char *path)
+{
+	struct stat *status = &protected[protected_count % MAX_PROTECTED];
+
+	if (!(strcmp(path, "-") ? stat(path, status) : fstat(STDIN_FILENO, status)))
+		protected_count++;
+}
+
+static int refuse_input(const char *path)
+{
+	struct stat status;
+
+	if ((path ? stat(path, &status) : fstat(STDOUT_FILENO, &status)) ||
+	    !S_ISREG(status.st_mode))
+		return 0;
+	for (unsigned int i = 0; i < protected_count && i < MAX_PROTECTED; i++)
+		if (protected[i].st_dev == status.st_dev && protected[i].st_ino == status.st_ino)
+			return log_error(
+				-EINVAL,
+				"%s is a file that this command reads, and writing would destroy it; write to another file",
+				path ?: "standard output");
+	return 0;
+}
+
+static void remove_and_die(int number)
+{
+	if (unfinished)
+		unlink(unfinished);
+	raise(number);
+}
+
+/* A command that catches these signals ends in good order by itself. */
+static void remove_at_signal(const char *temporary)
+{
+	static const int fatal[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+	struct sigaction action = { .sa_handler = remove_and_die, .sa_flags = SA_RESETHAND },
+			 before;
+
+	unfinished = temporary;
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		if (!sigaction(fatal[i], NULL, &before) && before.sa_handler == SIG_DFL)
+			sigaction(fatal[i], &action, NULL);
+}
 
 static int output_failed(const struct output *output, int error)
 {
@@ -30,7 +85,9 @@ int output_open_stream(struct output *output, const char *path)
 {
 	*output = (struct output){ .file = stdout };
 	if (!path || !strcmp(path, "-"))
-		return 0;
+		return refuse_input(NULL);
+	if (refuse_input(path))
+		return -EINVAL;
 	output->path = path;
 	output->file = fopen(path, "we");
 	return output->file ? 0 : output_failed(output, errno);
@@ -54,11 +111,14 @@ int output_open(struct output *output, const char *path)
 	if (!path || !strcmp(path, "-") || (exists && !S_ISREG(before.st_mode)))
 		return output_open_stream(output, path);
 	*output = (struct output){ .path = path };
+	if (refuse_input(path))
+		return -EINVAL;
 	output->target = exists ? realpath(path, NULL) : strdup(path);
 	if (!output->target || asprintf(&output->temporary, "%s.XXXXXX", output->target) < 0) {
 		output->temporary = NULL;
 		goto failed;
 	}
+	remove_at_signal(output->temporary);
 	fd = mkostemp(output->temporary, O_CLOEXEC);
 	if (fd < 0) {
 		output->temporary[0] = '\0';
@@ -102,6 +162,8 @@ void output_abandon(struct output *output)
 		fclose(output->file);
 	if (output->temporary && output->temporary[0])
 		unlink(output->temporary);
+	if (unfinished == output->temporary)
+		unfinished = NULL;
 	free(output->temporary);
 	free(output->target);
 	*output = (struct output){ 0 };

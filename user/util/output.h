@@ -12,6 +12,9 @@ struct output {
 	char *temporary;  /* where a whole result is written first */
 };
 
+/* The file at `path`, or behind "-", is to be read: no output may be that file, by any name. */
+void output_protect(const char *path);
+
 /* A whole result: the file at `path` stays as it is until output_finish(). NULL or "-": stdout. */
 int output_open(struct output *output, const char *path);
 
