@@ -103,6 +103,27 @@ def test_time_that_restarts_goes_on_from_where_it_was(gpu_top, again):
     assert "first at line 19" in done.stderr
 
 
+@pytest.mark.parametrize("header, later", [(HEADER, 5), ("cpus=2\n", 5), ("", 40), ("", 3600)])
+def test_nothing_pairs_across_joined_captures(gpu_top, header, later):
+    done = read(gpu_top, TEXT + start_line(100.05) + header + stop_line(100.05 + later)
+                + "".join(job_lines(100.06 + later)))
+    dump = check_jobs(done.stdout, 2 * JOBS)
+    assert dump["duration_seconds"] == pytest.approx(0.05 + 0.052)
+    assert anomalies(dump) == {"time-gap": 1} and "were skipped" in done.stderr
+
+
+def test_an_idle_quarter_of_an_hour_is_time_like_any_other(gpu_top):
+    done = read(gpu_top, TEXT + "".join(job_lines(1000.0)))
+    assert check_jobs(done.stdout, 2 * JOBS)["duration_seconds"] == pytest.approx(900.042)
+    assert done.stderr == ""
+
+
+@pytest.mark.parametrize("command", [("top", "-i", "100ms", "--json"), ("hist", "-i", "1", "--html")])
+def test_a_clock_that_is_set_years_ahead_makes_no_empty_intervals(gpu_top, command):
+    done = gpu_top(*command, "--from", "-", input=TEXT + "".join(job_lines(1.8e9)), timeout=20)
+    assert len(done.stdout) < 200000 and "were skipped" in done.stderr
+
+
 def test_cpus_that_disagree_a_little_are_no_restart(gpu_top):
     lines = job_lines()
     lines.insert(1, line(99.99999, "irq_handler_entry: irq=3", comm="other", tid=9, cpu=2))

@@ -45,6 +45,9 @@ FORMS = {
     "atrace -z through two": ATRACE_Z.replace(b"\n", b"\r\r\n"),
     "systrace": SYSTRACE,
     "old systrace": OLD_SYSTRACE,
+    "gzip, then plain": gzip.compress(PLAIN[:999]) + PLAIN[999:],
+    "gzip, then padding": gzip.compress(PLAIN) + bytes(512),
+    "atrace -z, then a prompt": ATRACE_Z + b"\r\nphone:/ $ ",
     "gzip in two members": gzip.compress(PLAIN[:999]) + gzip.compress(PLAIN[999:]),
 }
 

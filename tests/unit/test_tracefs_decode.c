@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "observer/subscribers.h"
-#include "feeds/text/fields.h"
+#include "feeds/trace/fields.h"
 #include "feeds/tracefs/decode.h"
 
 static const struct record {

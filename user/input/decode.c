@@ -9,15 +9,53 @@
 
 #define GZIP_OR_ZLIB (MAX_WBITS + 32)
 #define GZIP_FIRST_BYTE 0x1f
-#define UTF8_MAX_BYTES 4
+#define MAX_PROMPT_BYTES 64
 #define MAX_RETURNS 4
 
 struct inflater {
 	struct stage stage;
 	z_stream stream;
 	bool between_members;
+	bool plain_follows;
 	bool ended;
 };
+
+static bool is_text(const u8 *bytes, size_t length)
+{
+	for (size_t i = 0; i < length && i < 4 * MAX_PROMPT_BYTES; i++)
+		if (bytes[i] < '\t')
+			return false;
+	return true;
+}
+
+/* Text behind the last member is read as it is, unless it is padding or a shell's prompt. */
+static ssize_t produce_rest(struct inflater *inflater, u8 *out, size_t size)
+{
+	struct stage *below = inflater->stage.below;
+
+	for (;;) {
+		const u8 *rest;
+		ssize_t got;
+
+		while (!inflater->plain_follows && stage_held(below) &&
+		       (!below->held[below->start] || strchr("\r\n", below->held[below->start])))
+			below->start++;
+		rest = below->held + below->start;
+		if (!inflater->plain_follows && !is_text(rest, stage_held(below))) {
+			log_note(
+				"%s: what follows the compressed data is no text, and was left out",
+				inflater->stage.input->name);
+			return 0;
+		}
+		inflater->plain_follows |= stage_held(below) > MAX_PROMPT_BYTES ||
+					   memchr(rest, '\n', stage_held(below));
+		if (inflater->plain_follows && stage_held(below))
+			return (ssize_t)stage_take_held(below, out, size);
+		got = stage_hold_more(below);
+		if (got <= 0)
+			return got;
+	}
+}
 
 static ssize_t inflate_produce(struct stage *stage, u8 *out, size_t size)
 {
@@ -29,7 +67,6 @@ static ssize_t inflate_produce(struct stage *stage, u8 *out, size_t size)
 		ssize_t got;
 		int status;
 
-		/* What follows the last member, such as a shell's prompt, is no part of it. */
 		if (inflater->between_members && stage_held(below)) {
 			inflater->ended = below->held[below->start] != GZIP_FIRST_BYTE;
 			inflater->between_members = false;
@@ -60,8 +97,10 @@ static ssize_t inflate_produce(struct stage *stage, u8 *out, size_t size)
 		if (!got && !inflater->between_members)
 			log_note("%s: the compressed data is cut short; reading what there is",
 				 stage->input->name);
+		if (!got)
+			return 0;
 	}
-	return 0;
+	return produce_rest(inflater, out, size);
 }
 
 static void inflate_close(struct stage *stage)
@@ -93,7 +132,7 @@ static u32 utf16_unit(const struct utf16 *utf16, const u8 *bytes)
 	return utf16->big_endian ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
 }
 
-static size_t utf8_put(u8 *out, u32 code)
+size_t utf8_put(u8 *out, u32 code)
 {
 	size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 

@@ -17,6 +17,7 @@
 
 #define MAGIC_SIZE 10
 #define PREAMBLE_SIZE 4096 /* how far in atrace's "TRACE:" is looked for */
+#define FIRST_KEY_SIZE 48
 #define PATIENCE_MS 2000
 #define STARTS_WITH(stage, magic) starts_with(stage, magic, sizeof(magic) - 1)
 
@@ -52,6 +53,15 @@ ssize_t stage_hold_more(struct stage *stage)
 	if (got > 0)
 		stage->end += got;
 	return got;
+}
+
+size_t stage_take_held(struct stage *stage, u8 *out, size_t size)
+{
+	if (size > stage_held(stage))
+		size = stage_held(stage);
+	memcpy(out, stage->held + stage->start, size);
+	stage->start += size;
+	return size;
 }
 
 static int await_bytes(struct input *input)
@@ -221,6 +231,17 @@ static bool starts_with_event(const struct stage *stage, size_t at)
 	       line.comm.length < COMM_SIZE;
 }
 
+/* Its first key tells. No dump is so short that this waits for a second one. */
+static int look_for_chrome_json(struct input *input, size_t at)
+{
+	int error = hold(input->top, at + FIRST_KEY_SIZE);
+
+	if (error || !chrome_json_begins(input->top))
+		return error;
+	input->is_dump = false;
+	return input_push_chrome_json(input);
+}
+
 static int look_for_json(struct input *input)
 {
 	struct stage *top = input->top;
@@ -234,7 +255,7 @@ static int look_for_json(struct input *input)
 		byte = top->held[top->start + at];
 		if (!isspace(byte) && byte != '[') {
 			input->is_dump = byte == '{' && !starts_with_event(top, at);
-			break;
+			return input->is_dump ? look_for_chrome_json(input, at) : 0;
 		}
 	}
 	return 0;
@@ -311,11 +332,7 @@ static ssize_t take(struct input *input, void *buffer, size_t size)
 		if (got <= 0)
 			return got;
 	}
-	if (size > stage_held(top))
-		size = stage_held(top);
-	memcpy(buffer, top->held + top->start, size);
-	top->start += size;
-	return (ssize_t)size;
+	return (ssize_t)stage_take_held(top, buffer, size);
 }
 
 ssize_t input_read(struct input *input, void *buffer, size_t size)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
 /*
- * A file or a pipe as UTF-8 text, whatever it was saved as: gzip, atrace -z, trace.dat, UTF-16.
- * The kind is found by content. Every function reports its own failure.
+ * A file or a pipe as UTF-8 text, whatever it was saved as: gzip, atrace -z, trace.dat, UTF-16,
+ * Chrome's JSON. The kind is found by content. Every function reports its own failure.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ int input_open(const char *path, struct input **input);
 /* Takes over `fd`, on failure too. `name` is for messages. */
 int input_open_fd(int fd, const char *name, struct input **input);
 
-/* Whether the text starts as JSON does. */
+/* Whether the text starts as JSON does, and is no trace of Chrome's. */
 bool input_is_dump(struct input *input);
 
 /* Waits for at least one byte. 0 at the end; -EINTR, silently, once a signal has asked to stop. */

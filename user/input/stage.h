@@ -41,14 +41,27 @@ void *stage_push(struct input *input, size_t size,
 /* Adds to what is held, and returns how much that was: 0 at the end. */
 ssize_t stage_hold_more(struct stage *stage);
 
+/* Moves up to `size` of the held bytes to `out`. */
+size_t stage_take_held(struct stage *stage, u8 *out, size_t size);
+
 /* The lowest stage's `produce`. */
 ssize_t stage_read_fd(struct stage *stage, u8 *out, size_t size);
+
+#define UTF8_MAX_BYTES 4
+
+size_t utf8_put(u8 *out, u32 code);
 
 int input_push_inflate(struct input *input);
 int input_push_utf16(struct input *input, bool big_endian);
 
 /* Takes out the `count` CRs that a terminal put before each LF of binary data. */
 int input_push_uncook(struct input *input, unsigned int count);
+
+/* Whether the JSON object that is held starts with a key of Chrome's trace format. */
+bool chrome_json_begins(const struct stage *stage);
+
+/* Reads the ftrace text in its "systemTraceEvents" from here on. */
+int input_push_chrome_json(struct input *input);
 
 /* Hands all of the input to `trace-cmd report`, and reads that from here on. */
 int input_push_trace_cmd(struct input *input);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* Parses the columns that every kernel since 3.0, atrace and trace-cmd put before an event. */
+/* Parses the columns that every kernel since 3.0, atrace, trace-cmd and perf put before an event. */
 #include <endian.h>
 #include <stddef.h>
 #include <string.h>
@@ -155,9 +155,67 @@ static enum line_kind parse_unaligned(const char *text, const char *end, struct 
 	return LINE_OTHER;
 }
 
+/* perf gives -1 for a task that has all but ended. */
+static const char *read_perf_id(const char *at, u32 *id)
+{
+	*id = 0;
+	return at[0] == '-' && at[1] == '1' ? at + 2 : read_small(at, id);
+}
+
+/* "TID [CPU] SECONDS: SYSTEM:NAME: ", perhaps with "PID/" in front, no CPU, or a period. */
+static bool parse_perf_from_id(const char *at, const char *end, struct trace_line *line)
+{
+	const char *name;
+	u32 period;
+
+	line->tgid = 0;
+	line->cpu = CPU_UNKNOWN;
+	at = read_perf_id(at, &line->tid);
+	if (at && *at == '/') {
+		line->tgid = line->tid;
+		at = read_perf_id(at + 1, &line->tid);
+	}
+	if (!at || !is_blank(*at))
+		return false;
+	at = skip_blanks(at);
+	if (*at == '[')
+		at = read_cpu_and_flags(at, &line->cpu);
+	at = at ? trace_line_seconds(at, &line->time_ns) : NULL;
+	if (!at || *at != ':')
+		return false;
+	at = skip_blanks(at + 1);
+	name = read_small(at, &period);
+	if (name && is_blank(*name))
+		at = skip_blanks(name);
+	for (name = at; at < end && !is_blank(*at); at++)
+		if (*at == ':' && at[1] > ' ')
+			name = at + 1;
+	if (at == name || at[-1] != ':')
+		return false;
+	read_event(name, end, line);
+	return true;
+}
+
+static enum line_kind parse_perf(const char *text, const char *end, struct trace_line *line)
+{
+	const char *limit = end - text > MAX_TASK_COLUMNS ? text + MAX_TASK_COLUMNS : end;
+
+	text = skip_blanks(text);
+	for (const char *at = text; at < limit && *text != '#'; at++) {
+		if (!is_blank(*at) || is_blank(at[-1]))
+			continue;
+		if (parse_perf_from_id(skip_blanks(at), end, line)) {
+			line->comm = (struct slice){ text, at - text };
+			return LINE_EVENT;
+		}
+	}
+	return LINE_OTHER;
+}
+
 enum line_kind trace_line_parse(const char *text, const char *end, struct trace_line *line)
 {
 	const char *dash = text + COMM_COLUMNS;
+	enum line_kind kind;
 
 	/* The kernel's own column first: a name that looks like a whole line cannot fool that. */
 	if (likely(end - text > COMM_COLUMNS && *text == ' ' && *dash == '-' &&
@@ -165,5 +223,6 @@ enum line_kind trace_line_parse(const char *text, const char *end, struct trace_
 		line->comm = (struct slice){ text, COMM_COLUMNS };
 		return LINE_EVENT;
 	}
-	return parse_unaligned(text, end, line);
+	kind = parse_unaligned(text, end, line);
+	return kind == LINE_OTHER ? parse_perf(text, end, line) : kind;
 }

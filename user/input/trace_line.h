@@ -9,7 +9,9 @@ struct slice {
 	size_t length;
 };
 
-/* COMM-TID (TGID) [CPU] FLAGS SECONDS: NAME: BODY */
+#define CPU_UNKNOWN (~1U)
+
+/* COMM-TID (TGID) [CPU] FLAGS SECONDS: NAME: BODY, or as `perf script` has it. */
 struct trace_line {
 	struct slice comm;
 	struct slice name; /* empty for a line of another tracer, such as a function's */

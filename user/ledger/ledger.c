@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ledger/state.h"
+#include "model/series.h"
 
 #define DEFAULT_KEEP_EXITED 4096
 #define TICK_NS (250 * NS_PER_MS)
@@ -53,6 +54,21 @@ void ledger_destroy(struct ledger *ledger)
 u64 ledger_start_ns(const struct ledger *ledger)
 {
 	return ledger->start_ns;
+}
+
+bool ledger_work_in_flight(const struct ledger *ledger)
+{
+	const struct store *store = ledger->store;
+
+	for (u32 number = 1; number < MAX_ENGINES; number++)
+		if (store->engines[number].since_ns)
+			return true;
+	for (const struct cell *cell = store->cells; cell < store->cells + MAX_CELLS; cell++)
+		if ((KEY_METRIC(cell->key) == METRIC_ENGINE_BUSY ||
+		     KEY_METRIC(cell->key) == METRIC_GROUP_RESIDENT) &&
+		    cell->value & CLOCK_INSIDE)
+			return true;
+	return false;
 }
 
 struct snapshot *ledger_notes(struct ledger *ledger)

@@ -33,6 +33,9 @@ int ledger_take(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *
 int ledger_total(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *total);
 int ledger_reset(struct ledger *ledger, u64 now_ns);
 
+/* Whether any engine is busy now. */
+bool ledger_work_in_flight(const struct ledger *ledger);
+
 /* The start of the watch, on the events' clock. */
 u64 ledger_start_ns(const struct ledger *ledger);
 

@@ -38,6 +38,18 @@ static struct task *task_put(struct task_names *names, u32 tid)
 	return tid ? map_put(&names->tasks, tid) : NULL;
 }
 
+/* What the kernel, Perfetto and perf print for a name that they do not know. */
+static bool is_placeholder(const char *comm, size_t length, u32 tid)
+{
+	char by_id[16];
+
+	if (length && comm[0] == ':')
+		return length == (size_t)snprintf(by_id, sizeof(by_id), ":%u", tid) &&
+		       !memcmp(comm, by_id, length);
+	return !length || (length == 5 && !memcmp(comm, "<...>", 5)) ||
+	       (length == 9 && !memcmp(comm, "<unknown>", 9));
+}
+
 void task_names_see(struct task_names *names, u32 tid, u32 tgid, const char *comm, size_t length)
 {
 	struct task *task = task_put(names, tid);
@@ -46,8 +58,7 @@ void task_names_see(struct task_names *names, u32 tid, u32 tgid, const char *com
 		return;
 	if (tgid)
 		task->tgid = tgid;
-	/* The kernel prints <...> for a name that has fallen out of its cache. */
-	if (!length || (length == 5 && !memcmp(comm, "<...>", 5)))
+	if (is_placeholder(comm, length, tid))
 		return;
 	length = length < COMM_SIZE - 1 ? length : COMM_SIZE - 1;
 	memcpy(task->comm, comm, length);

@@ -246,6 +246,11 @@ void observer_gap(struct observer *observer, u64 now_ns)
 	}
 }
 
+bool observer_work_in_flight(const struct observer *observer)
+{
+	return ledger_work_in_flight(observer->ledger);
+}
+
 void observer_count(struct observer *observer, const char *source, const char *anomaly, u64 count)
 {
 	struct labels labels = { 0 };

@@ -71,6 +71,9 @@ void observer_describe(struct observer *observer, u32 pid, const char *app, u32 
 /* Events were lost before `now_ns`, or time restarted: every driver drops what is half paired. */
 void observer_gap(struct observer *observer, u64 now_ns);
 
+/* Whether a run has begun on any engine, and has not ended. */
+bool observer_work_in_flight(const struct observer *observer);
+
 /* Counts in anomalies_total, under the feed's name: "lost", "unreadable-line", ... */
 void observer_anomaly(struct observer *observer, const char *anomaly, u64 count);
 

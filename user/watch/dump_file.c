@@ -25,7 +25,7 @@ static int refuse_other_text(struct input *input)
 		return count ? (int)count :
 			       dump_stream_end(&(struct dump_stream){ input_name(input) });
 	return log_error(-EINVAL,
-			 "%s is not a gpu-top dump: it does not start as JSON; if it is a "
+			 "%s is not a gpu-top dump: it does not start as a dump's JSON; if it is a "
 			 "trace, gpu-top hist --from TRACE -o DUMP.json makes a dump of it",
 			 input_name(input));
 }

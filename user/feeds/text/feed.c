@@ -1,46 +1,32 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* The file feed: takes the events of ftrace text to the model, on a clock that never falls. */
+/* The file feed: takes the events of ftrace text to the model, and says what was wrong with it. */
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "feeds/text/events.h"
 #include "feeds/text/feed.h"
 #include "feeds/text/scan.h"
+#include "feeds/trace/clock.h"
+#include "feeds/trace/events.h"
 #include "util/clock.h"
 #include "util/signals.h"
 #include "util/units.h"
 
-#define CPU_SLOTS 256
-#define MAX_SKEW_NS NS_PER_S   /* between CPUs; a longer step back is a restart */
 #define PIPE_DELAY_NS NS_PER_S /* how late a live pipe's events may come */
+#define LATE_CPU_NS NS_PER_S
 #define BUSY_CPU_EVENTS 100
 #define QUIET_STEP_MS 100
-#define MAX_CLOCK_NS (1ULL << 62) /* the model keeps flags above this */
-
-struct cpu_events {
-	u64 first_ns;  /* on our clock */
-	u64 latest_ns; /* on the trace's; 0 after a restart */
-	u64 count;
-};
 
 struct trace_feed {
 	struct feed feed;
 	struct observer *observer;
 	struct trace_events *events;
-	u64 start_ns;
-	u64 now_ns;
-	u64 offset_ns;	 /* from the trace's clock to ours; it wraps */
-	u64 latest_ns;	 /* on the trace's clock */
-	u64 due_ns;	 /* of the line that is held; 0 for none */
 	u64 heard_ns;	 /* when a pipe fell quiet, on this machine's clock; or 0 */
 	u64 all_cpus_ns; /* when the last CPU's buffer began, if the trace marks it */
-	u64 restarts;
-	u64 first_restart_line;
 	bool finished;
 	int outcome;
-	struct cpu_events cpus[CPU_SLOTS];
+	struct trace_clock clock;
 	struct trace_scan scan;
 };
 
@@ -49,76 +35,41 @@ static const char *name_of(struct trace_feed *trace)
 	return input_name(trace->scan.reader.input);
 }
 
-static void restart_clock(struct trace_feed *trace, u64 time_ns)
-{
-	if (!trace->restarts++)
-		trace->first_restart_line = trace->scan.reader.line_number;
-	observer_anomaly(trace->observer, "time-restart", 1);
-	for (size_t cpu = 0; cpu < CPU_SLOTS; cpu++)
-		trace->cpus[cpu].latest_ns = 0;
-	trace->scan.gap = true;
-	trace->latest_ns = time_ns;
-}
-
-/* One CPU's time never falls, while two CPUs may disagree a little. */
-static inline int schedule(struct trace_feed *trace, const struct trace_line *line)
-{
-	u64 time_ns = line->time_ns;
-	struct cpu_events *cpu = line->cpu < CPU_SLOTS ? &trace->cpus[line->cpu] : NULL;
-
-	if (likely(time_ns >= trace->latest_ns))
-		trace->latest_ns = time_ns;
-	else if (trace->latest_ns - time_ns > MAX_SKEW_NS || (cpu && time_ns < cpu->latest_ns)) {
-		trace->offset_ns += trace->latest_ns - time_ns;
-		restart_clock(trace, time_ns);
-	}
-	trace->due_ns = trace->latest_ns + trace->offset_ns;
-	if (cpu) {
-		cpu->latest_ns = time_ns;
-		if (unlikely(!cpu->count++))
-			cpu->first_ns = trace->due_ns;
-	}
-	/* A quiet pipe's time was let run, and ran too far. */
-	if (unlikely(trace->due_ns < trace->now_ns)) {
-		trace->offset_ns += trace->now_ns - trace->due_ns;
-		trace->due_ns = trace->now_ns;
-	}
-	if (unlikely(trace->due_ns >= MAX_CLOCK_NS))
-		return log_error(
-			-EINVAL,
-			"%s, line %llu: the trace lasts over a century: its times are damaged",
-			name_of(trace), trace->scan.reader.line_number);
-	return 0;
-}
-
-/* What is half paired ends at the last event before a gap, not at the first one after it. */
-static void mind_gap(struct trace_feed *trace)
+static inline int schedule(struct trace_feed *trace)
 {
 	struct trace_scan *scan = &trace->scan;
+	struct trace_clock *clock = &trace->clock;
+	int error = trace_clock_schedule(clock, scan->line.time_ns, scan->line.cpu,
+					 scan->reader.line_number);
 
-	if (scan->late_cpu && trace->due_ns > trace->start_ns) {
-		trace->all_cpus_ns = trace->due_ns;
-		observer_anomaly(trace->observer, "late-cpu", 1);
+	if (unlikely(scan->late_cpu)) {
+		if (clock->due_ns > clock->start_ns) {
+			trace->all_cpus_ns = clock->due_ns;
+			observer_anomaly(trace->observer, "late-cpu", 1);
+		}
+		clock->lost = true;
+		scan->late_cpu = false;
 	}
-	observer_gap(trace->observer, trace->now_ns);
-	scan->gap = scan->late_cpu = false;
+	return error;
 }
 
 /* With no marker, a CPU that was idle looks like one whose events were overwritten. So only ask. */
 static void suspect_late_cpu(struct trace_feed *trace)
 {
-	const struct cpu_events *last = NULL;
+	const struct trace_cpu *last = NULL;
 	u64 late_ns;
 
-	for (const struct cpu_events *cpu = trace->cpus; cpu < trace->cpus + CPU_SLOTS; cpu++)
+	for (const struct trace_cpu *cpu = trace->clock.cpus;
+	     cpu < trace->clock.cpus + TRACE_CPU_SLOTS; cpu++)
 		if (cpu->count >= BUSY_CPU_EVENTS && (!last || cpu->first_ns > last->first_ns))
 			last = cpu;
-	if (!last || last->first_ns <= trace->start_ns + MAX_SKEW_NS)
+	if (!last || last->first_ns <= trace->clock.start_ns + LATE_CPU_NS)
 		return;
-	late_ns = last->first_ns - trace->start_ns;
+	late_ns = last->first_ns - trace->clock.start_ns;
 	log_note(
 		"%s: CPU %td has no events in the first %s; if they were overwritten, rates are too low, and --delay %lluus leaves that part out",
-		name_of(trace), last - trace->cpus, units_time(late_ns).text, late_ns / NS_PER_US);
+		name_of(trace), last - trace->clock.cpus, units_time(late_ns).text,
+		late_ns / NS_PER_US);
 }
 
 static void report_faults(struct trace_feed *trace)
@@ -138,17 +89,13 @@ static void report_faults(struct trace_feed *trace)
 		log_note(
 			"%s: the kernel lost %llu or more events; a larger buffer_size_kb would keep them",
 			name, scan->lost_events);
-	if (trace->restarts)
-		log_note(
-			"%s: time restarts %llu time%s, first at line %llu; the parts were read one after another",
-			name, trace->restarts, trace->restarts == 1 ? "" : "s",
-			trace->first_restart_line);
+	trace_clock_report(&trace->clock);
 	if (trace->all_cpus_ns)
 		log_note(
 			"%s: the first %s lack the overwritten events of some CPUs; --delay %lluus leaves that part out",
-			name, units_time(trace->all_cpus_ns - trace->start_ns).text,
-			(trace->all_cpus_ns - trace->start_ns) / NS_PER_US);
-	else if (scan->by_trace_cmd && !trace->restarts)
+			name, units_time(trace->all_cpus_ns - trace->clock.start_ns).text,
+			(trace->all_cpus_ns - trace->clock.start_ns) / NS_PER_US);
+	else if (scan->by_trace_cmd && !trace->clock.restarts.count && !trace->clock.gaps.count)
 		suspect_late_cpu(trace);
 }
 
@@ -191,9 +138,7 @@ static bool quiet_time_reaches(struct trace_feed *trace, u64 until_ns)
 {
 	u64 now_ns = clock_monotonic_ns();
 
-	if (!trace->heard_ns)
-		trace->heard_ns = now_ns;
-	return trace->latest_ns + trace->offset_ns + (now_ns - trace->heard_ns) >=
+	return trace->clock.latest_ns + trace->clock.offset_ns + (now_ns - trace->heard_ns) >=
 	       until_ns + PIPE_DELAY_NS;
 }
 
@@ -205,7 +150,7 @@ static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 	struct pollfd fds[] = { { wake_fd, POLLIN },
 				{ signals_fd(), POLLIN },
 				{ input_fd(scan->reader.input), POLLIN } };
-	bool time_runs = until_ns < MAX_CLOCK_NS && !scan->is_snapshot && !scan->keeps_time &&
+	bool time_runs = until_ns < TRACE_MAX_CLOCK_NS && !scan->is_snapshot && !scan->keeps_time &&
 			 input_may_be_live(scan->reader.input);
 	int error = trace_scan_fill(scan, false);
 
@@ -213,13 +158,17 @@ static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 	if (wake_fd < 0 || wake_fd == signals_fd())
 		trace_reader_show_progress(&scan->reader);
 	if (!error) {
+		if (trace->heard_ns)
+			trace->clock.waited_ns += clock_monotonic_ns() - trace->heard_ns;
 		trace->heard_ns = 0;
 		return poll(fds, 2, 0) ? PROGRESS_WOKEN : KEEP_READING;
 	}
 	if (error != -EAGAIN)
 		return finish(trace, error);
+	if (!trace->heard_ns)
+		trace->heard_ns = clock_monotonic_ns();
 	if (time_runs && quiet_time_reaches(trace, until_ns)) {
-		trace->now_ns = later_of(trace->now_ns, until_ns);
+		trace->clock.now_ns = later_of(trace->clock.now_ns, until_ns);
 		return PROGRESS_REACHED;
 	}
 	if (poll(fds, ARRAY_SIZE(fds), time_runs ? QUIET_STEP_MS : -1) < 0 || fds[0].revents ||
@@ -241,7 +190,7 @@ static inline int hold_next(struct trace_feed *trace)
 		trace_scan_reject(scan);
 		return SCAN_ENDED;
 	}
-	return schedule(trace, &scan->line) ?: SCAN_EVENT;
+	return schedule(trace) ?: SCAN_EVENT;
 }
 
 static int bring_events(struct trace_feed *trace, u64 until_ns, int wake_fd)
@@ -249,7 +198,7 @@ static int bring_events(struct trace_feed *trace, u64 until_ns, int wake_fd)
 	struct trace_scan *scan = &trace->scan;
 
 	for (;;) {
-		int found = trace->due_ns ? SCAN_EVENT : hold_next(trace);
+		int found = trace->clock.due_ns ? SCAN_EVENT : hold_next(trace);
 
 		if (unlikely(found != SCAN_EVENT)) {
 			if (found != SCAN_EMPTY)
@@ -259,15 +208,9 @@ static int bring_events(struct trace_feed *trace, u64 until_ns, int wake_fd)
 				return found;
 			continue;
 		}
-		if (unlikely(scan->gap || scan->late_cpu))
-			mind_gap(trace);
-		if (trace->due_ns > until_ns) {
-			trace->now_ns = later_of(trace->now_ns, until_ns);
+		if (!trace_clock_reach(&trace->clock, until_ns))
 			return PROGRESS_REACHED;
-		}
-		trace->now_ns = trace->due_ns;
-		trace->due_ns = 0;
-		if (!trace_events_deliver(trace->events, &scan->line, trace->now_ns))
+		if (!trace_events_deliver(trace->events, &scan->line, trace->clock.now_ns))
 			trace_scan_reject(scan);
 	}
 }
@@ -283,7 +226,7 @@ static int trace_run(struct feed *feed, u64 until_ns, int wake_fd)
 
 static u64 trace_now_ns(struct feed *feed)
 {
-	return ((struct trace_feed *)feed)->now_ns;
+	return ((struct trace_feed *)feed)->clock.now_ns;
 }
 
 static void trace_stop(struct feed *feed)
@@ -317,10 +260,8 @@ static int find_start(struct trace_feed *trace)
 	if (found != SCAN_EVENT)
 		return found < 0 ? found : reach_end(trace);
 	trace->scan.saw_time = true;
-	trace->offset_ns = trace->scan.line.time_ns ? 0 : NS_PER_S;
-	found = schedule(trace, &trace->scan.line);
-	trace->start_ns = trace->now_ns = trace->due_ns;
-	return found;
+	trace_clock_start(&trace->clock, trace->scan.line.time_ns);
+	return schedule(trace);
 }
 
 int text_feed_open(struct observer *observer, struct input *input, struct feed **feed)
@@ -340,6 +281,8 @@ int text_feed_open(struct observer *observer, struct input *input, struct feed *
 	}
 	trace->feed = (struct feed){ .ops = &ops, .name = "file" };
 	trace->observer = trace->scan.observer = observer;
+	trace->clock = (struct trace_clock){ observer, input_name(input), "line" };
+	trace->scan.clock = &trace->clock;
 	trace_reader_init(&trace->scan.reader, input);
 	error = observer_start(observer, trace->feed.name, NULL);
 	error = error ?: trace_events_open(observer, &trace->events);

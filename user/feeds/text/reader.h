@@ -3,7 +3,7 @@
 #pragma once
 
 #include "input/input.h"
-#include "feeds/text/fields.h"
+#include "feeds/trace/fields.h"
 
 #define TRACE_MAX_LINE_BYTES 65536
 #define TRACE_BUFFER_BYTES (2 * TRACE_MAX_LINE_BYTES)

@@ -56,22 +56,33 @@ static void enter_trace(struct trace_scan *scan)
 	scan->understood_bytes = scan->reader.read_bytes;
 }
 
-/* "CPU:1 [LOST 12 EVENTS]" from the kernel, "CPU:1 [12 EVENTS DROPPED]" from trace-cmd. */
-static bool read_loss(struct trace_scan *scan, struct slice line)
+/* The count is the first number from `at` on, if there is one. */
+static void count_loss(struct trace_scan *scan, const char *at)
 {
-	const char *at = find(line, " [");
 	u64 count = 0;
 
-	if (!at || !find(line, "CPU:") || !(find(line, "[LOST ") || find(line, "EVENTS DROPPED]")))
-		return false;
 	while (*at != '\n' && !isdigit((u8)*at))
 		at++;
 	for (; isdigit((u8)*at) && count < MAX_LOST_AT_ONCE; at++)
 		count = count * 10 + (*at - '0');
 	scan->lost_events += count ?: 1;
-	scan->gap = true;
+	scan->clock->lost = true;
 	observer_anomaly(scan->observer, "lost", count ?: 1);
-	return true;
+}
+
+/*
+ * "CPU:1 [LOST 12 EVENTS]" from the kernel, "CPU:1 [12 EVENTS DROPPED]" from trace-cmd, and
+ * "...: PERF_RECORD_LOST lost 12" from perf.
+ */
+static bool read_loss(struct trace_scan *scan, struct slice line)
+{
+	const char *at = find(line, " PERF_RECORD_LOST");
+
+	if (!at && find(line, "CPU:") && (find(line, "[LOST ") || find(line, "EVENTS DROPPED]")))
+		at = find(line, " [");
+	if (at)
+		count_loss(scan, at);
+	return at;
 }
 
 /* Returns true if it is a note of the time. */
@@ -92,21 +103,40 @@ static bool read_comment(struct trace_scan *scan, struct slice line)
 		scan->keeps_time = true;
 		return true;
 	}
-	if (begins(line, "# tracer:"))
+	if (begins(line, "# tracer:") || begins(line, "# captured on")) {
 		enter_trace(scan);
-	else if (begins(line, "# entries-in-buffer"))
+		scan->clock->new_part = true;
+	} else if (begins(line, "# entries-in-buffer")) {
 		scan->is_snapshot = true;
-	else if (begins(line, "##### CPU") && find(line, "buffer started"))
+	} else if (begins(line, "##### CPU") && find(line, "buffer started")) {
 		scan->late_cpu = true;
+	}
 	return false;
+}
+
+/* "ffffffff8100 do_idle+0x1c ([kernel.kallsyms])", under an event of `perf record -g`. */
+static bool is_stack_frame(struct slice line)
+{
+	size_t digits = 0;
+
+	while (digits < line.length && isxdigit((u8)line.text[digits]))
+		digits++;
+	return digits && line.text[digits] == ' ' && line.text[line.length - 1] == ')' &&
+	       find(line, " (") && !find(line, ": ");
+}
+
+/* systrace adds this line, out of order and with no time, to tie its own clock to the kernel's. */
+static bool is_clock_sync(const struct trace_line *line)
+{
+	return !line->time_ns && begins(line->body, "trace_event_clock_sync");
 }
 
 /* What tools print around and between events. */
 static bool is_filler(struct slice line)
 {
-	return !line.length || begins(line, "=> ") || begins(line, "cpus=") ||
-	       begins(line, "TRACE:") || begins(line, "capturing trace") ||
-	       (begins(line, "CPU ") && find(line, " is empty"));
+	return !line.length || begins(line, "=> ") || is_stack_frame(line) ||
+	       find(line, " PERF_RECORD_") || begins(line, "cpus=") || begins(line, "TRACE:") ||
+	       begins(line, "capturing trace") || (begins(line, "CPU ") && find(line, " is empty"));
 }
 
 /* Returns true if the line, as it is left, is trace text. */
@@ -149,8 +179,9 @@ static bool read_other(struct trace_scan *scan, struct slice line)
 	line = trim(line);
 	if (begins(line, "#"))
 		return read_comment(scan, line);
-	scan->by_trace_cmd |= begins(line, "cpus=");
-	if (is_filler(line) || read_loss(scan, line))
+	if (begins(line, "cpus="))
+		scan->by_trace_cmd = scan->clock->new_part = true;
+	if (read_loss(scan, line) || is_filler(line))
 		return false;
 	if (scan->in_trace)
 		trace_scan_reject(scan);
@@ -192,6 +223,8 @@ int trace_scan_next(struct trace_scan *scan)
 		kind = trace_line_parse(text.text, text.text + text.length, &scan->line);
 		if (likely(kind == LINE_EVENT)) {
 			enter_trace(scan);
+			if (unlikely(is_clock_sync(&scan->line)))
+				continue;
 			return SCAN_EVENT;
 		}
 		if (kind == LINE_FOREIGN_CLOCK && !scan->saw_time)
@@ -220,7 +253,7 @@ int trace_scan_refuse(const struct trace_scan *scan)
 			name);
 	return log_error(
 		-EINVAL,
-		"%s is not a trace or a dump: no line reads like `NAME-PID [CPU] SECONDS: EVENT: ...`. Give ftrace or atrace text, trace.dat, systrace HTML, or the output of `gpu-top record` or `hist --json`",
+		"%s is not a trace or a dump: no line reads like `NAME-PID [CPU] SECONDS: EVENT: ...`. Give ftrace or atrace text, trace.dat, `perf script`, systrace HTML or JSON, or the output of `gpu-top record` or `hist --json`",
 		name);
 }
 

@@ -2,8 +2,8 @@
 /* Tells what each line of a trace file is: an event, a marker, a note, chatter, or unreadable. */
 #pragma once
 
-#include "observer/observer.h"
 #include "feeds/text/reader.h"
+#include "feeds/trace/clock.h"
 
 enum scan_result {
 	SCAN_EVENT, /* in `line`; a note of the time is an event with no name and no CPU */
@@ -22,6 +22,7 @@ enum html_place {
 
 struct trace_scan {
 	struct observer *observer;
+	struct trace_clock *clock; /* is told of lost events, and of the start of another capture */
 	struct trace_line line;
 	enum html_place html;
 	bool in_trace;	      /* past the chatter */
@@ -30,8 +31,7 @@ struct trace_scan {
 	bool is_snapshot;     /* of a buffer, and so not live */
 	bool by_trace_cmd;    /* which does not mark a buffer that starts late */
 	bool keeps_time;      /* it has notes of the time */
-	bool gap;	      /* events were lost before `line`; the feed clears this */
-	bool late_cpu;	      /* a CPU's buffer begins with `line`; likewise */
+	bool late_cpu;	      /* a CPU's buffer begins with `line`; the feed clears this */
 	bool cut;	      /* the last line */
 	u64 understood_bytes; /* how much had been read at the last line that made sense */
 	u64 lost_events;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The hottest part of reading a trace. The CR or LF behind the text stops every scan. */
-#include "feeds/text/fields.h"
+#include "feeds/trace/fields.h"
 
 #include <string.h>
 
@@ -22,6 +22,8 @@ void trace_fields_init(struct trace_fields *fields, const struct event_def *def)
 		memcpy(&marker.word, field->text, strnlen(field->text, sizeof(marker.word)));
 		memset(&marker.mask, 0xff, strnlen(field->text, sizeof(marker.mask)));
 		fields->markers[fields->count++] = marker;
+		fields->printed |= 1U << i;
+		fields->numbers |= (field->type == FIELD_NUMBER) << i;
 	}
 }
 

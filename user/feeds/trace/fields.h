@@ -20,6 +20,8 @@ struct trace_marker {
 struct trace_fields {
 	const struct event_def *def;
 	unsigned int count;
+	u32 printed; /* a bit for each field that has a marker */
+	u32 numbers; /* those of them that are plain numbers */
 	struct trace_marker markers[EVENT_FIELDS];
 };
 

@@ -5,20 +5,24 @@
 #include <string.h>
 
 #include "observer/subscribers.h"
-#include "feeds/text/events.h"
-#include "feeds/text/fields.h"
+#include "feeds/trace/events.h"
+#include "feeds/trace/fields.h"
 
 #define NAME_SLOT_BITS 11
 #define NAME_SLOTS (1U << NAME_SLOT_BITS)
 #define MAX_EVENT_NAME 63
-#define MAX_SUBSCRIBERS 4
+#define MAX_SUBSCRIBERS 6
 #define TASK_SLOTS 1024
+#define NOTHING_PROVEN (~0U)
 
 struct subscriber {
 	struct driver_run *run;
 	const struct event_def *def;
 	bool pattern;
 	bool seen;
+	bool twin;  /* its driver lists this name under an earlier system too */
+	u8 prefix;  /* the length of the system in front of the name */
+	u32 proven; /* markers that find these fields do as well as names would */
 	struct trace_fields fields;
 };
 
@@ -43,6 +47,7 @@ struct trace_events {
 	struct driver_run *attached[MAX_DRIVERS];
 	unsigned int attached_count;
 	bool saw_gpu;
+	bool by_names; /* the text has shown that it is worded as the records are */
 	unsigned int name_count;
 	u16 slots[NAME_SLOTS]; /* places in `names`, plus 1 */
 	struct known_name names[NAME_SLOTS / 2];
@@ -71,20 +76,41 @@ void trace_events_close(struct trace_events *events)
 	free(events);
 }
 
-static void subscribe(struct observer *observer, struct known_name *name)
+static void add_subscriber(struct known_name *name, struct driver_run *run,
+			   const struct event_def *def, size_t prefix)
+{
+	struct subscriber *subscriber = &name->subscribers[name->count];
+
+	if (name->count == MAX_SUBSCRIBERS) {
+		log_note("%s misses the event %s: over %d drivers want it; please report this",
+			 run->driver->name, name->text, MAX_SUBSCRIBERS);
+		return;
+	}
+	*subscriber = (struct subscriber){ run,
+					   def,
+					   subscriber_is_pattern(def),
+					   .twin = name->count && subscriber[-1].run == run &&
+						   subscriber[-1].def->handle == def->handle,
+					   .prefix = prefix,
+					   .proven = NOTHING_PROVEN };
+	trace_fields_init(&subscriber->fields, def);
+	name->count++;
+}
+
+static void subscribe(struct observer *observer, struct known_name *name, bool behind_system)
 {
 	struct driver_run *run;
 
 	for (unsigned int i = 0; (run = observer_driver(observer, i)); i++) {
 		for (size_t j = 0; j < run->driver->event_count; j++) {
 			const struct event_def *def = &run->driver->events[j];
+			size_t prefix = behind_system ? strlen(def->system) + 1 : 0;
 
-			if (name->count == MAX_SUBSCRIBERS ||
-			    !subscriber_takes(run->driver, def, name->text))
+			if (prefix && (strncmp(name->text, def->system, prefix - 1) != 0 ||
+				       name->text[prefix - 1] != '_'))
 				continue;
-			name->subscribers[name->count] =
-				(struct subscriber){ run, def, subscriber_is_pattern(def) };
-			trace_fields_init(&name->subscribers[name->count++].fields, def);
+			if (subscriber_takes(run->driver, def, name->text + prefix))
+				add_subscriber(name, run, def, prefix);
 		}
 	}
 }
@@ -114,7 +140,9 @@ static struct known_name *learn(struct trace_events *events, struct slice name, 
 	events->slots[slot] = events->name_count;
 	*known = (struct known_name){ .length = name.length };
 	memcpy(known->text, name.text, name.length);
-	subscribe(events->observer, known);
+	subscribe(events->observer, known, false);
+	if (!known->count)
+		subscribe(events->observer, known, true);
 	return known;
 }
 
@@ -144,7 +172,8 @@ static inline u32 tell_task(struct trace_events *events, const struct trace_line
 		memcpy(padded, comm.text, COMM_SIZE);
 	} else {
 		memset(padded, ' ', COMM_SIZE);
-		memcpy(padded + COMM_SIZE - comm.length, comm.text, comm.length);
+		if (comm.length)
+			memcpy(padded + COMM_SIZE - comm.length, comm.text, comm.length);
 	}
 	if (told->tid == line->tid && told->tgid == line->tgid &&
 	    !memcmp(told->comm, padded, COMM_SIZE))
@@ -182,7 +211,65 @@ static void attach(struct trace_events *events, struct subscriber *subscriber, u
 	}
 }
 
-bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns)
+static bool names_do_better(const struct trace_events *events, const struct subscriber *subscriber,
+			    bool marked, u32 by_markers, u32 by_names)
+{
+	for (unsigned int i = 0; i < EVENT_FIELDS; i++)
+		if (!subscriber->def->fields[i].name)
+			by_markers &= ~(1U << i);
+	if (by_markers & ~by_names)
+		return false;
+	/* A marker may take a decimal pointer for a hexadecimal one, and cannot know it. */
+	return by_names != by_markers ||
+	       (events->by_names && (marked || by_names == subscriber->fields.printed));
+}
+
+/* For text in which the markers did not find all. Whichever way finds more fields is right. */
+static __attribute__((noinline)) bool try_names(struct trace_events *events,
+						struct subscriber *subscriber, struct slice body,
+						bool marked, struct event *event)
+{
+	struct named_field fields[MAX_NAMED_FIELDS];
+	struct event named = { .tag = event->tag };
+	bool read;
+
+	if (marked && !events->by_names && event->present == subscriber->fields.printed) {
+		subscriber->proven = event->present;
+		return true;
+	}
+	read = named_fields_read(subscriber->def, fields, named_fields_split(body, fields), &named);
+	/* A damaged number is no field that an old kernel lacks. */
+	if (!read && named.present & subscriber->fields.numbers & ~event->present)
+		return false;
+	if (!read || !names_do_better(events, subscriber, marked, event->present, named.present)) {
+		if (marked)
+			subscriber->proven = event->present;
+		return marked;
+	}
+	if (subscriber->twin)
+		return false;
+	for (unsigned int i = 0; !events->by_names && i < events->name_count; i++)
+		for (u32 j = 0; j < events->names[i].count; j++)
+			events->names[i].subscribers[j].proven = NOTHING_PROVEN;
+	events->by_names = true;
+	*event = named;
+	return true;
+}
+
+static inline bool read_text(struct trace_events *events, struct subscriber *subscriber,
+			     struct slice body, struct event *event)
+{
+	bool marked = trace_fields_read(&subscriber->fields, body, event);
+
+	return likely(marked && event->present == subscriber->proven) ||
+	       try_names(events, subscriber, body, marked, event);
+}
+
+/* Without `fields`, they are in the line's text. */
+static inline __attribute__((always_inline)) bool deliver(struct trace_events *events,
+							  const struct trace_line *line,
+							  const struct named_field *fields,
+							  size_t count, u64 now_ns)
 {
 	static const struct event blank;
 	struct known_name *name = look_up(events, line->name);
@@ -203,12 +290,15 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 			continue;
 		}
 		event.tag = subscriber->def->tag;
+		if (fields ? subscriber->twin ||
+				     !named_fields_read(subscriber->def, fields, count, &event) :
+			     !read_text(events, subscriber, line->body, &event))
+			continue;
 		event.tid = line->tid;
 		event.tgid = tgid;
 		if (subscriber->pattern)
-			subscriber_pass_ending(subscriber->def, name->text, &event);
-		if (!trace_fields_read(&subscriber->fields, line->body, &event))
-			continue;
+			subscriber_pass_ending(subscriber->def, name->text + subscriber->prefix,
+					       &event);
 		if (unlikely(!subscriber->seen))
 			attach(events, subscriber, now_ns);
 		observer_event(events->observer, subscriber->run, subscriber->def, &event, now_ns);
@@ -217,23 +307,43 @@ bool trace_events_deliver(struct trace_events *events, const struct trace_line *
 			events->tasks[event.value[0] % TASK_SLOTS].tid = 0;
 		understood = true;
 	}
-	if (understood && line->body.length < name->shortest_body - 1)
+	if (understood && !fields && line->body.length < name->shortest_body - 1)
 		name->shortest_body = line->body.length + 1;
 	return understood;
 }
 
+bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns)
+{
+	return deliver(events, line, NULL, 0, now_ns);
+}
+
+bool trace_events_deliver_named(struct trace_events *events, const struct trace_line *line,
+				const struct named_field *fields, size_t count, u64 now_ns)
+{
+	static const struct named_field none;
+
+	return deliver(events, line, fields ?: &none, count, now_ns);
+}
+
+bool trace_events_wanted(struct trace_events *events, struct slice name)
+{
+	const struct known_name *known = look_up(events, name);
+
+	return known && known->count;
+}
+
 bool trace_events_look_whole(struct trace_events *events, const struct trace_line *line)
 {
-	const struct known_name *name = look_up(events, line->name);
+	struct known_name *name = look_up(events, line->name);
 
 	if (!name)
 		return false;
 	if (name->shortest_body)
 		return line->body.length + 1 >= name->shortest_body;
 	for (u32 i = 0; i < name->count; i++) {
-		struct event event = { 0 };
+		struct event event = { .tag = name->subscribers[i].def->tag };
 
-		if (trace_fields_read(&name->subscribers[i].fields, line->body, &event))
+		if (read_text(events, &name->subscribers[i], line->body, &event))
 			return true;
 	}
 	return !name->count;
