@@ -44,6 +44,16 @@ static void begin(struct slot *slot, struct job *job, u64 now_ns)
 	hrtimer_start(&slot->timer, ns_to_ktime(due_ns), HRTIMER_MODE_ABS_HARD);
 }
 
+static void log_run(const struct job *job)
+{
+	const struct context *owner = job->context;
+
+	truth_write("run", job->fails ? "fault" : "done",
+		    &(struct truth_job){ owner->comm, job->submit_ns, owner->pid, owner->id,
+					 job->serial, job->slot },
+		    job->start_ns, job->end_ns, 0);
+}
+
 static enum hrtimer_restart job_ended(struct hrtimer *timer)
 {
 	struct slot *slot = container_of(timer, struct slot, timer);
@@ -62,7 +72,7 @@ static enum hrtimer_restart job_ended(struct hrtimer *timer)
 		atomic64_add(ended.end_ns - ended.start_ns, &ended.context->busy_ns[ended.slot]);
 	if (!list_empty(&slot->jobs))
 		begin(slot, list_first_entry(&slot->jobs, struct job, on_slot), ended.end_ns);
-	truth_run(&ended);
+	log_run(&ended);
 	/* Under the lock, so that ends keep their order when the timer moves to another CPU. */
 	dma_fence_signal(ended.fence);
 	if (gpu.shape->retired)

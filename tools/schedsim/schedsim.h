@@ -10,6 +10,7 @@
 #include <linux/sched.h>
 
 #include "gpusim_abi.h"
+#include "truth.h"
 
 #define NOMINAL_MHZ 800
 
@@ -99,10 +100,5 @@ u64 hardware_busy_ns(void);
 
 int clock_init(void);
 void clock_exit(void);
-
-int truth_init(void);
-void truth_exit(void);
-void truth_run(const struct job *job);
-void truth_note(const char *kind, const char *how, u64 since_ns, u32 value);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* /proc/gpusim: what the hardware really did, in the lines of the simulated kbase GPU. */
-#include <linux/proc_fs.h>
-#include <linux/vmalloc.h>
+#include "truth.h"
 
-#include "schedsim.h"
+#include <linux/proc_fs.h>
+#include <linux/timekeeping.h>
+#include <linux/vmalloc.h>
 
 #define LOG_BYTES (16 << 20)
 #define LONGEST_LINE 256
@@ -13,9 +13,10 @@ static DEFINE_SPINLOCK(text_lock);
 static char *text;
 static size_t used;
 
-static void write_line(const char *kind, const char *how, u32 value, const struct job *job)
+void truth_write(const char *kind, const char *how, const struct truth_job *job, u64 start_ns,
+		 u64 end_ns, u32 value)
 {
-	const struct context *owner = job->context;
+	const char *comm = job->comm ?: "";
 	unsigned long flags;
 
 	spin_lock_irqsave(&text_lock, flags);
@@ -23,23 +24,16 @@ static void write_line(const char *kind, const char *how, u32 value, const struc
 		used += scnprintf(
 			text + used, LONGEST_LINE,
 			"%s how=%s gpu=0 slot=%u pid=%u uid=0 context=%u job=%u value=%u submit_ns=%llu start_ns=%llu end_ns=%llu comm=%*phN\n",
-			kind, how, job->slot, owner ? owner->pid : 0, owner ? owner->id : 0,
-			job->serial, value, job->submit_ns, job->start_ns, job->end_ns,
-			owner ? (int)strlen(owner->comm) : 0, owner ? owner->comm : "");
+			kind, how, job->slot, job->pid, job->context, job->serial, value,
+			job->submit_ns, start_ns, end_ns, (int)strlen(comm), comm);
 	else if (used + LONGEST_LINE <= LOG_BYTES)
 		used += scnprintf(text + used, LONGEST_LINE, lost);
 	spin_unlock_irqrestore(&text_lock, flags);
 }
 
-void truth_run(const struct job *job)
-{
-	write_line("run", job->fails ? "fault" : "done", 0, job);
-}
-
 void truth_note(const char *kind, const char *how, u64 since_ns, u32 value)
 {
-	write_line(kind, how, value,
-		   &(struct job){ .start_ns = since_ns, .end_ns = ktime_get_ns() });
+	truth_write(kind, how, &(struct truth_job){ 0 }, since_ns, ktime_get_ns(), value);
 }
 
 static ssize_t text_read(struct file *file, char __user *out, size_t size, loff_t *offset)

@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "../panfrost/client.h"
 #include "module/gpusim_abi.h"
 
 static inline int gpusim_open_as(unsigned int gpu, int mode)
@@ -30,11 +31,13 @@ static inline int gpusim_open_as(unsigned int gpu, int mode)
 /* Makes a context on GPU number `gpu`, owned by the calling process. Close it to end it. */
 static inline int gpusim_open(unsigned int gpu)
 {
-	return gpusim_open_as(gpu, O_RDWR);
+	return access(PANFROST_MODEL, F_OK) ? gpusim_open_as(gpu, O_RDWR) : panfrost_open();
 }
 
 static inline int gpusim_submit(int context, struct gpusim_job *job)
 {
+	if (context == panfrost.fd)
+		return panfrost_submit(job);
 	return ioctl(context, GPUSIM_SUBMIT, job) ? -errno : 0;
 }
 
@@ -51,6 +54,8 @@ static inline int gpusim_submit_fenced(int context, struct gpusim_job job)
 /* Waits until at most `outstanding` jobs of the context are unfinished. */
 static inline int gpusim_wait(int context, unsigned long outstanding)
 {
+	if (context == panfrost.fd)
+		return panfrost_wait(outstanding);
 	return ioctl(context, GPUSIM_WAIT, outstanding) ? -errno : 0;
 }
 

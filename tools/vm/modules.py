@@ -13,24 +13,37 @@ TOOLCHAIN = ["gcc", "make", "binutils", "pahole", "bash", "dash", "coreutils", "
              "findutils", "grep", "sed", "mawk", "libssl3t64", "libelf1t64"]
 
 
-def folders() -> list[Path]:
-    return sorted(kbuild.parent for kbuild in (ROOT / "tools").rglob("Kbuild"))
+# Debian's kernels leave vkms out, and on x86 Panfrost with the page tables that it needs.
+VKMS = "drivers/gpu/drm/vkms"
+PANFROST = ("drivers/gpu/drm/panfrost", "drivers/iommu/io-pgtable-arm.c",
+            "drivers/iommu/io-pgtable-arm.h")
+PANFROST_MODEL = ROOT / "tools/panfrost/module"
+PANFROST_KERNELS = ("6.1", "6.12", "newest")
+
+
+def folders(kernel: Kernel) -> list[Path]:
+    return sorted(kbuild.parent for kbuild in (ROOT / "tools").rglob("Kbuild")
+                  if kbuild.parent != PANFROST_MODEL or kernel.name in PANFROST_KERNELS)
+
+
+def linux_source(kernel: Kernel) -> Path:
+    """The parts of the kernel's source package that the tests build."""
+    series = ".".join(kernel.release.split(".")[:2])
+    package = f"linux-source-{series}"
+
+    def fill(folder: Path) -> None:
+        say(f"Downloading {package}, for vkms and Panfrost, into {CACHE}")
+        suite = f"/{kernel.suites[-1]}" if kernel.own_toolchain else ""
+        Archive(HOST.debian, kernel.suites).unpack([package + suite], folder / "package")
+        tool("tar", "-xf", folder / f"package/usr/src/{package}.tar.xz", "-C", folder, "-Ixz -T0",
+             "--strip-components=1", *(f"{package}/{part}" for part in (VKMS, *PANFROST)))
+        shutil.rmtree(folder / "package")
+
+    return cached(package, fill)
 
 
 def vkms_sources(kernel: Kernel) -> Path:
-    """Debian's kernels leave vkms out, so it comes from their source package."""
-    series = ".".join(kernel.release.split(".")[:2])
-
-    def fill(folder: Path) -> None:
-        say(f"Downloading linux-source-{series}, for vkms, into {CACHE}")
-        suite = f"/{kernel.suites[-1]}" if kernel.own_toolchain else ""
-        Archive(HOST.debian, kernel.suites).unpack([f"linux-source-{series}{suite}"],
-                                                   folder / "package")
-        tool("tar", "-xf", folder / f"package/usr/src/linux-source-{series}.tar.xz", "-C", folder,
-             "-Ixz -T0", "--strip-components=5", f"linux-source-{series}/drivers/gpu/drm/vkms")
-        shutil.rmtree(folder / "package")
-
-    return cached(f"vkms-{series}", fill)
+    return linux_source(kernel) / VKMS
 
 
 def toolchain(kernel: Kernel) -> list[str | Path]:
@@ -53,6 +66,10 @@ def build(kernel: Kernel, sources: Path) -> Path:
     """The folder that holds the modules of `sources`, with BTF if the kernel has any."""
     files = {path.relative_to(sources): path.read_bytes() for path in sorted(sources.rglob("*"))
              if path.suffix in (".c", ".h") or path.name in ("Kbuild", "Makefile")}
+    if sources == PANFROST_MODEL:
+        for part in (linux_source(kernel) / name for name in PANFROST):
+            for path in sorted(part.glob("*.[ch]")) if part.is_dir() else [part]:
+                files["linux" / Path(path.name)] = path.read_bytes()
 
     def fill(folder: Path) -> None:
         place = sources.relative_to(ROOT) if ROOT / "tools" in sources.parents else Path("vkms")
@@ -87,7 +104,7 @@ def find(kernel: Kernel, name: str) -> Path | None:
     """The built module `name`, or None if it is none of ours."""
     if name == "vkms":
         return build(kernel, vkms_sources(kernel)) / "vkms.ko"
-    for sources in folders():
+    for sources in folders(kernel):
         targets = re.findall(r"^obj-m\b(?:.*\\\n)*.*", (sources / "Kbuild").read_text(), re.M)
         if f"{name}.o" in " ".join(targets).split():
             module = build(kernel, sources) / f"{name}.ko"

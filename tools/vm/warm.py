@@ -16,7 +16,7 @@ def prepare(kernel: Kernel) -> None:
         qemu.saved_boot(kernel, icount)
     if not kernel.btf.exists():
         Guest(kernel.name).close()
-    for sources in (modules.vkms_sources(kernel), *modules.folders()):
+    for sources in (modules.vkms_sources(kernel), *modules.folders(kernel)):
         modules.build(kernel, sources)
 
 

@@ -1,0 +1,1 @@
+../../sim/module/gpusim_abi.h
