@@ -60,15 +60,28 @@ struct drm_crtc_state {
 	bool mode_changed : 1;
 	bool active_changed : 1;
 	bool connectors_changed : 1;
+	bool self_refresh_active; /* optional */
 	struct drm_pending_vblank_event *event;
 };
 
 struct dma_fence;
 
+struct drm_property_blob;
+
+enum drm_plane_type { DRM_PLANE_TYPE_CURSOR = 2 };
+
+struct drm_plane {
+	enum drm_plane_type type;
+};
+
 struct drm_plane_state {
+	struct drm_plane *plane;
 	struct drm_crtc *crtc;
 	struct drm_framebuffer *fb;
 	struct dma_fence *fence;
+	s32 crtc_x;
+	s32 crtc_y;
+	struct drm_property_blob *fb_damage_clips;
 };
 
 struct __drm_planes_state {
@@ -77,6 +90,7 @@ struct __drm_planes_state {
 };
 
 struct __drm_crtcs_state {
+	struct drm_crtc_state *old_state;
 	struct drm_crtc_state *new_state;
 };
 
@@ -94,5 +108,3 @@ struct drm_atomic_commit {
 };
 
 #pragma clang attribute pop
-
-#define DRM_EVENT_FLIP_COMPLETE 2

@@ -25,3 +25,20 @@ MODEL_FN u64 kprobe_result(const void *registers)
 {
 	return kprobe_register(registers, config.result_offset);
 }
+
+/* A pointer in the kernel is of the kernel's size, which need not be BPF's. */
+MODEL_FN void *pointer_at(const void *address)
+{
+	u64 value = 0;
+
+	bpf_probe_read_kernel(&value, config.word_size == 4 ? 4 : 8, address);
+	return (void *)value;
+}
+
+MODEL_FN u32 u32_at(const void *address)
+{
+	u32 value = 0;
+
+	bpf_probe_read_kernel(&value, sizeof(value), address);
+	return value;
+}

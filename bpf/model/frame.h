@@ -8,6 +8,7 @@
 #define FRAME_OFF 2	 /* it turns its CRTC off */
 #define FRAME_UNFENCED 4 /* the DRM core had no fence to wait for */
 #define FRAME_INFERRED 8 /* no commit was seen: the times are those of some thread's fence wait */
+#define FRAME_WAKES 16	 /* it ends a panel's self-refresh */
 
 /* One commit on one CRTC. What is not known is 0. */
 struct frame {

@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 from support import Dump
+from support.displays import late_frames, play, verdicts
 from support.truth import Truth
 
 MS = 1e-3
@@ -16,25 +17,6 @@ ON_TIME = "+ frames=10"
 BOTH = ["6.1", "6.12"]
 # There drm is a module without BTF, or the kernel has none at all.
 WITH_STAGES = {"icount": True, "btf": True, "exclude": ["5.10", "6.1-armhf"]}
-
-
-def play(guest, script, flags=""):
-    """Watches a shell script in which $kms is the client. Gives the dump and the client's log."""
-    done = guest.run(f"export kms={guest.program('tools/kms/kmsflip')}; cat $kms >/dev/null;"
-                     f" gpu-top hist --json {flags} -- sh -ec '{script}'")
-    log = [json.loads(line) for line in done.stderr.splitlines() if line.startswith("{")]
-    return Dump.parse(done.stdout), log
-
-
-def late_frames(dump):
-    frames = sorted(dump.get("late_frames", []), key=lambda frame: frame["at_seconds"])
-    assert dump.total("late_frames_total") == len(frames)
-    return frames
-
-
-def verdicts(frames):
-    return [" ".join(filter(None, map(frame.get, ("cause", "reason", "blocker"))))
-            + "?" * frame.get("estimate", False) for frame in frames]
 
 
 @pytest.fixture

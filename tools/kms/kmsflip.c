@@ -15,7 +15,7 @@ struct scene {
 	uint64_t frames, hertz, every, slot;
 	uint64_t sleep_ns, fault_ns, hog_ns;
 	struct range job, app;
-	bool blocking, legacy, finish, refused, log;
+	bool blocking, legacy, finish, refused, log, eventless, pointer, waits;
 };
 
 struct player {
@@ -49,6 +49,9 @@ static int scene_parse(struct scene *scene, char **words)
 		{ "legacy", SETTING_FLAG, &scene->legacy },
 		{ "finish", SETTING_FLAG, &scene->finish },
 		{ "refused", SETTING_FLAG, &scene->refused },
+		{ "eventless", SETTING_FLAG, &scene->eventless },
+		{ "pointer", SETTING_FLAG, &scene->pointer },
+		{ "waits", SETTING_FLAG, &scene->waits },
 		{ "log", SETTING_FLAG, &scene->log },
 	};
 
@@ -96,6 +99,10 @@ static int play_frame(struct player *player, const struct scene *scene)
 	int fence = -1, error = 0;
 	uint64_t commit_ns;
 
+	if (scene->waits)
+		return screen_wait_sequence(screen);
+	if (scene->eventless || scene->pointer)
+		style = scene->pointer ? COMMIT_POINTER : COMMIT_EVENTLESS;
 	if (scene->every > 1)
 		error = screen_wait_vblanks(screen, scene->every - 1);
 	if (!error && scene->refused)

@@ -210,14 +210,20 @@ static int commit_atomic(struct screen *screen, enum commit_style style, int fen
 	for (const struct head *head = screen->heads; head < screen->heads + screen->head_count;
 	     head++)
 		for (unsigned int plane = 0; plane < screen->plane_count; plane++)
-			set(screen, request, head->planes[plane], "FB_ID",
-			    head->buffers[plane][!screen->front]);
+			if (style == COMMIT_POINTER && plane)
+				set(screen, request, head->planes[plane], "CRTC_X",
+				    screen->sequence % (SIDE - 1) + 1);
+			else if (style != COMMIT_POINTER)
+				set(screen, request, head->planes[plane], "FB_ID",
+				    head->buffers[plane][!screen->front]);
 	if (fence >= 0)
 		set(screen, request, screen->heads->planes[0], "IN_FENCE_FD", (uint64_t)fence);
 	if (style == COMMIT_INVALID)
 		set(screen, request, screen->heads->planes[0], "SRC_W", 2 * SIDE << 16);
 	if (style == COMMIT_TEST_ONLY)
 		flags = DRM_MODE_ATOMIC_TEST_ONLY;
+	else if (style == COMMIT_EVENTLESS)
+		flags = 0;
 	else if (style != COMMIT_BLOCKING)
 		flags |= DRM_MODE_ATOMIC_NONBLOCK;
 	error = drmModeAtomicCommit(screen->fd, request, flags, screen);
@@ -234,8 +240,8 @@ int screen_commit(struct screen *screen, enum commit_style style, int fence)
 					screen->heads[i].buffers[0][!screen->front],
 					DRM_MODE_PAGE_FLIP_EVENT, screen);
 	if (!error && style != COMMIT_TEST_ONLY) {
-		screen->front = !screen->front;
-		screen->outstanding += screen->head_count;
+		screen->front ^= style != COMMIT_POINTER;
+		screen->outstanding += style == COMMIT_EVENTLESS ? 0 : screen->head_count;
 	}
 	return error;
 }
@@ -250,9 +256,15 @@ static void on_event(int fd, unsigned int sequence, unsigned int seconds, unsign
 	screen->flip_ns = seconds * NS_PER_SECOND + microseconds * 1000ULL;
 }
 
+static void on_sequence(int fd, uint64_t sequence, uint64_t ns, uint64_t data)
+{
+	((struct screen *)(uintptr_t)data)->outstanding--;
+}
+
 int screen_wait_flips(struct screen *screen)
 {
-	drmEventContext handlers = { 2, .vblank_handler = on_event, .page_flip_handler = on_event };
+	drmEventContext handlers = { 4, .vblank_handler = on_event, .page_flip_handler = on_event,
+				     .sequence_handler = on_sequence };
 
 	while (screen->outstanding)
 		if (drmHandleEvent(screen->fd, &handlers))
@@ -266,6 +278,15 @@ int screen_wait_vblanks(struct screen *screen, unsigned int count)
 					(unsigned long)screen } };
 
 	if (drmWaitVBlank(screen->fd, &wait))
+		return complain(-errno, "waiting for a vblank");
+	screen->outstanding++;
+	return screen_wait_flips(screen);
+}
+
+int screen_wait_sequence(struct screen *screen)
+{
+	if (drmCrtcQueueSequence(screen->fd, screen->heads->crtc, DRM_CRTC_SEQUENCE_RELATIVE, 1,
+				 NULL, (uintptr_t)screen))
 		return complain(-errno, "waiting for a vblank");
 	screen->outstanding++;
 	return screen_wait_flips(screen);

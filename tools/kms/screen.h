@@ -31,7 +31,9 @@ struct screen {
 enum commit_style {
 	COMMIT_NONBLOCKING,
 	COMMIT_BLOCKING,
-	COMMIT_LEGACY, /* takes no fence */
+	COMMIT_LEGACY,	  /* takes no fence */
+	COMMIT_EVENTLESS, /* a blocking one that asks for no event */
+	COMMIT_POINTER,	  /* moves the cursor plane, and shows no other buffer */
 	COMMIT_TEST_ONLY,
 	COMMIT_INVALID, /* one that the driver's check refuses */
 };
@@ -47,3 +49,6 @@ int screen_wait_flips(struct screen *screen);
 
 /* Waits for an event, as a client that paces itself does. */
 int screen_wait_vblanks(struct screen *screen, unsigned int count);
+
+/* The same for one vblank, through the ioctl that Xorg prefers. */
+int screen_wait_sequence(struct screen *screen);

@@ -135,6 +135,9 @@ struct driver {
 	/* Before its first event, and for a trace before any. Numbers its constant names. */
 	void (*setup)(struct driver_run *run);
 
+	/* For each probe of a working source, once all have been tried. */
+	void (*attached)(struct driver_run *run, const struct probe *probe);
+
 	/* Events were lost, or time restarted: drop what is half paired. Pending entries go too. */
 	void (*forget)(struct driver_run *run, u64 now_ns);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* drm.flips: the DRM core's tracepoints, which need no BTF. */
 #include "kernel/side.h"
+#include "kernel/kprobe.h"
 #include "kernel/pending.h"
 
 #include "drm/flips.h"
@@ -50,5 +51,24 @@ SEC("raw_tp")
 int on_wait_end(void *event)
 {
 	fence_wait_ended(MODEL, &drm, bpf_get_current_pid_tgid());
+	return 0;
+}
+
+/* Where struct drm_pending_vblank_event has had these since Linux 4.9, in words. */
+#define MESSAGE_WORD 2
+#define PIPE_WORD 9
+
+/* As on_send_event(), where there are no types. Drivers' private events pass here too. */
+SEC("kprobe")
+int on_send(void *registers)
+{
+	const char *event = (void *)kprobe_argument(registers, 1);
+	const void *message = pointer_at(event + (u64)MESSAGE_WORD * config.word_size);
+	u32 type = message ? u32_at(message) : DRM_EVENT_FLIP_COMPLETE;
+	u32 index = u32_at(event + (u64)PIPE_WORD * config.word_size);
+
+	if (drm.follows_sends && type <= DRM_EVENT_CRTC_SEQUENCE && index < MAX_CRTCS)
+		flips_sent(MODEL, &drm, index, type == DRM_EVENT_FLIP_COMPLETE && !store.stopped,
+			   side_now(MODEL));
 	return 0;
 }

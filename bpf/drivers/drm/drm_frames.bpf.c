@@ -4,65 +4,7 @@
  * until it is accepted, and from then on by the event of each CRTC, which can outlive the state.
  * Both addresses are reused at once, so an entry is overwritten at its start.
  */
-#include "kernel/side.h"
-#include "kernel/kprobe.h"
-#include "kernel/pending.h"
-
-#include <bpf/bpf_core_read.h>
-
-#include "drm.h"
-#include "drm/stages.h"
-
-DRIVER_STATE(struct drm_state, drm);
-
-#define PLANES_PER_FLIP 8
-#define PLANE_SHIFT 26
-#define FRAMEBUFFER_MASK ((1U << PLANE_SHIFT) - 1)
-
-struct commit {
-	u64 events[MAX_CRTCS]; /* by CRTC index */
-	u64 request_ns;
-	u64 task;
-	u32 owner;
-	u8 blocking;
-	u8 accepted;
-	u8 fenced;
-	u8 crtc_count;
-};
-
-struct flip {
-	struct frame frame;
-	u64 commit; /* the address */
-	u32 crtc;
-	u32 change_count;
-	u32 changes[PLANES_PER_FLIP]; /* a plane's index, and its new framebuffer or 0 */
-};
-
-_Static_assert(sizeof(struct commit) <= PENDING_SIZE && sizeof(struct flip) <= PENDING_SIZE, "");
-
-/* A pointer in the kernel is of the kernel's size, which need not be BPF's. */
-MODEL_FN void *pointer_at(const void *address)
-{
-	u64 value = 0;
-
-	bpf_probe_read_kernel(&value, config.word_size == 4 ? 4 : 8, address);
-	return (void *)value;
-}
-
-MODEL_FN u32 u32_at(const void *address)
-{
-	u32 value = 0;
-
-	bpf_probe_read_kernel(&value, sizeof(value), address);
-	return value;
-}
-
-#define STATE_MEMBER(address, member)                                           \
-	(bpf_core_type_exists(struct drm_atomic_commit) ?                       \
-		 pointer_at(&((struct drm_atomic_commit *)(address))->member) : \
-		 pointer_at(&((struct drm_atomic_state *)(address))->member))
-
-#define ELEMENT(type, array, index) ((type *)((u64)(array) + (u64)(index)*bpf_core_type_size(type)))
+#include "drm/commit.h"
 
 /* A commit that fails leaves its entry to be overwritten, and one that only tests never gets here. */
 MODEL_FN int commit_requested(const void *registers, bool blocking)
@@ -89,85 +31,61 @@ int on_nonblocking_commit(void *registers)
 	return commit_requested(registers, false);
 }
 
-/* The bodies of loops are global functions, which the verifier reads once. */
-__noinline int accept_crtc(u64 address, u64 crtcs, u32 index)
+__noinline int card_name(u32 minor)
 {
-	struct drm_crtc_state *state =
-		pointer_at(&ELEMENT(struct __drm_crtcs_state, crtcs, index)->new_state);
-	struct commit *commit;
-	struct flip *flip;
-	u64 event;
+	char text[NAME_SIZE] __attribute__((aligned(8))) = "card";
 
-	/* A legacy cursor update has no event. */
-	event = state ? (u64)pointer_at(&state->event) : 0;
-	flip = event ? pending_put(MODEL, event, PENDING_EVENT) : NULL;
-	commit = flip ? pending_find(MODEL, address, PENDING_COMMIT) : NULL;
-	if (!commit)
-		return 0;
-	commit->events[bounded(index, MAX_CRTCS)] = event;
-	commit->crtc_count = index + 1;
-	flip->commit = address;
-	flip->crtc = index;
-	flip->frame.request_ns = commit->request_ns;
-	flip->frame.owner = commit->owner;
-	if (!(u32_at(&state->active) & 0xff))
-		flip->frame.flags = FRAME_OFF;
-	else if (BPF_CORE_READ_BITFIELD_PROBED(state, mode_changed) ||
-		 BPF_CORE_READ_BITFIELD_PROBED(state, active_changed) ||
-		 BPF_CORE_READ_BITFIELD_PROBED(state, connectors_changed))
-		flip->frame.flags = FRAME_MODESET;
+	if (minor >= 10) {
+		text[4] = (char)('0' + minor / 10 % 10);
+		text[5] = (char)('0' + minor % 10);
+	} else {
+		text[4] = (char)('0' + minor);
+	}
+	return (int)name_number(MODEL, text);
+}
+
+__noinline int find_head(u32 index, u32 card, u32 sequence, u64 now_ns)
+{
+	return (int)head_find(&drm, index, card, sequence, now_ns);
+}
+
+MODEL_FN u32 card_of(const struct drm_device *device)
+{
+	const struct drm_minor *minor = pointer_at(&device->primary);
+
+	return card_name(u32_at(&minor->index));
+}
+
+/* No vblank came for the commit before, as none does while nobody waits for one. */
+__noinline int flush_eventless(u32 index)
+{
+	const struct crtc *crtc = crtc_at(&drm, index);
+	u64 swap_ns = crtc->eventless.swap_ns;
+	u32 head = find_head(index, crtc->eventless.card, crtc->vblank_sequence, swap_ns);
+
+	eventless_deliver(MODEL, &drm, head_at(&drm, index, head), VBLANKS_UNKNOWN, swap_ns);
 	return 0;
 }
 
-/* The flip of a commit on one CRTC, while its event has not been sent. */
-MODEL_FN struct flip *flip_of(const struct commit *commit, u64 address, u32 index)
+/* Qualcomm's and MediaTek's drivers make no event unless asked, and their composers do not ask. */
+__noinline int accept_eventless(u64 address, u32 card, u32 index)
 {
-	u64 event = index < MAX_CRTCS ? commit->events[bounded(index, MAX_CRTCS)] : 0;
-	struct flip *flip = event ? pending_find(MODEL, event, PENDING_EVENT) : NULL;
+	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
+	const struct flip *flip = commit ? flip_of(commit, address, index) : NULL;
+	struct eventless *eventless = &crtc_at(&drm, index)->eventless;
 
-	return flip && flip->commit == address ? flip : NULL;
-}
-
-MODEL_FN void flip_add_change(struct flip *flip, u32 plane, u32 framebuffer)
-{
-	if (flip->change_count < PLANES_PER_FLIP)
-		flip->changes[bounded(flip->change_count++, PLANES_PER_FLIP)] =
-			plane << PLANE_SHIFT | (framebuffer & FRAMEBUFFER_MASK);
-	else
-		note_anomaly(&drm.health[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
-}
-
-__noinline int accept_plane(u64 address, u64 planes, u32 plane)
-{
-	struct __drm_planes_state *states = ELEMENT(struct __drm_planes_state, planes, plane);
-	struct drm_plane_state *new = pointer_at(&states->new_state), *old;
-	struct commit *commit = new ? pending_find(MODEL, address, PENDING_COMMIT) : NULL;
-	struct drm_crtc *crtc, *old_crtc;
-	struct drm_framebuffer *buffer;
-	struct flip *flip;
-	u32 id;
-
-	if (!commit)
+	if (!flip || !(flip->marks & FLIP_EVENTLESS))
 		return 0;
-	if (pointer_at(&new->fence))
-		commit->fenced = true;
-	old = pointer_at(&states->old_state);
-	crtc = pointer_at(&new->crtc);
-	old_crtc = pointer_at(&old->crtc);
-	flip = old_crtc && old_crtc != crtc ? flip_of(commit, address, u32_at(&old_crtc->index)) :
-					      NULL;
-	if (flip)
-		flip_add_change(flip, plane, 0);
-	flip = crtc ? flip_of(commit, address, u32_at(&crtc->index)) : NULL;
-	buffer = pointer_at(&new->fb);
-	if (!flip || !buffer)
-		return 0;
-	id = u32_at(&buffer->base.id);
-	if (!flip->frame.framebuffer)
-		flip->frame.framebuffer = id;
-	/* The same framebuffer again is an update of its damage or its properties. */
-	if (flip->frame.flags || old_crtc != crtc || pointer_at(&old->fb) != buffer)
-		flip_add_change(flip, plane, id);
+	if (flip->marks & FLIP_DRAWS && flip_is_frame(flip) && !(flip->frame.flags & FRAME_OFF)) {
+		if (eventless->swap_ns)
+			flush_eventless(index);
+		eventless->frame = flip->frame;
+		eventless->card = card;
+		compiler_barrier();
+		drm.health[DRM_FRAMES].last_ns = eventless->swap_ns = side_now(MODEL);
+		drm.eventless_swaps++;
+	}
+	pending_delete(MODEL, commit->events[bounded(index, MAX_CRTCS)], PENDING_EVENT);
 	return 0;
 }
 
@@ -183,8 +101,11 @@ int on_swap_state(void *registers)
 	u32 plane_count = u32_at(&device->mode_config.num_total_plane);
 
 	/* Its request went unseen, and any entry is an earlier commit's. */
-	if (!commit || commit->accepted || commit->task != task)
+	if (!commit || commit->accepted || commit->task != task) {
 		commit = pending_put(MODEL, address, PENDING_COMMIT);
+		drm.unrequested_swaps++;
+	}
+	drm.swaps++;
 	if (!commit)
 		return 0;
 	commit->accepted = true;
@@ -193,6 +114,8 @@ int on_swap_state(void *registers)
 		accept_crtc(address, crtcs, i);
 	for (u32 i = 0; i < MAX_PLANES && i < plane_count; i++)
 		accept_plane(address, planes, i);
+	for (u32 i = 0; commit->eventless && i < MAX_CRTCS && i < crtc_count; i++)
+		accept_eventless(address, card_of(device), i);
 	return 0;
 }
 
@@ -294,7 +217,7 @@ __noinline int record_frame(u32 where, u64 event, u64 now_ns)
 			show_plane(where, plane, 0, now_ns);
 		return 0;
 	}
-	is_frame = !(flip->frame.flags & FRAME_MODESET);
+	is_frame = !(flip->frame.flags & FRAME_MODESET) && flip_is_frame(flip);
 	for (u32 i = 0; i < PLANES_PER_FLIP && i < flip->change_count; i++) {
 		u32 framebuffer = flip->changes[i] & FRAMEBUFFER_MASK;
 
@@ -312,32 +235,18 @@ __noinline int record_frame(u32 where, u64 event, u64 now_ns)
 	return 0;
 }
 
-__noinline int card_name(u32 minor)
-{
-	char text[NAME_SIZE] __attribute__((aligned(8))) = "card";
-
-	if (minor >= 10) {
-		text[4] = (char)('0' + minor / 10 % 10);
-		text[5] = (char)('0' + minor % 10);
-	} else {
-		text[4] = (char)('0' + minor);
-	}
-	return (int)name_number(MODEL, text);
-}
-
-__noinline int find_head(u32 index, u32 card, u32 sequence, u64 now_ns)
-{
-	return (int)head_find(&drm, index, card, sequence, now_ns);
-}
-
 __noinline int deliver(u32 where, u64 event, u64 now_ns)
 {
 	const struct flip *flip = pending_find(MODEL, event, PENDING_EVENT);
+	struct head *head = head_at(&drm, where >> 8, where & 0xff);
 	struct frame frame = { 0 };
 
+	if (flip && !flip_is_frame(flip))
+		return 0;
 	if (flip)
 		frame = flip->frame;
-	head_deliver(MODEL, &drm, head_at(&drm, where >> 8, where & 0xff), &frame, now_ns);
+	head_set_estimate(head, false);
+	head_deliver(MODEL, &drm, head, &frame, now_ns);
 	return 0;
 }
 
@@ -352,10 +261,10 @@ int on_send_event(void *registers)
 	u32 index = u32_at(&event->pipe), sequence = 0, where;
 	u64 now_ns = side_now(MODEL);
 	const struct flip *flip;
-	struct drm_minor *minor;
 
 	if (!drm.follows_commits || index >= MAX_CRTCS)
 		return 0;
+	drm.sends++;
 	crtc_at(&drm, index)->owed_ns = 0;
 	/* Kprobes take tens of milliseconds each to detach, which is after the watch's end. */
 	if (type != DRM_EVENT_FLIP_COMPLETE || store.stopped)
@@ -368,8 +277,7 @@ int on_send_event(void *registers)
 		sequence =
 			u32_at(&ELEMENT(struct drm_vblank_crtc, pointer_at(&device->vblank), index)
 					->count);
-	minor = pointer_at(&device->primary);
-	where = WHERE(index, find_head(index, card_name(u32_at(&minor->index)), sequence, now_ns));
+	where = WHERE(index, find_head(index, card_of(device), sequence, now_ns));
 	deliver(where, (u64)event, now_ns);
 	record_frame(where, (u64)event, now_ns);
 	pending_delete(MODEL, (u64)event, PENDING_EVENT);

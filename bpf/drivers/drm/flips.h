@@ -29,8 +29,11 @@ MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
 /* How badly an event fits a head. Cards count their vblanks apart, which tells them apart. */
 MODEL_FN u64 head_misfit(const struct head *head, u32 card, u32 sequence, u64 now_ns)
 {
-	u64 elapsed_ns = later_of(now_ns, head->seen_ns) - head->seen_ns;
-	u64 ahead = sequence - head->sequence + 2; /* an owed delivery is behind */
+	u64 elapsed_ns = distance(now_ns, head->seen_ns);
+	/* An owed delivery is of the past. */
+	u64 ahead =
+		(now_ns < head->seen_ns ? head->sequence - sequence : sequence - head->sequence) +
+		2;
 
 	if (card && head->card)
 		return card == head->card ? 0 : NO_MATCH;
@@ -48,6 +51,8 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 	u32 best = 0, stalest = 0;
 	struct head *head;
 
+	if (!card && drm->follows_commits)
+		card = drm->lone_card;
 	for (u32 i = 0; i < MAX_HEADS; i++) {
 		u64 misfit;
 
@@ -79,6 +84,14 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 MODEL_FN u64 head_key(const struct head *head, u32 metric)
 {
 	return series_key(metric, head->display, PROCESS_NONE, 0);
+}
+
+MODEL_FN void head_set_estimate(struct head *head, bool estimate)
+{
+	if (unlikely(!head->estimate == estimate)) {
+		head->estimate = estimate ? METRIC_ESTIMATE : 0;
+		head->flips_cell = 0;
+	}
 }
 
 /* False when the table of displays is full. */
@@ -172,10 +185,10 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 		return;
 	}
 	if (unlikely(!head->flips_cell)) {
-		head->flips_cell = cell_number(m, head_key(head, METRIC_FLIPS));
+		head->flips_cell = cell_number(m, head_key(head, METRIC_FLIPS | head->estimate));
 		head->age_cell = cell_number(m, head_key(head, METRIC_LAST_FLIP_AGE));
 		head->interval_histogram =
-			histogram_number(m, head_key(head, METRIC_FLIP_INTERVAL));
+			histogram_number(m, head_key(head, METRIC_FLIP_INTERVAL | head->estimate));
 		side_store(m)->span_outputs |= SPANS_TO_HISTORY;
 	}
 	/* Cards that cannot be named share their series, and no lock. */
@@ -209,14 +222,31 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 MODEL_FN void head_deliver(struct model *m, struct drm_state *drm, struct head *head,
 			   const struct frame *frame, u64 now_ns)
 {
-	u32 vblanks = head->sequence ? head->sequence - head->flip_sequence : VBLANKS_UNKNOWN;
+	u32 vblanks = head->sequence - head->flip_sequence;
 
+	/* A panel that refreshes itself counts no vblanks meanwhile. */
+	if (!head->sequence || (frame && frame->flags & FRAME_WAKES))
+		vblanks = VBLANKS_UNKNOWN;
 	head_flip(m, drm, head, frame, vblanks, now_ns);
 	head->flip_sequence = head->sequence;
 	/* A trace may hold the deliveries alone. */
 	if (!head->has_vblanks && head->display)
 		refresh_sample(&head->refresh, head->sequence, now_ns);
 	head_show_period(m, head);
+}
+
+/* Counts the commit that waits on this CRTC, if it is of this head. */
+MODEL_FN void eventless_deliver(struct model *m, struct drm_state *drm, struct head *head,
+				u32 vblanks, u64 now_ns)
+{
+	struct eventless *eventless = &crtc_at(drm, head->crtc)->eventless;
+
+	if (head->card && head->card != eventless->card)
+		return;
+	eventless->swap_ns = 0;
+	head_set_estimate(head, true);
+	head_flip(m, drm, head, &eventless->frame, vblanks, now_ns);
+	head->flip_sequence = head->sequence;
 }
 
 /* drm_vblank_event. `vblank_ns` is 0 before Linux 5.5, and need not be on the events' clock. */
@@ -227,9 +257,13 @@ MODEL_FN void flips_vblank(struct model *m, struct drm_state *drm, u32 index, u3
 
 	drm->health[DRM_FLIPS].last_ns = now_ns;
 	crtc_at(drm, index)->fresh_wait = 0;
+	crtc_at(drm, index)->vblank_sequence = sequence;
 	head->has_vblanks = true;
+	head->vblanks++;
 	head->vblanks_seen++;
 	refresh_sample(&head->refresh, sequence, vblank_ns ? vblank_ns : now_ns);
+	if (unlikely(crtc_at(drm, index)->eventless.swap_ns))
+		eventless_deliver(m, drm, head, sequence - head->flip_sequence, now_ns);
 	/* Its first flip will name its card. */
 	if ((drm->follows_commits && !head->card) || !head_open(m, head))
 		return;
@@ -283,11 +317,14 @@ MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index,
 {
 	struct crtc *crtc = crtc_at(drm, index);
 	bool is_flip = !crtc_take_wait(crtc, sequence);
+	bool has_kprobe = drm->follows_commits | drm->follows_sends;
+	struct head *head;
 
-	if (drm->follows_commits) {
+	if (has_kprobe) {
 		u32 owed_sequence = crtc->owed_sequence;
 		u64 owed_ns = crtc->owed_ns;
 
+		crtc->delivered = true;
 		crtc->owed_sequence = sequence;
 		crtc->owed_ns = is_flip ? now_ns : 0;
 		if (likely(!owed_ns || now_ns < owed_ns + OWED_GRACE_NS))
@@ -298,8 +335,34 @@ MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index,
 	} else if (!is_flip) {
 		return;
 	}
-	head_deliver(m, drm, head_at(drm, index, head_find(drm, index, 0, sequence, now_ns)), NULL,
-		     now_ns);
+	head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
+	/* A wait through CRTC_QUEUE_SEQUENCE, as Xorg's is, looks the same. */
+	if (!has_kprobe)
+		head_set_estimate(head, true);
+	head_deliver(m, drm, head, NULL, now_ns);
+}
+
+/*
+ * An event is sent, and all that is known is whether it is a flip's. One that came by no delivery
+ * was sent by the driver itself, as a Pixel's is, and has no sequence number.
+ */
+MODEL_FN void flips_sent(struct model *m, struct drm_state *drm, u32 index, bool is_flip,
+			 u64 now_ns)
+{
+	struct crtc *crtc = crtc_at(drm, index);
+	u32 sequence = crtc->delivered ? crtc->owed_sequence : crtc->vblank_sequence;
+	bool own = !crtc->delivered;
+	struct head *head;
+
+	crtc->delivered = false;
+	crtc->owed_ns = 0;
+	if (!is_flip)
+		return;
+	head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
+	head_set_estimate(head, own);
+	head_flip(m, drm, head, NULL,
+		  own || !sequence ? VBLANKS_UNKNOWN : sequence - head->flip_sequence, now_ns);
+	head->flip_sequence = sequence;
 }
 
 /* dma_fence_wait_start and _end stand in for the fence of a commit that is not followed. */

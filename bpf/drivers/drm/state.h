@@ -9,6 +9,10 @@
 
 #define DRM_RECORD_TAG 'd'
 
+/* Types of the messages that the DRM core sends. */
+#define DRM_EVENT_FLIP_COMPLETE 2
+#define DRM_EVENT_CRTC_SEQUENCE 3
+
 #define MAX_CRTCS 8
 #define MAX_HEADS 4 /* cards that share a CRTC index */
 #define MAX_PLANES 64
@@ -48,6 +52,7 @@ struct head {
 	u64 seen_ns; /* 0 while it is free */
 	u64 flip_ns;
 	u64 flips;
+	u64 vblanks;
 	u32 card; /* its name's number; 0 where it is not known */
 	u32 crtc;
 	u32 sequence; /* the last one seen; always 0 on a display with no vblank */
@@ -59,11 +64,19 @@ struct head {
 	u32 age_cell;
 	u32 interval_histogram;
 	u32 period_cell;
-	u32 unused;
+	u32 estimate;	     /* METRIC_ESTIMATE if its flips are inferred, else 0 */
 	u64 usual_commit_ns; /* in frames that were on time: from the flip before to the request */
 	u64 usual_fence_ns;  /* and from there to the fence */
 	struct refresh refresh;
 	struct cadence cadence;
+};
+
+/* A commit that no event will answer. It is taken to be on screen at the next vblank. */
+struct eventless {
+	u64 swap_ns; /* 0 while there is none */
+	struct frame frame;
+	u32 card;
+	u32 unused;
 };
 
 /* All cards' CRTCs of one index: the tracepoints name no card. */
@@ -74,9 +87,12 @@ struct crtc {
 	u32 next_wait;
 	u32 fresh_wait; /* the bit of one that was queued by the very last event */
 	u32 owed_sequence;
-	u64 owed_ns; /* a delivery that the kprobe behind it has not taken up yet */
-	u32 teller;  /* the best kind of event that tells its flips: see legacy.c */
+	u64 owed_ns;	     /* a delivery that the kprobe behind it has not taken up yet */
+	u32 teller;	     /* the best kind of event that tells its flips: see legacy.c */
+	u32 delivered;	     /* the event that is being sent came by the tracepoint */
+	u32 vblank_sequence; /* the last */
 	u32 unused;
+	struct eventless eventless;
 	struct shown shown[MAX_HEADS][MAX_PLANES];
 };
 
@@ -88,7 +104,15 @@ struct fence_wait {
 struct drm_state {
 	struct source_health health[DRM_SOURCES];
 	u32 follows_commits; /* the kprobes are attached, and count the flips by card */
+	u32 follows_sends;   /* for want of types, only the kprobe on the sending of events is */
+	u32 lone_card;	     /* its name's number, where only one card has a display */
 	u32 next_fence_wait;
+	/* What the kprobes have seen, to explain what they have not. */
+	u64 swaps;
+	u64 unrequested_swaps;
+	u64 eventless_swaps;
+	u64 sends;
+	u64 surveyed; /* the kernel's fingerprint when `lone_card` was found; user space's */
 	u32 stage_names[FLIP_STAGES];
 	u64 recheck_ns; /* when late frames that wait for a driver's report are due; user space's */
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The display driver: flips from the DRM core's tracepoints, and frames from its atomic helpers. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "drivers/driver.h"
+#include "drivers/drm/explain.h"
 #include "drivers/drm/legacy.h"
 #include "drm/drm_flips.skel.h"
 #include "drm/drm_frames.skel.h"
@@ -10,15 +12,13 @@
 #include "frames/late.h"
 #include "kernel/kernel.h"
 #include "util/files.h"
+#include "util/text.h"
 
 enum {
 	FIELD_CRTC,
 	FIELD_SEQUENCE,
 	FIELD_TIME
 };
-
-/* So many flips make a head a display, and not the first moments of another's counter. */
-#define SURELY_A_DISPLAY 8
 
 /* A trace is polled only for a snapshot, when the history around a waiting frame is long gone. */
 static void recheck_late_frames(struct model *m, const struct drm_state *drm)
@@ -103,11 +103,14 @@ static const struct event_def events[] = {
 static const struct probe frame_probes[] = {
 	{ "on_send_event", PROBE_KPROBE, "drm_send_event_timestamp_locked", DRM_FRAMES, true },
 	{ "on_send_event", PROBE_KPROBE, "drm_send_event_locked", DRM_FRAMES },
-	{ "on_hardware_done", PROBE_KPROBE, "drm_atomic_helper_commit_hw_done", DRM_FRAMES },
-	{ "on_fences_done", PROBE_KPROBE, "drm_atomic_helper_wait_for_dependencies", DRM_FRAMES },
+	{ "on_hardware_done", PROBE_KPROBE, "drm_atomic_helper_commit_hw_done", DRM_FRAMES, true,
+	  "wait-flip" },
+	{ "on_fences_done", PROBE_KPROBE, "drm_atomic_helper_wait_for_dependencies", DRM_FRAMES,
+	  true, "wait-fence" },
 	{ "on_swap_state", PROBE_KPROBE, "drm_atomic_helper_swap_state", DRM_FRAMES },
-	{ "on_commit", PROBE_KPROBE, "drm_atomic_commit", DRM_FRAMES },
-	{ "on_nonblocking_commit", PROBE_KPROBE, "drm_atomic_nonblocking_commit", DRM_FRAMES },
+	{ "on_commit", PROBE_KPROBE, "drm_atomic_commit", DRM_FRAMES, true, "latency" },
+	{ "on_nonblocking_commit", PROBE_KPROBE, "drm_atomic_nonblocking_commit", DRM_FRAMES, true,
+	  "latency" },
 };
 
 static const char *const frame_types[] = {
@@ -116,6 +119,7 @@ static const char *const frame_types[] = {
 	"__drm_planes_state",
 	"drm_crtc_state",
 	"drm_plane_state",
+	"drm_plane",
 	"drm_crtc",
 	"drm_framebuffer",
 	"drm_device",
@@ -127,6 +131,8 @@ static const char *const frame_types[] = {
 };
 
 static const struct probe flip_probes[] = {
+	{ "on_send", PROBE_KPROBE, "drm_send_event_timestamp_locked", DRM_FLIPS, true },
+	{ "on_send", PROBE_KPROBE, "drm_send_event_locked", DRM_FLIPS, true },
 	{ "on_queued", PROBE_RAW, "drm_vblank_event_queued", DRM_FLIPS },
 	{ "on_wait_end", PROBE_RAW, "dma_fence_wait_end", DRM_FLIPS, true },
 	{ "on_wait_start", PROBE_RAW, "dma_fence_wait_start", DRM_FLIPS, true },
@@ -153,6 +159,47 @@ static bool on_bpf(const struct driver_run *run)
 	return run->feed && !strcmp(run->feed, "bpf");
 }
 
+struct card_count {
+	char first[NAME_SIZE];
+	bool several;
+};
+
+static int count_card(void *context, const char *connector)
+{
+	struct card_count *cards = context;
+	char card[NAME_SIZE];
+
+	if (fnmatch("card*-*", connector, 0))
+		return 0;
+	snprintf(card, sizeof(card), "%.*s", (int)strcspn(connector, "-"), connector);
+	if (!cards->first[0])
+		text_copy(cards->first, sizeof(cards->first), card);
+	cards->several |= strcmp(cards->first, card) != 0;
+	return 0;
+}
+
+/* The tracepoints name no card, but then none need be named. */
+static void find_lone_card(struct driver_run *run)
+{
+	struct drm_state *drm = run->state;
+	struct card_count cards = { 0 };
+
+	if (!drm->follows_commits || drm->surveyed == run->kernel->fingerprint)
+		return;
+	drm->surveyed = run->kernel->fingerprint;
+	files_each(count_card, &cards, "/sys/class/drm");
+	drm->lone_card =
+		cards.first[0] && !cards.several ? driver_name(run->model, cards.first) : 0;
+}
+
+static void drm_attached(struct driver_run *run, const struct probe *probe)
+{
+	struct drm_state *drm = run->state;
+
+	if (!strcmp(probe->program, "on_send") && !strcmp(probe->target, "drm_send_event_locked"))
+		drm->follows_sends = true;
+}
+
 static void drm_setup(struct driver_run *run)
 {
 	static const char *const names[FLIP_STAGES] = { "wait-fence", "wait-apply", "wait-flip",
@@ -163,6 +210,7 @@ static void drm_setup(struct driver_run *run)
 		drm->stage_names[stage] = driver_name(run->model, names[stage]);
 	/* Until a poll knows better: a flip counted before then would open a display with no card. */
 	drm->follows_commits = on_bpf(run);
+	find_lone_card(run);
 }
 
 static void drm_forget(struct driver_run *run, u64 now_ns)
@@ -172,7 +220,7 @@ static void drm_forget(struct driver_run *run, u64 now_ns)
 	memset(drm->fence_waits, 0, sizeof(drm->fence_waits));
 	for (struct crtc *crtc = drm->crtcs; crtc < drm->crtcs + MAX_CRTCS; crtc++) {
 		crtc->waits = 0;
-		crtc->owed_ns = 0;
+		crtc->owed_ns = crtc->eventless.swap_ns = 0;
 		memset(crtc->shown, 0, sizeof(crtc->shown));
 		for (struct head *head = crtc->heads; head < crtc->heads + MAX_HEADS; head++) {
 			head->flip_ns = 0;
@@ -209,61 +257,8 @@ static void drm_poll(struct driver_run *run, u64 now_ns)
 	struct drm_state *drm = run->state;
 
 	drm->follows_commits = on_bpf(run) && run->sources[DRM_FRAMES].state != SOURCE_MISSING;
+	find_lone_card(run);
 	settle_late_frames(run, now_ns);
-}
-
-/* A CRTC index under which several cards that cannot be named have flipped, or -1. */
-static int shared_crtc(const struct drm_state *drm)
-{
-	for (int index = 0; drm && index < MAX_CRTCS; index++) {
-		const struct head *heads = drm->crtcs[index].heads;
-		int displays = 0;
-
-		for (int i = 0; i < MAX_HEADS; i++)
-			displays += !heads[i].card && heads[i].flips >= SURELY_A_DISPLAY;
-		if (displays > 1)
-			return index;
-	}
-	return -1;
-}
-
-static bool has_flipped(const struct drm_state *drm)
-{
-	for (int i = 0; drm && i < MAX_CRTCS * MAX_HEADS; i++)
-		if (drm->crtcs[i / MAX_HEADS].heads[i % MAX_HEADS].flips >= SURELY_A_DISPLAY)
-			return true;
-	return false;
-}
-
-static void explain_bypass(struct source *source)
-{
-	source_explain(source, "bypassed",
-		       "if /sys/kernel/debug/kprobes/enabled reads 0, write 1 to it",
-		       "late frames are found from the flips alone: kprobes are switched off, or "
-		       "the display's driver does not use the atomic helpers");
-}
-
-static void drm_explain(const struct driver_run *run, unsigned int number, struct source *source)
-{
-	int index = shared_crtc(run->state);
-
-	if (number == DRM_FLIPS && index >= 0)
-		source_explain_more(
-			source, "shared-crtc",
-			"watch the live kernel with BTF and kprobes, which name the cards",
-			"several cards say crtc=%d, so their flips are added up", index);
-	if (number == DRM_FRAMES && source->state == SOURCE_SILENT && on_bpf(run) &&
-	    has_flipped(run->state))
-		explain_bypass(source);
-	if (number != DRM_FRAMES || source->state != SOURCE_MISSING || source->absent)
-		return;
-	if (!on_bpf(run) && run->kernel)
-		source_explain(source, "needs-bpf",
-			       "use the BPF feed, on a kernel with BTF and kprobes",
-			       "no tracepoint tells the stages of a frame");
-	if (run->kernel)
-		source_explain_more(source, source->code, NULL,
-				    "late frames are found from the flips alone");
 }
 
 const struct driver drm_driver = {
@@ -277,6 +272,7 @@ const struct driver drm_driver = {
 	.present = drm_present,
 	.setup = drm_setup,
 	.forget = drm_forget,
+	.attached = drm_attached,
 	.poll = drm_poll,
 	.on_record = drm_on_record,
 	.explain = drm_explain,

@@ -261,6 +261,8 @@ static void settle_source(struct attachment *attachment, struct observer *observ
 		} else if (!attempt->link && attempt->probe->lacks &&
 			   !lack_is_told(attachment, attempt)) {
 			explain_lack(&run->sources[source], attempt);
+		} else if (attempt->link && run->driver->attached) {
+			run->driver->attached(run, attempt->probe);
 		}
 	}
 }
