@@ -155,7 +155,6 @@ REFUSED = {
     "chatter above a dump": (b'Welcome\n{"format": "gpu-top/1"}\n', "a dump at line 2"),
     "noise": (random.Random(1).randbytes(100000), "is not a trace"),
     "web page": (b"<!DOCTYPE html>\n<p>404</p>\n", "HTML page with no ftrace text"),
-    "Perfetto": (b"\n\x06\x32\x04\x08\x01\x10\x02" * 9, "traceconv systrace"),
     "xz": (lzma.compress(TEXT.encode()), "xzcat"),
     "five layers": (nested(5), "more than 4 layers"),
     "damaged gzip": (nested(1)[:30] + b"\xff" * 200, "damaged"),

@@ -121,14 +121,17 @@ static bool starts_as_zlib(const u8 *bytes)
 	return bytes[0] == 0x78 && (bytes[1] == 0x01 || bytes[1] == 0x9c || bytes[1] == 0xda);
 }
 
-/* A Perfetto trace is a run of field 1, whose tag is a newline. Text has no bytes below a tab. */
+/* A Perfetto trace is a run of field 1, whose tag is a newline. Text has few other controls. */
 static bool is_perfetto(const struct stage *stage)
 {
 	if (!STARTS_WITH(stage, "\n"))
 		return false;
-	for (size_t i = 1; i < stage_held(stage) && i < 64; i++)
-		if (stage->held[stage->start + i] < '\t')
+	for (size_t i = 1; i < stage_held(stage) && i < 64; i++) {
+		u8 byte = stage->held[stage->start + i];
+
+		if (byte < ' ' && !isspace(byte) && byte != '\033')
 			return true;
+	}
 	return false;
 }
 
@@ -147,11 +150,6 @@ static int refuse_foreign(struct input *input)
 		if (starts_with(input->top, archives[i].magic, strlen(archives[i].magic)))
 			return log_error(-EINVAL, "%s is %s: use `%s FILE | gpu-top ... --from -`",
 					 input->name, archives[i].kind, archives[i].unpack);
-	if (is_perfetto(input->top))
-		return log_error(
-			-EINVAL,
-			"%s is a Perfetto protobuf trace: turn it into text with `traceconv systrace FILE OUT.txt`, or with \"Convert to systrace\" in the Perfetto UI",
-			input->name);
 	return PLAIN;
 }
 
@@ -215,6 +213,9 @@ static int add_decoder(struct input *input)
 		return input_push_utf16(input, false) ?: DECODER_ADDED;
 	if (STARTS_WITH(top, "\xfe\xff") || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
 		return input_push_utf16(input, true) ?: DECODER_ADDED;
+	input->is_perfetto = is_perfetto(top);
+	if (input->is_perfetto)
+		return PLAIN;
 	while (STARTS_WITH(top, "\xef\xbb\xbf"))
 		top->start += 3;
 	return refuse_foreign(input) ?: find_atrace_stream(input);
@@ -280,7 +281,7 @@ static int stack_decoders(struct input *input)
 		int found = add_decoder(input);
 
 		if (found != DECODER_ADDED)
-			return found ?: look_for_json(input);
+			return found || input->is_perfetto ? found : look_for_json(input);
 	}
 	return log_error(-EINVAL, "%s is packed more than %d layers deep: unpack it first",
 			 input->name, INPUT_MAX_NESTING);
@@ -350,6 +351,11 @@ ssize_t input_read_now(struct input *input, void *buffer, size_t size)
 bool input_is_dump(struct input *input)
 {
 	return input->is_dump;
+}
+
+bool input_is_perfetto(struct input *input)
+{
+	return input->is_perfetto;
 }
 
 int input_fd(struct input *input)

@@ -22,6 +22,9 @@ int input_open_fd(int fd, const char *name, struct input **input);
 /* Whether the text starts as JSON does, and is no trace of Chrome's. */
 bool input_is_dump(struct input *input);
 
+/* Whether it is Perfetto's protobuf, and so no text at all. */
+bool input_is_perfetto(struct input *input);
+
 /* Waits for at least one byte. 0 at the end; -EINTR, silently, once a signal has asked to stop. */
 ssize_t input_read(struct input *input, void *buffer, size_t size);
 

@@ -27,6 +27,7 @@ struct input {
 	bool waits;
 	bool packed; /* compressed, or converted by another program */
 	bool is_dump;
+	bool is_perfetto;
 };
 
 static inline size_t stage_held(const struct stage *stage)

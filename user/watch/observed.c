@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "feeds/bpf/feed.h"
+#include "feeds/perfetto/feed.h"
 #include "feeds/text/feed.h"
 #include "feeds/tracefs/buffer.h"
 #include "feeds/tracefs/feed.h"
@@ -91,10 +92,11 @@ static int open_live_feed(struct observer *observer, const struct watch_options 
 	return 0;
 }
 
-static int open_trace(struct observer *observer, struct input *input)
+static int open_trace(struct observer *observer, struct input *input, struct input **dump)
 {
 	struct feed *feed;
-	int error = text_feed_open(observer, input, &feed);
+	int error = input_is_perfetto(input) ? perfetto_feed_open(observer, input, &feed, dump) :
+					       text_feed_open(observer, input, &feed);
 
 	if (!error)
 		observer_use_feed(observer, feed);
@@ -109,6 +111,7 @@ int watch_open_observer(struct input *input, const struct watch_options *options
 					      observed_close };
 	struct observed *observed = malloc(sizeof(*observed));
 	struct observer *observer = observed ? observer_create(&options->observer, !input) : NULL;
+	struct input *dump = NULL;
 	int error;
 
 	if (!observer) {
@@ -117,11 +120,11 @@ int watch_open_observer(struct input *input, const struct watch_options *options
 		return log_error(-ENOMEM, "out of memory");
 	}
 	*observed = (struct observed){ { &ops, .recorded = input }, observer };
-	error = input ? open_trace(observer, input) : open_live_feed(observer, options);
+	error = input ? open_trace(observer, input, &dump) : open_live_feed(observer, options);
 	error = error ?: observer_begin(observer);
 	if (error)
 		observed_close(&observed->watch);
 	else
 		*watch = &observed->watch;
-	return error;
+	return error == PERFETTO_HOLDS_DUMP ? watch_open_dump(dump, options, watch) : error;
 }

@@ -6,32 +6,19 @@
 
 #include "observer/subscribers.h"
 #include "feeds/trace/events.h"
-#include "feeds/trace/fields.h"
 
 #define NAME_SLOT_BITS 11
 #define NAME_SLOTS (1U << NAME_SLOT_BITS)
 #define MAX_EVENT_NAME 63
-#define MAX_SUBSCRIBERS 6
 #define TASK_SLOTS 1024
 #define NOTHING_PROVEN (~0U)
-
-struct subscriber {
-	struct driver_run *run;
-	const struct event_def *def;
-	bool pattern;
-	bool seen;
-	bool twin;  /* its driver lists this name under an earlier system too */
-	u8 prefix;  /* the length of the system in front of the name */
-	u32 proven; /* markers that find these fields do as well as names would */
-	struct trace_fields fields;
-};
 
 struct known_name {
 	char text[MAX_EVENT_NAME + 1];
 	u32 length;
 	u32 shortest_body; /* plus 1; 0 before the first */
 	u32 count;
-	struct subscriber subscribers[MAX_SUBSCRIBERS];
+	struct trace_subscriber subscribers[MAX_SUBSCRIBERS];
 };
 
 /* A task column that the observer has been told. */
@@ -79,20 +66,20 @@ void trace_events_close(struct trace_events *events)
 static void add_subscriber(struct known_name *name, struct driver_run *run,
 			   const struct event_def *def, size_t prefix)
 {
-	struct subscriber *subscriber = &name->subscribers[name->count];
+	struct trace_subscriber *subscriber = &name->subscribers[name->count];
 
 	if (name->count == MAX_SUBSCRIBERS) {
 		log_note("%s misses the event %s: over %d drivers want it; please report this",
 			 run->driver->name, name->text, MAX_SUBSCRIBERS);
 		return;
 	}
-	*subscriber = (struct subscriber){ run,
-					   def,
-					   subscriber_is_pattern(def),
-					   .twin = name->count && subscriber[-1].run == run &&
-						   subscriber[-1].def->handle == def->handle,
-					   .prefix = prefix,
-					   .proven = NOTHING_PROVEN };
+	*subscriber = (struct trace_subscriber){ run,
+						 def,
+						 subscriber_is_pattern(def),
+						 .twin = name->count && subscriber[-1].run == run &&
+							 subscriber[-1].def->handle == def->handle,
+						 .prefix = prefix,
+						 .proven = NOTHING_PROVEN };
 	trace_fields_init(&subscriber->fields, def);
 	name->count++;
 }
@@ -189,7 +176,7 @@ static inline u32 tell_task(struct trace_events *events, const struct trace_line
 }
 
 /* A trace does not say what was turned on, so one event vouches for all of its driver. */
-static void attach(struct trace_events *events, struct subscriber *subscriber, u64 now_ns)
+static void attach(struct trace_events *events, struct trace_subscriber *subscriber, u64 now_ns)
 {
 	struct driver_run *run = subscriber->run;
 	const struct driver *driver = run->driver;
@@ -211,8 +198,9 @@ static void attach(struct trace_events *events, struct subscriber *subscriber, u
 	}
 }
 
-static bool names_do_better(const struct trace_events *events, const struct subscriber *subscriber,
-			    bool marked, u32 by_markers, u32 by_names)
+static bool names_do_better(const struct trace_events *events,
+			    const struct trace_subscriber *subscriber, bool marked, u32 by_markers,
+			    u32 by_names)
 {
 	for (unsigned int i = 0; i < EVENT_FIELDS; i++)
 		if (!subscriber->def->fields[i].name)
@@ -226,8 +214,8 @@ static bool names_do_better(const struct trace_events *events, const struct subs
 
 /* For text in which the markers did not find all. Whichever way finds more fields is right. */
 static __attribute__((noinline)) bool try_names(struct trace_events *events,
-						struct subscriber *subscriber, struct slice body,
-						bool marked, struct event *event)
+						struct trace_subscriber *subscriber,
+						struct slice body, bool marked, struct event *event)
 {
 	struct named_field fields[MAX_NAMED_FIELDS];
 	struct event named = { .tag = event->tag };
@@ -256,7 +244,7 @@ static __attribute__((noinline)) bool try_names(struct trace_events *events,
 	return true;
 }
 
-static inline bool read_text(struct trace_events *events, struct subscriber *subscriber,
+static inline bool read_text(struct trace_events *events, struct trace_subscriber *subscriber,
 			     struct slice body, struct event *event)
 {
 	bool marked = trace_fields_read(&subscriber->fields, body, event);
@@ -265,11 +253,18 @@ static inline bool read_text(struct trace_events *events, struct subscriber *sub
 	       try_names(events, subscriber, body, marked, event);
 }
 
-/* Without `fields`, they are in the line's text. */
-static inline __attribute__((always_inline)) bool deliver(struct trace_events *events,
-							  const struct trace_line *line,
-							  const struct named_field *fields,
-							  size_t count, u64 now_ns)
+static inline void hand_over(struct trace_events *events, struct trace_subscriber *subscriber,
+			     const char *name, struct event *event, u64 now_ns)
+{
+	event->tag = subscriber->def->tag;
+	if (subscriber->pattern)
+		subscriber_pass_ending(subscriber->def, name + subscriber->prefix, event);
+	if (unlikely(!subscriber->seen))
+		attach(events, subscriber, now_ns);
+	observer_event(events->observer, subscriber->run, subscriber->def, event, now_ns);
+}
+
+bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns)
 {
 	static const struct event blank;
 	struct known_name *name = look_up(events, line->name);
@@ -279,7 +274,7 @@ static inline __attribute__((always_inline)) bool deliver(struct trace_events *e
 	if (!name || !name->count)
 		return true;
 	for (u32 i = 0; i < name->count; i++) {
-		struct subscriber *subscriber = &name->subscribers[i];
+		struct trace_subscriber *subscriber = &name->subscribers[i];
 		struct event event = blank;
 
 		if (unlikely(observer_is_superseded(subscriber->run, subscriber->def->source))) {
@@ -290,46 +285,34 @@ static inline __attribute__((always_inline)) bool deliver(struct trace_events *e
 			continue;
 		}
 		event.tag = subscriber->def->tag;
-		if (fields ? subscriber->twin ||
-				     !named_fields_read(subscriber->def, fields, count, &event) :
-			     !read_text(events, subscriber, line->body, &event))
+		if (!read_text(events, subscriber, line->body, &event))
 			continue;
 		event.tid = line->tid;
 		event.tgid = tgid;
-		if (subscriber->pattern)
-			subscriber_pass_ending(subscriber->def, name->text + subscriber->prefix,
-					       &event);
-		if (unlikely(!subscriber->seen))
-			attach(events, subscriber, now_ns);
-		observer_event(events->observer, subscriber->run, subscriber->def, &event, now_ns);
+		hand_over(events, subscriber, name->text, &event, now_ns);
 		/* The observer forgets the name of a pid that is used again. */
 		if (unlikely(subscriber->def->takes_pid))
 			events->tasks[event.value[0] % TASK_SLOTS].tid = 0;
 		understood = true;
 	}
-	if (understood && !fields && line->body.length < name->shortest_body - 1)
+	if (understood && line->body.length < name->shortest_body - 1)
 		name->shortest_body = line->body.length + 1;
 	return understood;
 }
 
-bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns)
-{
-	return deliver(events, line, NULL, 0, now_ns);
-}
-
-bool trace_events_deliver_named(struct trace_events *events, const struct trace_line *line,
-				const struct named_field *fields, size_t count, u64 now_ns)
-{
-	static const struct named_field none;
-
-	return deliver(events, line, fields ?: &none, count, now_ns);
-}
-
-bool trace_events_wanted(struct trace_events *events, struct slice name)
+size_t trace_events_subscribers(struct trace_events *events, struct slice name,
+				const struct trace_subscriber **subscribers)
 {
 	const struct known_name *known = look_up(events, name);
 
-	return known && known->count;
+	*subscribers = known ? known->subscribers : NULL;
+	return known ? known->count : 0;
+}
+
+void trace_events_hand_over(struct trace_events *events, struct trace_subscriber *subscriber,
+			    const char *name, struct event *event, u64 now_ns)
+{
+	hand_over(events, subscriber, name, event, now_ns);
 }
 
 bool trace_events_look_whole(struct trace_events *events, const struct trace_line *line)

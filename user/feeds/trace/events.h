@@ -6,9 +6,24 @@
 #pragma once
 
 #include "observer/observer.h"
+#include "feeds/trace/fields.h"
 #include "feeds/trace/named.h"
 
+#define MAX_SUBSCRIBERS 6
+
 struct trace_events;
+
+/* A driver that wants an event. */
+struct trace_subscriber {
+	struct driver_run *run;
+	const struct event_def *def;
+	bool pattern;
+	bool seen;
+	bool twin;  /* its driver lists this name under an earlier system too */
+	u8 prefix;  /* the length of the system in front of the name */
+	u32 proven; /* markers that find these fields do as well as names would */
+	struct trace_fields fields;
+};
 
 /* Sets up every driver. Its sources stay absent until one of its events is seen. */
 int trace_events_open(struct observer *observer, struct trace_events **events);
@@ -17,12 +32,13 @@ void trace_events_close(struct trace_events *events);
 /* false if a driver knows the event's name, and none can read its text. */
 bool trace_events_deliver(struct trace_events *events, const struct trace_line *line, u64 now_ns);
 
-/* The same for an event that is decoded already. Of `line` only the name and the task are read. */
-bool trace_events_deliver_named(struct trace_events *events, const struct trace_line *line,
-				const struct named_field *fields, size_t count, u64 now_ns);
+/* For a feed that decodes events itself. It copies the subscribers, which last until the next call. */
+size_t trace_events_subscribers(struct trace_events *events, struct slice name,
+				const struct trace_subscriber **subscribers);
 
-/* Whether any driver takes events of this name, so that their fields are worth decoding. */
-bool trace_events_wanted(struct trace_events *events, struct slice name);
+/* Takes an event with its fields and its task to one of them. */
+void trace_events_hand_over(struct trace_events *events, struct trace_subscriber *subscriber,
+			    const char *name, struct event *event, u64 now_ns);
 
 /* Whether a last line with no newline looks as whole as the earlier ones of its event. */
 bool trace_events_look_whole(struct trace_events *events, const struct trace_line *line);

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include "feeds/perfetto/layouts.h"
+
+#include <stdlib.h>
+
+#include "feeds/perfetto/tasks.h"
+
+/* A record's flags: a bit for each value that it holds, and then these. */
+#define HAS_STRING(number) (1U << (EVENT_FIELDS + (number)))
+#define IS_WIDE (1U << 15) /* its values have 64 bits, and not 32 */
+#define VALUE_BITS ((1U << EVENT_FIELDS) - 1)
+_Static_assert(EVENT_FIELDS + EVENT_STRINGS <= 15, "a record's flags have 16 bits");
+
+#define MARKER_TEXT 2 /* its column */
+#define MAX_MARKER_LENGTH 255
+
+/* The driver's fields that go by this name, as bits. */
+static u32 fields_named(const struct event_def *def, struct wire name)
+{
+	struct named_field probe = { { (const char *)name.at, wire_length(name) }, { "1", 1 } };
+	struct event event = { 0 };
+
+	named_fields_read(def, &probe, 1, &event);
+	return event.present;
+}
+
+/* Layouts of one event share their taps. Returns its kind, or 0 when there are too many. */
+static u8 find_tap(struct layouts *layouts, const char *name, const struct trace_subscriber *wanted)
+{
+	struct tap *tap = layouts->taps;
+
+	for (; tap < layouts->taps + layouts->tap_count; tap++)
+		if (tap->subscriber.def == wanted->def && !strcmp(tap->name, name))
+			return KIND_FIRST_TAP + (tap - layouts->taps);
+	if (layouts->tap_count == ARRAY_SIZE(layouts->taps))
+		return 0;
+	tap->subscriber = *wanted;
+	memcpy(tap->name, name, sizeof(tap->name));
+	tap->age_field = __builtin_ffs((int)fields_named(wanted->def, wire_of("age_ns", 6)));
+	tap->is_gpu = !wanted->run->driver->sources[wanted->def->source].auxiliary;
+	for (unsigned int i = 0; i < EVENT_FIELDS; i++) {
+		tap->strings |= (wanted->def->fields[i].type == FIELD_STRING) << i;
+		tap->wants_fields |= !!wanted->def->fields[i].name;
+	}
+	return KIND_FIRST_TAP + layouts->tap_count++;
+}
+
+struct layout *layouts_add(struct layouts *layouts, u64 key, struct wire name)
+{
+	struct layout wanted = { 0 }, **place;
+	const struct trace_subscriber *subscribers;
+	size_t count;
+
+	layouts->by_key.value_size = sizeof(struct layout *);
+	if (layouts->by_key.count == MAX_EVENT_TYPES && !map_find(&layouts->by_key, key))
+		return NULL;
+	place = map_put(&layouts->by_key, key);
+	if (!place)
+		return NULL;
+	layouts->count -= !!*place;
+	free(*place);
+	*place = NULL;
+	wire_text(name, wanted.name, sizeof(wanted.name));
+	wanted.names_tasks = tasks_are_named_by(wanted.name);
+	wanted.is_marker = !strcmp(wanted.name, "tracing_mark_write");
+	count = trace_events_subscribers(
+		layouts->events, (struct slice){ wanted.name, strlen(wanted.name) }, &subscribers);
+	for (size_t i = 0; i < count; i++) {
+		u8 kind = subscribers[i].twin ? 0 : find_tap(layouts, wanted.name, &subscribers[i]);
+
+		if (kind)
+			wanted.taps[wanted.tap_count++].kind = kind;
+	}
+	if ((wanted.tap_count || wanted.names_tasks) && layouts->count < MAX_LAYOUTS &&
+	    (*place = malloc(sizeof(wanted)))) {
+		**place = wanted;
+		layouts->count++;
+	}
+	return *place;
+}
+
+void layouts_name_column(struct layouts *layouts, struct layout *layout, u32 column,
+			 struct wire name)
+{
+	if (!column || column >= MAX_COLUMNS || !wire_length(name) ||
+	    wire_length(name) >= COLUMN_NAME_SIZE)
+		return;
+	layout->columns[column].length = wire_length(name);
+	memcpy(layout->columns[column].text, name.at, wire_length(name));
+	for (unsigned int i = 0; i < layout->tap_count; i++) {
+		const struct tap *tap = &layouts->taps[layout->taps[i].kind - KIND_FIRST_TAP];
+
+		for (u32 bits = fields_named(tap->subscriber.def, name); bits; bits &= bits - 1) {
+			layout->taps[i].columns[__builtin_ctz(bits)] = column;
+			layout->taps[i].fields |= bits;
+		}
+	}
+}
+
+u32 layout_column(const struct layout *layout, struct wire name)
+{
+	for (u32 column = 1; wire_length(name) && column < MAX_COLUMNS; column++)
+		if (column_is(&layout->columns[column], name))
+			return column;
+	return 0;
+}
+
+struct layout *layouts_typed(struct layouts *layouts, u64 key, const char *name, const char *fields)
+{
+	struct layout *layout;
+
+	if (layouts_find(layouts, key, &layout))
+		return layout;
+	layout = layouts_add(layouts, key, wire_of(name, strlen(name)));
+	for (u32 column = 1; layout && *fields; column++) {
+		size_t length = strcspn(fields, " ");
+
+		layouts_name_column(layouts, layout, column, wire_of(fields, length));
+		fields += length + !!fields[length];
+	}
+	return layout;
+}
+
+static inline u8 *pack_values(struct record *record, const u64 *values, u32 present, u64 all_bits)
+{
+	u8 *out = record->body;
+
+	record->flags = present | (all_bits >> 32 ? IS_WIDE : 0);
+	for (; present; present &= present - 1) {
+		u64 value = values[__builtin_ctz(present)];
+
+		if (likely(!(all_bits >> 32))) {
+			*(u32 *)out = (u32)value;
+			out += sizeof(u32);
+		} else {
+			*(u64 *)out = value;
+			out += sizeof(u64);
+		}
+	}
+	return out;
+}
+
+static u8 *pack_string(struct record *record, u8 *out, unsigned int number, struct wire text)
+{
+	size_t length =
+		wire_length(text) < EVENT_STRING_SIZE ? wire_length(text) : EVENT_STRING_SIZE - 1;
+
+	if (number >= EVENT_STRINGS || !length)
+		return out;
+	record->flags |= HAS_STRING(number);
+	*out++ = length;
+	return mempcpy(out, text.at, length);
+}
+
+void layouts_unpack(const struct record *record, struct event *event)
+{
+	const u8 *at = record->body;
+
+	event->present = record->flags & VALUE_BITS;
+	for (u32 bits = event->present; bits; bits &= bits - 1) {
+		bool wide = record->flags & IS_WIDE;
+
+		event->value[__builtin_ctz(bits)] = wide ? *(const u64 *)at : *(const u32 *)at;
+		at += wide ? sizeof(u64) : sizeof(u32);
+	}
+	for (unsigned int i = 0; i < EVENT_STRINGS; i++) {
+		if (likely(!(record->flags & HAS_STRING(i))))
+			continue;
+		memcpy(event->string[i], at + 1, *at);
+		at += 1 + *at;
+	}
+}
+
+/* Each returns the end of the record's body, or NULL if the event is nothing to this driver. */
+static u8 *pack_marker(struct record *record, const struct tap *tap, struct wire text)
+{
+	char line[MAX_MARKER_LENGTH + 1 + TRACE_FIELDS_PADDING];
+	size_t length = strcspn(wire_text(text, line, MAX_MARKER_LENGTH + 1), "\n");
+	struct event event = { 0 };
+	u64 all_bits = 0;
+	u8 *out;
+
+	memset(line + length, '\n', 1 + TRACE_FIELDS_PADDING);
+	if (!trace_fields_read(&tap->subscriber.fields, (struct slice){ line, length }, &event))
+		return NULL;
+	for (unsigned int i = 0; i < EVENT_FIELDS; i++) {
+		all_bits |= event.value[i];
+		event.present |= !!event.value[i] << i;
+	}
+	out = pack_values(record, event.value, event.present, all_bits);
+	for (unsigned int i = 0; i < EVENT_STRINGS; i++)
+		out = pack_string(record, out, i,
+				  wire_of(event.string[i], strlen(event.string[i])));
+	return out;
+}
+
+static inline u8 *pack_columns(struct record *record, const struct tap *tap,
+			       const struct binding *binding, const struct columns *columns)
+{
+	u64 values[EVENT_FIELDS], all_bits = 0;
+	unsigned int number = 0;
+	u32 present = 0;
+	u8 *out;
+
+	for (u32 bits = binding->fields; bits; bits &= bits - 1) {
+		u32 field = __builtin_ctz(bits), column = binding->columns[field];
+
+		if (likely(columns->present >> column & 1)) {
+			present |= 1U << field;
+			all_bits |= values[field] = columns->values[column];
+		}
+	}
+	if (unlikely(!present && tap->wants_fields))
+		return NULL;
+	out = pack_values(record, values, present, all_bits);
+	for (u32 bits = tap->strings; unlikely(bits); bits &= bits - 1)
+		out = pack_string(
+			record, out, number++,
+			columns_get(columns, binding->columns[__builtin_ctz(bits)]).bytes);
+	return out;
+}
+
+void layouts_record(struct layouts *layouts, const struct layout *layout,
+		    const struct columns *columns, u64 time_ns, u32 tid)
+{
+	for (unsigned int i = 0; layout && i < layout->tap_count; i++) {
+		const struct binding *binding = &layout->taps[i];
+		const struct tap *tap = &layouts->taps[binding->kind - KIND_FIRST_TAP];
+		struct record *record;
+		u8 *end;
+
+		if (unlikely(tap->superseded))
+			continue;
+		record = order_reserve(layouts->order, time_ns);
+		end = layout->is_marker ?
+			      pack_marker(record, tap, columns_get(columns, MARKER_TEXT).bytes) :
+			      pack_columns(record, tap, binding, columns);
+		if (unlikely(!end))
+			continue;
+		record->tid = tid;
+		record->kind = binding->kind;
+		order_commit(layouts->order, record, end - record->body);
+		layouts->saw_gpu |= tap->is_gpu;
+	}
+}
+
+void layouts_free(struct layouts *layouts)
+{
+	for (size_t at = 0; at < layouts->by_key.capacity; at++)
+		if (layouts->by_key.keys[at])
+			free(((struct layout **)layouts->by_key.values)[at]);
+	map_clear(&layouts->by_key);
+}

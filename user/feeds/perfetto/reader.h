@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Turns a trace's packets into records, in the order of the file. */
+#pragma once
+
+#include "feeds/perfetto/capture.h"
+#include "feeds/perfetto/packets.h"
+#include "feeds/perfetto/tasks.h"
+
+/* Keys of layouts. An ftrace event's own number is one too. */
+#define KEY_OF_PACKET(number) (1ULL << 32 | (number))
+#define KEY_OF_NAME(hash) (1ULL << 63 | (hash))
+
+struct perfetto_reader {
+	struct packets packets;
+	struct capture capture;
+	struct layouts layouts;
+	struct tasks tasks;
+	struct order order;
+	struct columns columns;
+	u64 unreadable_events;
+	bool has_gpu_frequency; /* as an event, which is better than polling */
+	char *dumps;		/* that gpu-top's own timelines carry */
+	size_t dump_bytes;
+};
+
+enum packet_outcome {
+	PACKET_READ,
+	PACKET_BEGINS_PART, /* read it again after capture_begin_part() */
+};
+
+/* Returns an enum packet_outcome, or an error that it has reported. */
+int reader_take_packet(struct perfetto_reader *reader, struct wire packet);
+
+/* Events are missing before this time. */
+void reader_add_gap(struct perfetto_reader *reader, u64 time_ns);
+
+static inline u64 wire_hash(struct wire bytes)
+{
+	u64 hash = wire_length(bytes), word = 0;
+
+	for (; wire_length(bytes) > sizeof(word); bytes.at += sizeof(word)) {
+		memcpy(&word, bytes.at, sizeof(word));
+		hash = (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
+	}
+	if (word)
+		memcpy(&word, bytes.end - sizeof(word), sizeof(word));
+	for (; !word && bytes.at < bytes.end; bytes.at++)
+		hash = hash * 257 + *bytes.at;
+	return (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
+}
+
+/* ftrace.c */
+void reader_take_bundle(struct perfetto_reader *reader, struct wire bundle, bool after_loss);
+
+/* android.c: what is no kernel event is given to the drivers as if it were one. */
+void reader_take_frame(struct perfetto_reader *reader, struct wire frame, u64 time_ns);
+void reader_take_counters(struct perfetto_reader *reader, struct wire counters, u64 time_ns);
+void reader_take_interned(struct perfetto_reader *reader, struct wire interned);
+void reader_take_memory(struct perfetto_reader *reader, struct wire memory, u64 time_ns);
+void reader_take_polled(struct perfetto_reader *reader, struct wire polled, u64 time_ns);
