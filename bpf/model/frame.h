@@ -18,7 +18,7 @@ struct frame {
 	u32 owner;
 	u32 framebuffer;
 	u32 flags;
-	u32 unused;
+	u32 fenced; /* it was seen to carry a fence */
 };
 
 struct late_flip {

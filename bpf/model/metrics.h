@@ -6,8 +6,8 @@
  * kind    HISTOGRAM; COUNTER; GAUGE; CLOCK, a counter of time that runs while something is on;
  *         AGE, a gauge that is stored as a timestamp and read as the time since.
  * place   what a series key's `place` numbers: an ENGINE, a GPU, a DISPLAY or NOWHERE.
- * detail  the labels in a key's `detail`: "a" or "a,b" hold name numbers, "#a" a plain number,
- *         and "#hertz" is in kilohertz. NOWHERE metrics and late frames are made in user space.
+ * detail  the labels in a key's `detail`: "a", "a,b" or "a,b,c" hold name numbers, "#a" a plain
+ *         number, and "#hertz" is in kilohertz.
  * topic   the suffix of the sources that feed it, as in "kbase.jobs".
  */
 #pragma once
@@ -86,6 +86,22 @@ X(FRAME_LATENCY, "frame_latency_seconds", HISTOGRAM, SECONDS, DISPLAY, PROCESS, 
   "From the request for a flip to the screen, by the committing process.") \
 X(LATE_FRAMES, "late_frames_total", COUNTER, COUNT, DISPLAY, SHARED, "cause,reason,blocker", \
   "flips", "Frames that reached the screen later than their cadence, by cause.") \
+X(APP_FRAMES, "app_frames_total", COUNTER, COUNT, NOWHERE, PROCESS, "", "apps", \
+  "Frames that a process presented, each counted once.") \
+X(APP_FRAME_INTERVAL, "app_frame_interval_seconds", HISTOGRAM, SECONDS, NOWHERE, PROCESS, "", \
+  "apps", "Time from one frame of a window to its next, pauses included.") \
+X(APP_FRAME_CPU, "app_frame_cpu_seconds", HISTOGRAM, SECONDS, NOWHERE, PROCESS, "state", "apps", \
+  "The part of a frame's time that its thread spent in a state.") \
+X(APP_FRAME_GPU, "app_frame_gpu_seconds", HISTOGRAM, SECONDS, NOWHERE, PROCESS, "", "apps", \
+  "From the hand-over of a frame's GPU work to its end, where fences or markers tell.") \
+X(APP_FRAME_LATENCY, "app_frame_latency_seconds", HISTOGRAM, SECONDS, NOWHERE, PROCESS, "", \
+  "apps", "From a frame being presented to the screen.") \
+X(APP_FRAMES_DROPPED, "app_frames_dropped_total", COUNTER, COUNT, NOWHERE, PROCESS, "", "apps", \
+  "Frames that were presented and never shown.") \
+X(APP_LATE_FRAMES, "app_late_frames_total", COUNTER, COUNT, NOWHERE, PROCESS, \
+  "cause,reason,blocker", "apps", "Frames of a process that overran their budget, by cause.") \
+X(APP_PAUSES, "app_pauses_total", COUNTER, COUNT, NOWHERE, PROCESS, "state", "apps", \
+  "Gaps of over 500 ms after a steady cadence, by what the thread mostly did.") \
 X(SOURCE_AGE, "source_last_event_age_seconds", GAUGE, SECONDS, NOWHERE, SHARED, "source", "", \
   "Time since a source last saw an event that changed something.") \
 X(ANOMALIES, "anomalies_total", COUNTER, COUNT, NOWHERE, SHARED, "source,anomaly", "", \

@@ -40,6 +40,15 @@ enum rank {
 	RANK_FDINFO_MEMORY = RANK(5, 1),
 	RANK_GPU_MEM_TOTAL,
 	RANK_KBASE_MEMORY,
+
+	/* An app's frames. This contest is held for each process: see model/app.h. */
+	RANK_COMMIT_FRAMES = RANK(15, 1),
+	RANK_WAYLAND_FRAMES,
+	RANK_QUEUED_FRAMES, /* Android's queueBuffer */
+	RANK_VULKAN_FRAMES,
+	RANK_LAYER_FRAMES,    /* a Vulkan layer, which calls the driver */
+	RANK_GL_FRAMES,	      /* GL can be built on Vulkan */
+	RANK_TIMELINE_FRAMES, /* the compositor's own record */
 };
 
 /* The rule. Two writers may race, and then the better one wins at its next claim. */

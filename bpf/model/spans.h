@@ -17,6 +17,9 @@
  *   FLIPS           a screen update, an instant
  *   FLIP_STAGE      a framebuffer's stay in a stage; the framebuffer's id
  *   LATE_FRAMES     from the flip before a late one to the late one; see ledger/late_records.h
+ *   APP_FRAMES      from a surface's frame before to this one; the surface's number
+ *   APP_FRAME_GPU, APP_FRAME_LATENCY    as their metrics
+ *   APP_LATE_FRAMES, APP_PAUSES         from the frame before; likewise a record
  */
 #pragma once
 
@@ -68,4 +71,13 @@ MODEL_FN void span_of_gpu(struct model *m, enum gpu_history kind, u64 key, u64 s
 		history_append(&side_store(m)->gpu_history[bounded(KEY_PLACE(key), MAX_GPUS)][kind],
 			       key, start_ns, end_ns, value);
 	span_stream(m, key, start_ns, end_ns, value);
+}
+
+/* A late flip, an app's late frame or its pause. frames/late.c announces them all. */
+MODEL_FN bool span_is_hitch(const struct span *span)
+{
+	u32 metric = KEY_METRIC(span->key);
+
+	return metric == METRIC_LATE_FRAMES || metric == METRIC_APP_LATE_FRAMES ||
+	       metric == METRIC_APP_PAUSES;
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "model/app_state.h"
 #include "model/metrics.h"
 #include "model/types.h"
 
@@ -81,6 +82,7 @@ MODEL_FN u64 series_key(u32 metric, u32 place, u32 process, u32 detail)
 #define KEY_PROCESS(key) ((u32)((key) >> 16 & 0xffff))
 #define KEY_DETAIL(key) ((u32)((key) >> 32))
 #define TWO_NAMES(first, second) ((u32)(first) | (u32)(second) << 16)
+#define THREE_NAMES(first, second, third) ((u32)(first) | (u32)(second) << 10 | (u32)(third) << 20)
 
 /* The key of anything but a series: no metric, its table, and 48 bits of identity. */
 MODEL_FN u64 entry_key(enum table table, u64 identity)
@@ -231,6 +233,7 @@ struct store {
 	struct process processes[MAX_PROCESSES];
 	struct span_ring engine_history[MAX_ENGINES];
 	struct span_ring gpu_history[MAX_GPUS][GPU_HISTORIES];
+	struct apps apps;
 };
 
 enum anomaly {

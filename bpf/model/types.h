@@ -94,3 +94,18 @@ MODEL_FN u64 later_of(u64 a_ns, u64 b_ns)
 {
 	return a_ns > b_ns ? a_ns : b_ns;
 }
+
+MODEL_FN u64 earlier_of(u64 a_ns, u64 b_ns)
+{
+	return a_ns < b_ns ? a_ns : b_ns;
+}
+
+MODEL_FN u64 excess_of(u64 ns, u64 allowed_ns)
+{
+	return ns > allowed_ns ? ns - allowed_ns : 0;
+}
+
+MODEL_FN u64 distance(u64 a, u64 b)
+{
+	return a > b ? a - b : b - a;
+}

@@ -43,6 +43,7 @@ const char *flag_input(const char *text, void *target);	   /* the same: a file t
 const char *flag_duration(const char *text, void *target); /* u64 nanoseconds, above 0 */
 const char *flag_delay(const char *text, void *target);	   /* the same, or 0 */
 const char *flag_count(const char *text, void *target);	   /* unsigned int, above 0 */
+const char *flag_fps(const char *text, void *target);	   /* u64 nanoseconds a frame */
 const char *flag_pid(const char *text, void *target);	   /* const char * */
 const char *flag_feed(const char *text, void *target);	   /* const char * */
 const char *flag_label(const char *text, void *target);	   /* json_t *, an object made at need */
@@ -77,6 +78,15 @@ int flags_parse(const struct command *command, const struct flag *flags, int arg
 	  flag_input, &(options)->observer.btf_path }, \
 	{ 0, "global-trace-buffer", NULL, "let tracefs use the one buffer of a kernel with no instances", \
 	  flag_switch, &(options)->observer.global_trace_buffer }
+
+#define FLAGS_TARGET_FPS(options) \
+	{ 0, "target-fps", "N", "judge frames against this rate, and not by their own cadence", \
+	  flag_fps, &(options)->observer.target_ns }
+
+#define FLAGS_FRAMES(options) \
+	FLAGS_TARGET_FPS(options), \
+	{ 0, "cpu-detail", NULL, "say what a frame's thread waited for, and who held the CPU; " \
+	  "adds to every context switch and system call", flag_switch, &(options)->observer.cpu_detail }
 
 #define FLAGS_FROM(options) \
 	{ 0, "from", "FILE|-|URL", "read a trace, a dump or another gpu-top, not this kernel", \

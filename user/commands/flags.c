@@ -71,6 +71,17 @@ const char *flag_count(const char *text, void *target)
 	return NULL;
 }
 
+const char *flag_fps(const char *text, void *target)
+{
+	char *end;
+	double fps = strtod(text, &end);
+
+	if (text[strspn(text, "0123456789.")] || *end || fps < 1 || fps > 1000)
+		return "frames per second from 1 to 1000, such as 60 or 59.94";
+	*(u64 *)target = (u64)(NS_PER_S / fps + 0.5);
+	return NULL;
+}
+
 const char *flag_pid(const char *text, void *target)
 {
 	unsigned int pid;

@@ -184,6 +184,7 @@ static int run_hist(const struct command *command, int argc, char **argv)
 		{ 0, "label", "KEY=VALUE", "note this in the dump; repeatable", flag_label,
 		  &hist.labels },
 		FLAGS_FROM(&hist.watch),
+		FLAGS_FRAMES(&hist.watch),
 		FLAGS_KERNEL(&hist.watch),
 		{ 0 },
 	};

@@ -117,6 +117,7 @@ static int run_serve(const struct command *command, int argc, char **argv)
 		{ 0, "max-apps", "COUNT", "how many get series; the rest are 'other' (default: 64)",
 		  flag_max_apps, &options.max_apps },
 		FLAGS_FROM(&options.watch),
+		FLAGS_TARGET_FPS(&options.watch),
 		FLAGS_KERNEL(&options.watch),
 		{ 0 },
 	};

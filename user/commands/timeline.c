@@ -168,6 +168,7 @@ static int run_timeline(const struct command *command, int argc, char **argv)
 		{ 0, "around", "DURATION", "how much to keep before and after one (default: 2s)",
 		  flag_duration, &timeline.follower.around_ns },
 		FLAGS_FROM(&timeline.watch),
+		FLAGS_FRAMES(&timeline.watch),
 		FLAGS_KERNEL(&timeline.watch),
 		{ 0 },
 	};

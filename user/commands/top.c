@@ -61,6 +61,7 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 		  &top->csv },
 		{ 'o', "output", "FILE", "write there, not to the screen", flag_text, &top->path },
 		FLAGS_FROM(&top->watch),
+		FLAGS_FRAMES(&top->watch),
 		FLAGS_KERNEL(&top->watch),
 		{ 0 },
 	};

@@ -7,6 +7,7 @@
 #include "snapshots/snapshot.h"
 
 struct kernel;
+struct late_frames;
 struct ledger;
 
 enum field_type {
@@ -104,6 +105,7 @@ struct driver_run {
 	void *private;	     /* `private_size` zeroed bytes that only user space sees */
 	struct source *sources; /* a driver with no events sets their state itself */
 	struct ledger *ledger;
+	struct late_frames *late_frames;
 	const struct kernel *kernel; /* NULL for a trace */
 	const json_t *context;	     /* of the snapshots, as far as it is known */
 	const char *feed;

@@ -4,6 +4,11 @@
 
 #include <stdlib.h>
 
+#include "model/spans.h"
+
+/* A driver may log a job's end just after it has signalled the job's fence. */
+#define SIGNAL_SLACK_NS (200 * NS_PER_US)
+
 static const u64 basis_metrics[BASIS_NONE] = {
 	[BASIS_RUNNING] = METRIC_BIT(METRIC_JOB_RUN),
 	[BASIS_IN_FLIGHT] = METRIC_BIT(METRIC_ENGINE_BUSY) | METRIC_BIT(METRIC_JOB_LATENCY),
@@ -43,7 +48,7 @@ static int by_start(const void *left, const void *right)
 
 void activity_gather(struct activity *activity, struct ledger *ledger, struct stretch stretch)
 {
-	*activity = (struct activity){ .complete = true, .basis = BASIS_NONE };
+	*activity = (struct activity){ ledger, .complete = true, .basis = BASIS_NONE };
 	if (!ledger_history(ledger, stretch.from_ns, stretch.to_ns, collect, activity))
 		activity->complete = false;
 	if (activity->count)
@@ -121,4 +126,31 @@ size_t activity_rank(const struct activity *activity, u64 places, struct stretch
 			(struct share){ process, activity_covered_ns(activity, its, stretch) });
 	}
 	return count;
+}
+
+const struct span *activity_last_finished(const struct activity *activity, u32 process,
+					struct stretch stretch)
+{
+	const struct span *last = NULL;
+
+	for (size_t i = 0; i < activity->count; i++) {
+		const struct span *span = &activity->spans[i];
+
+		if (activity->work_metrics >> KEY_METRIC(span->key) & 1 &&
+		    (process == PROCESS_NONE || process == KEY_PROCESS(span->key)) &&
+		    !(span->value & (SPAN_PREEMPTED | SPAN_UNFINISHED)) &&
+		    span->end_ns > stretch.from_ns &&
+		    span->end_ns <= stretch.to_ns + SIGNAL_SLACK_NS &&
+		    (!last || span->end_ns > last->end_ns))
+			last = span;
+	}
+	return last;
+}
+
+u64 activity_busy_ns(const struct activity *activity, struct stretch stretch)
+{
+	struct span_choice work = { activity->work_metrics | METRIC_BIT(METRIC_POWER_UPS),
+				    ALL_PLACES };
+
+	return activity->basis < BASIS_RESIDENT ? activity_covered_ns(activity, work, stretch) : 0;
 }

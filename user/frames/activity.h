@@ -17,7 +17,13 @@ struct stretch {
 	u64 to_ns;
 };
 
+static inline u64 stretch_ns(struct stretch stretch)
+{
+	return excess_of(stretch.to_ns, stretch.from_ns);
+}
+
 struct activity {
+	struct ledger *ledger;
 	struct span *spans; /* by their starts */
 	size_t count;
 	size_t room;
@@ -55,3 +61,10 @@ size_t activity_rank(const struct activity *activity, u64 places, struct stretch
 size_t shares_insert(struct share *top, size_t count, size_t room, struct share share);
 
 u64 span_overlap_ns(const struct span *span, struct stretch stretch);
+
+/* The work that ended last within `stretch`, of one process or of any. NULL if none did. */
+const struct span *activity_last_finished(const struct activity *activity, u32 process,
+					  struct stretch stretch);
+
+/* The time in which any process had work on a GPU, or one was powering up. 0 if that is unknown. */
+u64 activity_busy_ns(const struct activity *activity, struct stretch stretch);

@@ -1,176 +1,87 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* Joins a late frame with what the GPU did meanwhile. docs/frames.md lists the fields. */
 #include "frames/late.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "frames/verdict.h"
+#include "frames/record.h"
 #include "ledger/late_records.h"
-#include "model/account.h"
+#include "model/app.h"
 #include "util/text.h"
+
+#define MAX_BLOCKERS 32
+#define MAX_WAITING 32
+#define MAX_RECENT 8
 
 /* gpu_work_period comes at least every half second. */
 #define REPORT_DELAY_NS (600 * NS_PER_MS)
 
-_Static_assert(LATE_WORD_SIZE >= NAME_SIZE, "name_number() reads a whole, padded name");
+struct hitch {
+	struct late_frame record;
+	struct stretch stretch;
+	u32 display;
+	u32 process;
+};
 
-#define SET_TEXT(field, text) text_copy(field, sizeof(field), (text) ?: "")
+/* The latest few. A used one is zeroed. */
+struct recent {
+	struct hitch hitches[MAX_RECENT];
+	unsigned int next;
+};
 
-/* To a thousandth. */
-static struct optional share_of(u64 busy_ns, struct stretch stretch)
+struct late_frames {
+	struct ledger *ledger;
+	struct model *model;
+	u64 since_ns;
+	char blockers[MAX_BLOCKERS][3 * COMM_SIZE + 1];
+	struct hitch waiting[MAX_WAITING]; /* for their GPU's report, oldest first */
+	size_t waiting_count;
+	/* A compositor's flip is late only with a client's frame, and either may be told first. */
+	struct recent flips, presents;
+};
+
+static u32 number_of(struct model *m, const char *name)
 {
-	u64 whole_ns = stretch.to_ns - stretch.from_ns;
-	u64 thousandths = busy_ns < whole_ns ? (1000 * busy_ns + whole_ns / 2) / whole_ns : 1000;
+	char padded[NAME_SIZE] = "";
 
-	return (struct optional){ true, thousandths * (WHOLE_PPB / 1000) };
+	text_copy(padded, sizeof(padded), name ?: "");
+	return *padded ? name_number(m, padded) : 0;
 }
 
-static struct late_process name_process(struct ledger *ledger, u32 process, u64 ns)
+struct late_frames *late_frames_create(struct ledger *ledger, struct model *m, u64 target_ns)
 {
-	struct late_process named = { .ns = ns };
-	struct labels labels = { 0 };
-	struct label_text text;
+	struct late_frames *frames = calloc(1, sizeof(*frames));
 
-	ledger_labels(ledger, series_key(METRIC_PROCESS_BUSY, GPU_DEFAULT, process, 0), &labels,
-		      &text);
-	SET_TEXT(named.pid, labels_get(&labels, "pid"));
-	SET_TEXT(named.comm, labels_get(&labels, "comm"));
-	return named;
+	if (!frames)
+		return NULL;
+	frames->ledger = ledger;
+	frames->model = m;
+	apps_of(m)->target_ns = target_ns;
+	for (enum cpu_state state = CPU_RUNNING; state < CPU_STATES; state++)
+		apps_of(m)->state_names[state] = number_of(m, late_state_name(state));
+	return frames;
 }
 
-static struct optional stage_of(u64 start_ns, u64 end_ns)
+static void settle_oldest(struct late_frames *frames)
 {
-	bool known = start_ns && end_ns >= start_ns;
+	struct hitch *oldest = frames->waiting;
 
-	return (struct optional){ known, known ? end_ns - start_ns : 0 };
-}
-
-static void set_commit(struct late_frame *record, const struct late_flip *late)
-{
-	const struct frame *frame = &late->frame;
-
-	record->framebuffer = frame->framebuffer;
-	record->stage_ns[0] = stage_of(late->previous_ns, frame->request_ns);
-	record->stage_ns[1] = stage_of(frame->request_ns, frame->fence_ns);
-	record->stage_ns[2] = stage_of(frame->fence_ns, frame->applied_ns ?: late->screen_ns);
-	record->stage_ns[3] = stage_of(frame->applied_ns, late->screen_ns);
-}
-
-/* Spans that overlap are one happening, as when several domains power up together. */
-static u64 count_happenings(const struct activity *activity, struct stretch stretch,
-			    enum metric_id metric, u64 *covered_ns)
-{
-	u64 until_ns = 0, count = 0;
-
-	*covered_ns = activity_covered_ns(
-		activity, (struct span_choice){ METRIC_BIT(metric), ALL_PLACES }, stretch);
-	for (size_t i = 0; i < activity->count; i++) {
-		const struct span *span = &activity->spans[i];
-
-		if (KEY_METRIC(span->key) == metric) {
-			count += span->start_ns > until_ns;
-			until_ns = later_of(until_ns, span->end_ns);
-		}
-	}
-	return count;
-}
-
-/* Whether no run in a stretch means that the GPU was idle. */
-static bool runs_are_timed(struct model *m)
-{
-	for (u32 engine = 1; engine < MAX_ENGINES; engine++)
-		if (engine_at(m, engine)->timed)
-			return true;
-	return false;
-}
-
-static void describe_gpu(struct late_gpu *gpu, struct ledger *ledger, struct model *m,
-			 const struct activity *activity, struct stretch stretch)
-{
-	static const char *const bases[BASIS_NONE + 1] = { "running", "in-flight", "resident" };
-	struct span_choice busy = { METRIC_BIT(METRIC_JOB_RUN) | METRIC_BIT(METRIC_ENGINE_BUSY),
-				    ALL_PLACES };
-	u64 busy_ns = activity_covered_ns(activity, busy, stretch);
-	struct share top[LATE_LISTED];
-	size_t count = activity_rank(activity, ALL_PLACES, stretch, top, LATE_LISTED);
-
-	gpu->incomplete = !activity->complete;
-	if (activity->complete && (busy_ns || (activity->basis == BASIS_NONE && runs_are_timed(m))))
-		gpu->busy_ppb = share_of(busy_ns, stretch);
-	for (size_t i = 0; i < count; i++)
-		gpu->processes[i] = name_process(ledger, top[i].who, top[i].ns);
-	if (count)
-		SET_TEXT(gpu->basis, bases[activity->basis]);
-	gpu->power_ups = count_happenings(activity, stretch, METRIC_POWER_UPS, &gpu->power_up_ns);
-	gpu->page_faults =
-		count_happenings(activity, stretch, METRIC_PAGE_FAULTS, &gpu->page_fault_ns);
-}
-
-/* A report's busy time, as if it were spread evenly over its period. */
-static u64 reported_busy_ns(const struct span *report, struct stretch stretch)
-{
-	u64 overlap_ns = span_overlap_ns(report, stretch);
-
-	if (KEY_METRIC(report->key) != METRIC_UID_BUSY || !overlap_ns)
-		return 0;
-	return (u64)((double)report->value * (double)overlap_ns /
-		     (double)(report->end_ns - report->start_ns));
-}
-
-static void add_reports(struct late_gpu *gpu, struct activity *activity, struct stretch stretch)
-{
-	struct stretch reported = stretch;
-	struct share top[LATE_LISTED];
-	size_t count = 0;
-	u64 busy_ns = 0;
-
-	for (size_t i = 0; i < activity->count; i++) {
-		struct share share = { KEY_DETAIL(activity->spans[i].key) };
-
-		if (!reported_busy_ns(&activity->spans[i], stretch))
-			continue;
-		for (struct span *span = &activity->spans[i];
-		     span < activity->spans + activity->count; span++) {
-			if (KEY_DETAIL(span->key) != share.who || !reported_busy_ns(span, stretch))
-				continue;
-			share.ns += reported_busy_ns(span, stretch);
-			span->value = 0; /* counted */
-			if (span->start_ns < reported.from_ns)
-				reported.from_ns = span->start_ns;
-			reported.to_ns = later_of(reported.to_ns, span->end_ns);
-		}
-		busy_ns += share.ns;
-		count = shares_insert(top, count, LATE_LISTED, share);
-	}
-	for (size_t i = 0; i < count; i++) {
-		snprintf(gpu->uids[i].uid, sizeof(gpu->uids[i].uid), "%u", top[i].who);
-		gpu->uids[i].busy_ppb = share_of(top[i].ns, stretch);
-	}
-	if (count) {
-		gpu->busy_ppb = share_of(busy_ns, stretch);
-		gpu->busy_over_ns = reported.to_ns - reported.from_ns;
-	}
-}
-
-static void settle_oldest(struct late_frames *frames, struct ledger *ledger)
-{
-	struct waiting_frame *oldest = frames->waiting;
-	struct activity activity;
-
-	activity_gather(&activity, ledger, oldest->stretch);
-	add_reports(&oldest->frame.gpu, &activity, oldest->stretch);
-	activity_free(&activity);
-	snapshot_add_late_frame(ledger_notes(ledger), &oldest->frame);
+	record_gpu_reports(&oldest->record.gpu, frames->ledger, oldest->stretch);
+	snapshot_add_late_frame(ledger_notes(frames->ledger), &oldest->record);
 	memmove(oldest, oldest + 1, --frames->waiting_count * sizeof(*oldest));
 }
 
-u64 late_frames_settle(struct late_frames *frames, struct ledger *ledger, u64 now_ns)
+void late_frames_settle(struct late_frames *frames, u64 now_ns)
 {
 	while (frames->waiting_count &&
 	       frames->waiting[0].stretch.to_ns + REPORT_DELAY_NS <= now_ns)
-		settle_oldest(frames, ledger);
-	return frames->waiting_count ? frames->waiting[0].stretch.to_ns + REPORT_DELAY_NS : 0;
+		settle_oldest(frames);
+}
+
+void late_frames_reset(struct late_frames *frames, u64 now_ns)
+{
+	frames->since_ns = now_ns;
+	frames->waiting_count = 0;
 }
 
 /* The first MAX_BLOCKERS names become labels, and any later one is "other". */
@@ -185,22 +96,7 @@ static const char *blocker_label(struct late_frames *frames, const char *name)
 	return *name ? "other" : NULL;
 }
 
-static void set_verdict(struct late_frame *record, struct ledger *ledger,
-			const struct verdict *verdict)
-{
-	SET_TEXT(record->cause, verdict->cause);
-	SET_TEXT(record->reason, verdict->reason);
-	if (verdict->blocker) {
-		struct late_process blocker = name_process(ledger, verdict->blocker, 0);
-
-		SET_TEXT(record->blocker, *blocker.comm ? blocker.comm : "unknown");
-	}
-	record->held_ns = verdict->held_ns;
-	record->estimate = verdict->estimate;
-}
-
-static void count_frame(struct late_frames *frames, struct ledger *ledger,
-			const struct late_frame *record)
+static void count_flip(struct late_frames *frames, const struct late_frame *record)
 {
 	struct labels labels = { 0 };
 	struct series *series;
@@ -210,71 +106,147 @@ static void count_frame(struct late_frames *frames, struct ledger *ledger,
 	labels_set(&labels, "cause", record->cause);
 	labels_set(&labels, "reason", *record->reason ? record->reason : NULL);
 	labels_set(&labels, "blocker", blocker_label(frames, record->blocker));
-	series = snapshot_series(ledger_notes(ledger), METRIC_LATE_FRAMES, &labels);
+	series = snapshot_series(ledger_notes(frames->ledger), METRIC_LATE_FRAMES, &labels);
 	if (series) {
 		series->value++;
 		series->estimate |= record->estimate;
 	}
 }
 
-static void stream_frame(struct ledger *ledger, struct model *m, const struct late_flip *late,
-			 const struct late_frame *record)
+static u64 key_of(struct late_frames *frames, const struct hitch *hitch)
 {
-	u32 metric = METRIC_LATE_FRAMES | (record->estimate ? METRIC_ESTIMATE : 0);
-	u32 names = TWO_NAMES(name_number(m, record->cause),
-			      *record->reason ? name_number(m, record->reason) : 0);
+	const struct late_frame *record = &hitch->record;
+	u32 metric = record->kind == LATE_FLIP ? METRIC_LATE_FRAMES : METRIC_APP_LATE_FRAMES;
+	struct model *m = frames->model;
 
-	span_stream(m, series_key(metric, late->display, PROCESS_NONE, names), late->previous_ns,
-		    late->screen_ns, late_records_keep(ledger, record));
+	if (record->kind == LATE_PAUSE)
+		return series_key(METRIC_APP_PAUSES, 0, hitch->process,
+				  number_of(m, record->state));
+	return series_key(metric | (record->estimate ? METRIC_ESTIMATE : 0), hitch->display,
+			  hitch->process,
+			  THREE_NAMES(number_of(m, record->cause), number_of(m, record->reason),
+				      number_of(m, blocker_label(frames, record->blocker))));
 }
 
-static void describe(struct late_frame *record, struct ledger *ledger, struct model *m,
-		     const struct late_flip *late)
+/* A count, a span for whoever follows them, and a record in the next snapshot. */
+static void announce(struct late_frames *frames, const struct hitch *hitch)
 {
-	struct stretch stretch = { late->previous_ns, late->screen_ns };
-	u64 start_ns = ledger_start_ns(ledger), due_ns = late->previous_ns + late->cadence_ns;
-	u32 committer = late->frame.owner ? owner_process(m, late->frame.owner) : PROCESS_NONE;
-	struct labels labels = { 0 };
-	struct activity activity;
-	struct label_text text;
-	struct verdict verdict;
+	const struct late_frame *record = &hitch->record;
+	struct model *m = frames->model;
 
-	record->at_ns = later_of(late->screen_ns, start_ns) - start_ns;
-	record->late_ns = late->screen_ns - due_ns;
-	record->interval_ns = late->screen_ns - late->previous_ns;
-	record->cadence_ns = late->cadence_ns;
-	record->period_ns = late->period_ns;
-	record->hertz = ledger_frequency_at(ledger, due_ns);
-	ledger_labels(ledger, series_key(METRIC_FLIPS, late->display, PROCESS_NONE, 0), &labels,
-		      &text);
-	SET_TEXT(record->card, labels_get(&labels, "card"));
-	SET_TEXT(record->crtc, labels_get(&labels, "crtc"));
-	if (committer)
-		record->process = name_process(ledger, committer, 0);
-	if (!(late->frame.flags & FRAME_INFERRED))
-		set_commit(record, late);
-	activity_gather(&activity, ledger, stretch);
-	verdict = verdict_reach(late, committer, &activity);
-	set_verdict(record, ledger, &verdict);
-	describe_gpu(&record->gpu, ledger, m, &activity, stretch);
-	activity_free(&activity);
-}
-
-void late_frames_add(struct late_frames *frames, struct ledger *ledger, struct model *m,
-		     const struct late_flip *late)
-{
-	struct late_frame record = { 0 };
-
-	describe(&record, ledger, m, late);
-	count_frame(frames, ledger, &record);
+	if (hitch->stretch.from_ns < frames->since_ns)
+		return;
+	if (record->kind == LATE_FLIP)
+		count_flip(frames, record);
+	else
+		counter_add(m, key_of(frames, hitch), 1);
 	if (side_store(m)->span_outputs & SPANS_TO_STREAM)
-		stream_frame(ledger, m, late, &record);
-	if (record.gpu.busy_ppb.known) {
-		snapshot_add_late_frame(ledger_notes(ledger), &record);
+		span_stream(m, key_of(frames, hitch), hitch->stretch.from_ns, hitch->stretch.to_ns,
+			    late_records_keep(frames->ledger, record));
+	if (record->gpu.busy_ppb.known) {
+		snapshot_add_late_frame(ledger_notes(frames->ledger), record);
 		return;
 	}
-	if (frames->waiting_count == MAX_WAITING_FRAMES)
-		settle_oldest(frames, ledger);
-	frames->waiting[frames->waiting_count++] =
-		(struct waiting_frame){ record, { late->previous_ns, late->screen_ns } };
+	if (frames->waiting_count == MAX_WAITING)
+		settle_oldest(frames);
+	frames->waiting[frames->waiting_count++] = *hitch;
+}
+
+/* Announces a compositor's flip with the cause of a client's frame, if the two go together. */
+static bool announce_with(struct late_frames *frames, struct hitch *flip,
+			  const struct hitch *present)
+{
+	const struct late_frame *theirs = &present->record;
+	struct late_frame *record = &flip->record;
+
+	if (present->stretch.from_ns >= flip->stretch.to_ns ||
+	    present->stretch.to_ns + 2 * (record->interval_ns - record->late_ns) <=
+		    flip->stretch.from_ns)
+		return false;
+	record->client = theirs->process;
+	SET_TEXT(record->cause, "app");
+	if (strcmp(theirs->cause, "cpu") != 0 && strcmp(theirs->cause, "unknown") != 0) {
+		memcpy(record->cause, theirs->cause, sizeof(record->cause));
+		memcpy(record->reason, theirs->reason, sizeof(record->reason));
+		memcpy(record->blocker, theirs->blocker, sizeof(record->blocker));
+		record->held_ns = theirs->held_ns;
+		record->estimate = true;
+	}
+	announce(frames, flip);
+	flip->stretch = (struct stretch){ 0 };
+	return true;
+}
+
+bool late_frames_is_compositor(const char *name)
+{
+	static const char *const names[] = {
+		"weston",   "sway",	"cage",		  "labwc",	 "wayfire",
+		"Hyprland", "phoc",	"gamescope",	  "gnome-shell", "kwin_wayland",
+		"Xorg",	    "Xwayland", "surfaceflinger",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return strstr(name, "composer"); /* Android's, under each vendor's name */
+}
+
+static bool is_under_compositor(struct model *m, const struct late_flip *late,
+				const struct late_frame *record)
+{
+	const struct presenter *committer = presenter_find(m, late->frame.owner);
+
+	if (late->frame.owner)
+		return (committer && committer->serves) ||
+		       late_frames_is_compositor(record->process.comm);
+	for (u32 number = 0; number < MAX_PRESENTERS; number++)
+		if (presenter_at(m, number)->serves &&
+		    !presenter_is_gone(m, presenter_at(m, number)))
+			return true;
+	return false;
+}
+
+void late_frames_add_flip(struct late_frames *frames, const struct late_flip *late)
+{
+	struct hitch flip = { .stretch = { late->previous_ns, late->screen_ns },
+			      .display = (u32)late->display };
+	struct late_frame *record = &flip.record;
+	bool commit_was_late;
+
+	record_flip(record, frames->ledger, frames->model, late);
+	commit_was_late = !strcmp(record->cause, "app");
+	if ((!commit_was_late && strcmp(record->cause, "unknown") != 0) ||
+	    !is_under_compositor(frames->model, late, record)) {
+		announce(frames, &flip);
+		return;
+	}
+	for (unsigned int age = 1; age <= MAX_RECENT; age++)
+		if (announce_with(
+			    frames, &flip,
+			    &frames->presents.hitches[(frames->presents.next - age) % MAX_RECENT]))
+			return;
+	if (apps_of(frames->model)->sees_clients) {
+		frames->flips.hitches[frames->flips.next++ % MAX_RECENT] = flip;
+		return;
+	}
+	if (commit_was_late)
+		SET_TEXT(record->cause, "no-commit");
+	announce(frames, &flip);
+}
+
+void late_frames_add_present(struct late_frames *frames, const struct late_present *late)
+{
+	const struct presenter *presenter = presenter_find(frames->model, late->owner);
+	struct hitch present = { .stretch = { late->previous_ns, late->at_ns },
+				 .process = owner_process(frames->model, late->owner) };
+
+	if (presenter && presenter->serves)
+		return;
+	record_present(&present.record, frames->ledger, frames->model, late);
+	announce(frames, &present);
+	if (late->is_pause)
+		return;
+	frames->presents.hitches[frames->presents.next++ % MAX_RECENT] = present;
+	for (size_t i = 0; i < MAX_RECENT; i++)
+		announce_with(frames, &frames->flips.hitches[i], &present);
 }

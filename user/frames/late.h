@@ -1,28 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* Turns the model's record of a late flip into a count, a span and a late frame. */
+/* The one place where a late flip, an app's late frame or a pause is counted and announced. */
 #pragma once
 
 #include "frames/activity.h"
 #include "model/frame.h"
 
-#define MAX_BLOCKERS 32
-#define MAX_WAITING_FRAMES 32
+struct late_frames;
 
-/* A frame whose GPU tells its busy time only in a later report. */
-struct waiting_frame {
-	struct late_frame frame;
-	struct stretch stretch;
-};
+/* `target_ns` is every frame's budget, or 0. NULL when memory runs out. The caller frees it. */
+struct late_frames *late_frames_create(struct ledger *ledger, struct model *m, u64 target_ns);
 
-/* All zeros to begin with. */
-struct late_frames {
-	char blockers[MAX_BLOCKERS][3 * COMM_SIZE + 1];
-	struct waiting_frame waiting[MAX_WAITING_FRAMES]; /* oldest first */
-	size_t waiting_count;
-};
+/* Each takes the model's record. */
+void late_frames_add_flip(struct late_frames *frames, const struct late_flip *late);
+void late_frames_add_present(struct late_frames *frames, const struct late_present *late);
 
-void late_frames_add(struct late_frames *frames, struct ledger *ledger, struct model *m,
-		     const struct late_flip *late);
+/* Completes the frames whose GPU must have reported by now. */
+void late_frames_settle(struct late_frames *frames, u64 now_ns);
 
-/* Completes the frames whose reports must have come by now. Returns when the next is due, or 0. */
-u64 late_frames_settle(struct late_frames *frames, struct ledger *ledger, u64 now_ns);
+/* What began before now is no part of the result. */
+void late_frames_reset(struct late_frames *frames, u64 now_ns);
+
+/* Whether a program of this name shows the frames of others. */
+bool late_frames_is_compositor(const char *name);

@@ -120,6 +120,25 @@ u64 ledger_frequency_at(struct ledger *ledger, u64 at_ns)
 	return hertz;
 }
 
+double ledger_clock_share_at(struct ledger *ledger, u64 at_ns)
+{
+	u64 hertz = 0, best_hertz;
+	u32 gpu;
+
+	for (gpu = 0; gpu < MAX_GPUS; gpu++)
+		if ((hertz = frequency_at(ledger, gpu, at_ns)))
+			break;
+	best_hertz = hertz;
+	for (u32 number = 1; hertz && number < RESERVED_CELLS; number++) {
+		u64 key = ledger->store->cells[number].key;
+
+		if (KEY_METRIC(key) == METRIC_FREQUENCY_TIME &&
+		    gpu_meant(KEY_PLACE(key)) == gpu_meant(gpu))
+			best_hertz = later_of(best_hertz, KEY_DETAIL(key) * 1000ULL);
+	}
+	return hertz ? (double)hertz / (double)best_hertz : 1;
+}
+
 int span_history_stream(struct ledger *ledger)
 {
 	ledger->spans = calloc(HISTORY_SPANS, sizeof(*ledger->spans));

@@ -25,6 +25,9 @@ bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit
 /* The clock of the first GPU that has one, at a recent moment. 0 if unknown or stopped. */
 u64 ledger_frequency_at(struct ledger *ledger, u64 at_ns);
 
+/* That clock as a share of the highest that its GPU has had. 1 if unknown. */
+double ledger_clock_share_at(struct ledger *ledger, u64 at_ns);
+
 /* Visits each run in flight and each state that holds, as spans that end now. */
 void span_history_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,
 			     void *context);

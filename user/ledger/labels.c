@@ -82,17 +82,20 @@ static void spell_process(struct speller *speller, const struct tracked_process 
 
 static void spell_detail(struct speller *speller, const char *keys, u32 detail)
 {
+	int bits = strchr(keys, ',') == strrchr(keys, ',') ? 16 : 10;
+	u32 mask = (1U << bits) - 1;
+
 	if (*keys == '#') {
 		spell_number(speller, keys + 1, detail * (strcmp(keys, "#hertz") ? 1ULL : 1000ULL));
 		return;
 	}
-	for (int i = 0; *keys && i < 2; i++, detail >>= 16) {
+	for (int i = 0; *keys && i < 3; i++, detail >>= bits) {
 		size_t length = strcspn(keys, ",");
 		char *key = speller->text->key[i];
 
 		text_copy(key, length + 1, keys);
-		if (detail & 0xffff || !i)
-			spell_name(speller, key, detail & 0xffff);
+		if (detail & mask || !i)
+			spell_name(speller, key, detail & mask);
 		keys += length + !!keys[length];
 	}
 }

@@ -47,9 +47,9 @@ struct snapshot *ledger_notes(struct ledger *ledger);
 
 /* Room for the text of a key's labels. */
 struct label_text {
-	char key[2][16];
+	char key[3][16];
 	char number[4][24];
-	char name[4][3 * NAME_SIZE + 1];
+	char name[5][3 * NAME_SIZE + 1];
 };
 
 /* The labels of a series key, or of a span's. They last until the next call on the ledger. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/app.h"
 #include "observer/state.h"
 #include "util/text.h"
 
@@ -55,6 +56,8 @@ void observer_record(struct observer *observer, const void *record, size_t size)
 			observer_send_span(observer, record);
 		return;
 	}
+	if (key == DRIVER_RECORD(LATE_PRESENT_TAG) && size >= sizeof(struct late_present))
+		late_frames_add_present(observer->late_frames, record);
 	for (unsigned int i = 0; i < observer->driver_count; i++) {
 		struct driver_run *run = &observer->drivers[i].run;
 
@@ -78,6 +81,7 @@ static void host_driver(struct observer *observer, const struct driver *driver)
 					 &host->model,
 					 .sources = host->sources,
 					 .ledger = observer->ledger,
+					 .late_frames = observer->late_frames,
 					 .kernel = observer_kernel(observer),
 					 .context = observer->context,
 					 .feed = observer->feed_name };
@@ -101,6 +105,10 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 		(struct model){ observer->tables, NULL, &observer->now_ns, emit, observer };
 	observer->ledger = ledger_create(&observer->model, &options, observer->now_ns);
 	if (!observer->ledger)
+		return -ENOMEM;
+	observer->late_frames =
+		late_frames_create(observer->ledger, &observer->model, observer->options.target_ns);
+	if (!observer->late_frames)
 		return -ENOMEM;
 	if (observer->options.on_span && span_history_stream(observer->ledger))
 		return -ENOMEM;
@@ -127,6 +135,8 @@ void observer_close_drivers(struct observer *observer)
 void observer_unstart(struct observer *observer)
 {
 	observer_close_drivers(observer);
+	free(observer->late_frames);
+	observer->late_frames = NULL;
 	ledger_destroy(observer->ledger);
 	observer->ledger = NULL;
 	if (observer->tables)
@@ -192,6 +202,7 @@ void observer_source_lacks_event(struct driver_run *run, const struct event_def 
 
 void observer_tick(struct observer *observer)
 {
+	late_frames_settle(observer->late_frames, observer->now_ns);
 	observer->next_tick_ns = observer->now_ns + ledger_tick(observer->ledger, observer->now_ns);
 }
 
@@ -204,6 +215,8 @@ void observer_poll(struct observer *observer)
 		if (run->state && run->driver->poll)
 			run->driver->poll(run, observer->now_ns);
 	}
+	late_frames_settle(observer->late_frames,
+			   observer->stopped ? FOREVER_NS : observer->now_ns);
 	observer->next_poll_ns = observer->now_ns + NS_PER_S;
 }
 
@@ -236,6 +249,7 @@ void observer_describe(struct observer *observer, u32 pid, const char *app, u32 
 void observer_gap(struct observer *observer, u64 now_ns)
 {
 	observer->now_ns = now_ns;
+	apps_forget(&observer->model);
 	for (unsigned int i = 0; i < observer->driver_count; i++) {
 		struct driver_run *run = &observer->drivers[i].run;
 

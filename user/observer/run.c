@@ -135,6 +135,7 @@ int observer_total(struct observer *observer, struct snapshot *total)
 int observer_reset(struct observer *observer)
 {
 	catch_up(observer);
+	late_frames_reset(observer->late_frames, observer->now_ns);
 	return ledger_reset(observer->ledger, observer->now_ns);
 }
 

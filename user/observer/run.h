@@ -16,6 +16,8 @@ struct observer_options {
 	bool wait_for_driver;	  /* nothing to observe is no error */
 	bool list_programs;	  /* the context gets the BPF programs that were loaded */
 	bool with_cgroup;	  /* processes get a `cgroup` label */
+	bool cpu_detail;	  /* threads that present are followed through the scheduler */
+	u64 target_ns;		  /* the budget of every frame; 0 to judge by cadence */
 	/* How many exited processes keep their own series in a total; 0 for 4,096. */
 	unsigned int keep_exited;
 	/* Streams the spans, and tells the number of each in ledger/history.h. */

@@ -2,6 +2,7 @@
 /* The observer's own state, shared by its files. */
 #pragma once
 
+#include "frames/late.h"
 #include "kernel/kernel.h"
 #include "observer/observer.h"
 #include "ledger/history.h"
@@ -33,6 +34,7 @@ struct observer {
 	struct tables *tables;
 	struct model model;
 	struct ledger *ledger;
+	struct late_frames *late_frames;
 	json_t *context;
 
 	u64 now_ns; /* what the model takes for the time */

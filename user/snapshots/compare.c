@@ -50,6 +50,9 @@ bool compare_absence_is_zero(const struct snapshot *run, enum metric_id metric)
 	switch (metric) {
 	case METRIC_LATE_FRAMES:
 		return has_metric(run, METRIC_FLIPS);
+	case METRIC_APP_LATE_FRAMES:
+	case METRIC_APP_PAUSES:
+		return has_metric(run, METRIC_APP_FRAMES);
 	case METRIC_JOB_PREEMPTIONS:
 	case METRIC_JOB_PREEMPTED:
 		return has_metric(run, METRIC_JOB_RUN);
@@ -103,6 +106,9 @@ static int direction_of(const struct series *series, struct statistic statistic)
 	case METRIC_GPU_RESETS:
 	case METRIC_PAGE_FAULTS:
 	case METRIC_LATE_FRAMES:
+	case METRIC_APP_LATE_FRAMES:
+	case METRIC_APP_PAUSES:
+	case METRIC_APP_FRAMES_DROPPED:
 		return 1;
 	default:
 		return -(series->metric->id == METRIC_FLIPS);

@@ -256,6 +256,8 @@ static int read_late_frame(struct reader *reader, json_t *object)
 	if (reader->index >= MAX_LATE_FRAMES)
 		return 0;
 	late_frame_from_json(&frame, object);
+	while (strcmp(reader->list, late_kind_key(frame.kind)) != 0)
+		frame.kind++;
 	return snapshot_add_late_frame(reader->snapshot, &frame);
 }
 
@@ -339,5 +341,7 @@ int dump_read(struct dump_stream *stream, json_t *dump, struct snapshot *snapsho
 		return damaged(&top, "\"series\" is missing");
 	error = read_list(top, dump, "sources", read_source);
 	error = error ? error : read_list(top, dump, "series", read_series);
-	return error ? error : read_list(top, dump, "late_frames", read_late_frame);
+	for (enum late_kind kind = LATE_FLIP; kind < LATE_KINDS && !error; kind++)
+		error = read_list(top, dump, late_kind_key(kind), read_late_frame);
+	return error;
 }

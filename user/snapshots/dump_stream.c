@@ -75,7 +75,9 @@ static bool follow(struct dump_stream *stream, char byte)
 	} else if (byte == '{' || byte == '[') {
 		if (++stream->depth == 2)
 			stream->verbatim = last_token_is(stream, "\"context\"") ||
-					   last_token_is(stream, "\"late_frames\"");
+					   last_token_is(stream, "\"late_frames\"") ||
+					   last_token_is(stream, "\"app_late_frames\"") ||
+					   last_token_is(stream, "\"app_pauses\"");
 	} else if (byte == '}' || byte == ']') {
 		stream->verbatim &= stream->depth > 2;
 		return !--stream->depth;

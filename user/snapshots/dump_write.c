@@ -121,6 +121,30 @@ static int write_series(FILE *file, const struct series *series)
 	return failed ? -ENOMEM : 0;
 }
 
+static int write_late_frames(FILE *file, const struct snapshot *snapshot, enum late_kind kind)
+{
+	size_t count = 0;
+
+	late_list_for_each(frame, &snapshot->late_frames) {
+		json_t *object;
+
+		if (frame->kind != kind)
+			continue;
+		object = late_frame_to_json(frame);
+		if (!object)
+			return -ENOMEM;
+		if (count++)
+			fputs(", ", file);
+		else
+			fprintf(file, ", \"%s\": [", late_kind_key(kind));
+		json_dumpf(object, file, STYLE | JSON_SORT_KEYS);
+		json_decref(object);
+	}
+	if (count)
+		fputc(']', file);
+	return 0;
+}
+
 static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_offset)
 {
 	int error = 0;
@@ -147,15 +171,9 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 		error = write_series(file, snapshot->series[i]);
 	}
 	fputc(']', file);
-	late_list_for_each(frame, &snapshot->late_frames) {
-		json_t *object = late_frame_to_json(frame);
-
-		fputs(frame == snapshot->late_frames.items ? ", \"late_frames\": [" : ", ", file);
-		json_dumpf(object, file, STYLE | JSON_SORT_KEYS);
-		error = object ? error : -ENOMEM;
-		json_decref(object);
-	}
-	fputs(snapshot->late_frames.count ? "]}\n" : "}\n", file);
+	for (enum late_kind kind = LATE_FLIP; kind < LATE_KINDS && !error; kind++)
+		error = write_late_frames(file, snapshot, kind);
+	fputs("}\n", file);
 	return error;
 }
 

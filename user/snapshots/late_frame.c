@@ -13,12 +13,24 @@
 const struct late_word late_words[] = {
 	{ "cause", "gpu", "the GPU finished late" },
 	{ "cause", "app", "the app committed late" },
+	{ "cause", "no-commit", "the compositor committed nothing" },
+	{ "cause", "cpu", "its thread was late" },
+	{ "cause", "compositor", "the compositor was late" },
 	{ "cause", "display", "the display path was late" },
 	{ "cause", "unknown", "cause unknown" },
 	{ "reason", "own-work", "the frame's own work" },
 	{ "reason", "other-process", "another process" },
+	{ "reason", "clock", "a low clock" },
 	{ "reason", "power-up", "a power-up" },
 	{ "reason", "page-fault", "a page fault" },
+	{ "state", "running", "running" },
+	{ "state", "runnable", "waiting for a CPU" },
+	{ "state", "blocked", "blocked" },
+	{ "state", "io", "waiting for I/O" },
+	{ "state", "lock", "waiting for a lock" },
+	{ "state", "fence", "waiting for a fence" },
+	{ "state", "poll", "waiting for an event" },
+	{ "state", "sleep", "asleep" },
 	{ NULL },
 };
 
@@ -75,6 +87,17 @@ static const struct field stage_fields[LATE_STAGES + 1] = {
 	{ "wait-flip", AT(late_frame, stage_ns[3]), BILLIONTHS },
 };
 
+static const struct field cpu_fields[CPU_STATES + 1] = {
+	{ "running", AT(late_frame, cpu_ns[CPU_RUNNING]), BILLIONTHS },
+	{ "runnable", AT(late_frame, cpu_ns[CPU_RUNNABLE]), BILLIONTHS },
+	{ "blocked", AT(late_frame, cpu_ns[CPU_BLOCKED]), BILLIONTHS },
+	{ "io", AT(late_frame, cpu_ns[CPU_IO]), BILLIONTHS },
+	{ "lock", AT(late_frame, cpu_ns[CPU_LOCK]), BILLIONTHS },
+	{ "fence", AT(late_frame, cpu_ns[CPU_FENCE]), BILLIONTHS },
+	{ "poll", AT(late_frame, cpu_ns[CPU_POLL]), BILLIONTHS },
+	{ "sleep", AT(late_frame, cpu_ns[CPU_SLEEP]), BILLIONTHS },
+};
+
 static const struct field frame_fields[] = {
 	{ "at_seconds", AT(late_frame, at_ns), BILLIONTHS, .required = true },
 	{ "late_seconds", AT(late_frame, late_ns), BILLIONTHS, .required = true },
@@ -94,6 +117,10 @@ static const struct field frame_fields[] = {
 	{ "frequency_hertz", AT(late_frame, hertz), WHOLE },
 	{ "stages", 0, 0, OBJECT, stage_fields },
 	{ "gpu", AT(late_frame, gpu), OBJECT, gpu_fields },
+	{ "target_seconds", AT(late_frame, target_ns), BILLIONTHS },
+	{ "state", AT(late_frame, state), TEXT },
+	{ "cpu", 0, 0, OBJECT, cpu_fields },
+	{ "client", AT(late_frame, client), OBJECT, process_fields },
 	{ NULL },
 };
 
@@ -108,6 +135,18 @@ const struct late_word *late_word_find(const char *key, const char *name)
 const char *late_stage_name(unsigned int stage)
 {
 	return stage_fields[stage].key;
+}
+
+const char *late_state_name(enum cpu_state state)
+{
+	return cpu_fields[state].key;
+}
+
+const char *late_kind_key(enum late_kind kind)
+{
+	static const char *const keys[] = { "late_frames", "app_late_frames", "app_pauses" };
+
+	return keys[kind];
 }
 
 /* NULL when nothing in it is known. The tables bound the depth. */

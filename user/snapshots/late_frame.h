@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "model/app_state.h"
 #include "snapshots/metrics.h"
 
 #define LATE_WORD_SIZE 48
@@ -41,6 +42,14 @@ struct late_gpu {
 	bool incomplete;
 };
 
+/* A dump has a list for each. */
+enum late_kind {
+	LATE_FLIP,
+	LATE_APP_FRAME,
+	LATE_PAUSE,
+	LATE_KINDS
+};
+
 /* What is not known is 0 or "". Text is hostile. Start from all zeros: bytes are compared. */
 struct late_frame {
 	u64 at_ns; /* from the start of the watch */
@@ -52,6 +61,11 @@ struct late_frame {
 	u64 framebuffer, hertz;
 	struct optional stage_ns[LATE_STAGES];
 	struct late_gpu gpu;
+	enum late_kind kind;
+	u64 target_ns;		    /* stands in for `cadence_ns` */
+	char state[LATE_WORD_SIZE]; /* of a pause */
+	struct optional cpu_ns[CPU_STATES];
+	struct late_process client; /* of the compositor that made the flip */
 };
 
 /* All zeros is an empty list. */
@@ -66,7 +80,7 @@ struct late_list {
 
 /* A cause or a reason. Records hold them by name, so a later release's survive a merge. */
 struct late_word {
-	const char *key; /* "cause" or "reason"; NULL ends the table */
+	const char *key; /* "cause", "reason" or a thread's "state"; NULL ends the table */
 	const char *name;
 	const char *phrase;
 };
@@ -76,6 +90,10 @@ extern const struct late_word late_words[];
 /* NULL if there is none. */
 const struct late_word *late_word_find(const char *key, const char *name);
 const char *late_stage_name(unsigned int stage);
+const char *late_state_name(enum cpu_state state);
+
+/* The key of a kind's list in a dump. */
+const char *late_kind_key(enum late_kind kind);
 
 /* For dumps. Reading leaves out whatever has the wrong type or an absurd value. */
 json_t *late_frame_to_json(const struct late_frame *frame);

@@ -124,14 +124,19 @@ static bool is_worse(const struct late_frame *a, const struct late_frame *b)
 	return a->late_ns != b->late_ns ? a->late_ns > b->late_ns : late_frame_compare(a, b) < 0;
 }
 
-static bool is_among_latest(const struct late_list *list, const struct late_frame *frame)
+/* Whether it is among the worst or the latest of its kind. */
+static bool is_kept(const struct late_list *list, const struct late_frame *frame)
 {
-	size_t later = 0;
+	size_t worse = 0, later = 0;
 
-	late_list_for_each(other, list)
+	late_list_for_each(other, list) {
+		if (other->kind != frame->kind)
+			continue;
+		worse += other < frame;
 		later += other->at_ns > frame->at_ns ||
 			 (other->at_ns == frame->at_ns && other < frame);
-	return later < LATE_FRAMES_KEPT;
+	}
+	return worse < LATE_FRAMES_KEPT || later < LATE_FRAMES_KEPT;
 }
 
 int snapshot_add_late_frame(struct snapshot *snapshot, const struct late_frame *frame)
@@ -144,7 +149,7 @@ int snapshot_add_late_frame(struct snapshot *snapshot, const struct late_frame *
 	if (late_list_insert(list, at, frame))
 		return -ENOMEM;
 	for (size_t i = list->count; i-- > LATE_FRAMES_KEPT;)
-		if (!is_among_latest(list, &list->items[i]))
+		if (!is_kept(list, &list->items[i]))
 			late_list_remove(list, i);
 	return 0;
 }

@@ -5,6 +5,7 @@
  * Both addresses are reused at once, so an entry is overwritten at its start.
  */
 #include "drm/commit.h"
+#include "drm/apps.h"
 
 /* A commit that fails leaves its entry to be overwritten, and one that only tests never gets here. */
 MODEL_FN int commit_requested(const void *registers, bool blocking)
@@ -89,6 +90,20 @@ __noinline int accept_eventless(u64 address, u32 card, u32 index)
 	return 0;
 }
 
+/* A commit is one frame, however many CRTCs it has. A mode set is none. */
+__noinline int accept_frame(u64 address)
+{
+	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
+
+	for (u32 i = 0; commit && i < MAX_CRTCS && i < commit->crtc_count; i++) {
+		const struct flip *flip = flip_of(commit, address, i);
+
+		if (flip && flip_is_frame(flip) && !(flip->frame.flags & (FRAME_MODESET | FRAME_OFF)))
+			return commit_presents(commit->owner, i, commit->request_ns);
+	}
+	return 0;
+}
+
 /* drm_atomic_helper_swap_state(state, stall), in the committing task: it will not fail now. */
 SEC("kprobe")
 int on_swap_state(void *registers)
@@ -114,6 +129,7 @@ int on_swap_state(void *registers)
 		accept_crtc(address, crtcs, i);
 	for (u32 i = 0; i < MAX_PLANES && i < plane_count; i++)
 		accept_plane(address, planes, i);
+	accept_frame(address);
 	for (u32 i = 0; commit->eventless && i < MAX_CRTCS && i < crtc_count; i++)
 		accept_eventless(address, card_of(device), i);
 	return 0;
@@ -134,6 +150,7 @@ MODEL_FN int commit_passed(const void *registers, enum flip_stage stage)
 			continue;
 		}
 		flip->frame.fence_ns = now_ns;
+		flip->frame.fenced = commit->fenced;
 		/* A blocking commit has waited for its fences, and dropped them, before the swap. */
 		if (commit->request_ns && !commit->blocking && !commit->fenced)
 			flip->frame.flags |= FRAME_UNFENCED;
@@ -232,6 +249,8 @@ __noinline int record_frame(u32 where, u64 event, u64 now_ns)
 	if (!recorded)
 		record_waits(where, event, flip->frame.framebuffer, now_ns);
 	frame_record_latency(MODEL, head_at(&drm, where >> 8, where & 0xff), &flip->frame, now_ns);
+	commit_shown(flip->frame.owner, flip->frame.request_ns, flip->frame.fence_ns, now_ns,
+		     flip->frame.fenced);
 	return 0;
 }
 

@@ -134,6 +134,23 @@ MODEL_FN void late_infer_fence(const struct drm_state *drm, struct late_flip *la
 	}
 }
 
+/* No target asks more of a display than a flip at every refresh. */
+MODEL_FN u64 head_budget_ns(struct model *m, const struct head *head)
+{
+	u64 target_ns = side_store(m)->apps.target_ns;
+
+	return target_ns ? later_of(target_ns, head->refresh.period_ns) : head->cadence.interval_ns;
+}
+
+MODEL_FN bool flip_is_late(struct model *m, struct head *head, u64 interval_ns, u32 vblanks)
+{
+	u64 budget_ns = head_budget_ns(m, head), period_ns = head->refresh.period_ns;
+
+	if (side_store(m)->apps.target_ns)
+		return interval_ns >= budget_ns + cadence_slack(budget_ns, period_ns);
+	return cadence_flip(&head->cadence, interval_ns, vblanks, period_ns);
+}
+
 MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct head *head,
 			const struct frame *frame, u64 now_ns)
 {
@@ -141,7 +158,7 @@ MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct hea
 		.tag = DRIVER_RECORD(DRM_RECORD_TAG),
 		.previous_ns = head->flip_ns,
 		.screen_ns = now_ns,
-		.cadence_ns = head->cadence.interval_ns,
+		.cadence_ns = head_budget_ns(m, head),
 		.period_ns = head->refresh.period_ns,
 		.usual_commit_ns = head->usual_commit_ns,
 		.usual_fence_ns = head->usual_fence_ns,
@@ -200,8 +217,7 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 		histogram_count(m, head->interval_histogram, now_ns - last_ns, false);
 		if (flip_is_fresh(head, frame, vblanks, now_ns)) {
 			cadence_reset(&head->cadence);
-		} else if (cadence_flip(&head->cadence, now_ns - last_ns, vblanks,
-					head->refresh.period_ns)) {
+		} else if (flip_is_late(m, head, now_ns - last_ns, vblanks)) {
 			late_send(m, drm, head, frame, now_ns);
 		} else if (frame && frame->request_ns) {
 			u64 request_ns = later_of(frame->request_ns, last_ns);

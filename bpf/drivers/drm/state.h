@@ -114,7 +114,6 @@ struct drm_state {
 	u64 sends;
 	u64 surveyed; /* the kernel's fingerprint when `lone_card` was found; user space's */
 	u32 stage_names[FLIP_STAGES];
-	u64 recheck_ns; /* when late frames that wait for a driver's report are due; user space's */
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
 	struct crtc crtcs[MAX_CRTCS];
 };

@@ -20,22 +20,12 @@ enum {
 	FIELD_TIME
 };
 
-/* A trace is polled only for a snapshot, when the history around a waiting frame is long gone. */
-static void recheck_late_frames(struct model *m, const struct drm_state *drm)
-{
-	u64 record = DRIVER_RECORD(DRM_RECORD_TAG);
-
-	if (drm->recheck_ns && side_now(m) >= drm->recheck_ns)
-		side_emit(m, &record, sizeof(record));
-}
-
 static void handle_vblank(struct model *m, void *state, const struct event *event)
 {
 	if (crtc_in_range(state, event->value[FIELD_CRTC]))
 		flips_vblank(m, state, (u32)event->value[FIELD_CRTC],
 			     (u32)event->value[FIELD_SEQUENCE], event->value[FIELD_TIME],
 			     side_now(m));
-	recheck_late_frames(m, state);
 }
 
 static void handle_queued(struct model *m, void *state, const struct event *event)
@@ -52,7 +42,6 @@ static void handle_delivered(struct model *m, void *state, const struct event *e
 	if (crtc_in_range(state, event->value[FIELD_CRTC]) &&
 	    crtc_at(state, index)->teller == TELLER_DELIVERY)
 		flips_delivered(m, state, index, (u32)event->value[FIELD_SEQUENCE], side_now(m));
-	recheck_late_frames(m, state);
 }
 
 static void handle_wait_start(struct model *m, void *state, const struct event *event)
@@ -127,6 +116,7 @@ static const char *const frame_types[] = {
 	"drm_vblank_crtc",
 	"drm_pending_vblank_event",
 	"drm_event",
+	"task_struct",
 	NULL,
 };
 
@@ -230,26 +220,10 @@ static void drm_forget(struct driver_run *run, u64 now_ns)
 	}
 }
 
-static void settle_late_frames(struct driver_run *run, u64 now_ns)
-{
-	struct drm_state *drm = run->state;
-
-	drm->recheck_ns =
-		late_frames_settle(run->private, run->ledger, run->stopped ? ~0ULL : now_ns);
-}
-
-/* A short record is from recheck_late_frames(). */
 static void drm_on_record(struct driver_run *run, const void *record, size_t size)
 {
-	struct late_flip late;
-
-	if (size < sizeof(late)) {
-		settle_late_frames(run, side_now(run->model));
-		return;
-	}
-	memcpy(&late, record, sizeof(late));
-	late_frames_add(run->private, run->ledger, run->model, &late);
-	settle_late_frames(run, late.screen_ns);
+	if (size >= sizeof(struct late_flip))
+		late_frames_add_flip(run->late_frames, record);
 }
 
 static void drm_poll(struct driver_run *run, u64 now_ns)
@@ -258,7 +232,6 @@ static void drm_poll(struct driver_run *run, u64 now_ns)
 
 	drm->follows_commits = on_bpf(run) && run->sources[DRM_FRAMES].state != SOURCE_MISSING;
 	find_lone_card(run);
-	settle_late_frames(run, now_ns);
 }
 
 const struct driver drm_driver = {
@@ -267,7 +240,6 @@ const struct driver drm_driver = {
 	LIST(events),
 	LIST(objects),
 	.state_size = sizeof(struct drm_state),
-	.private_size = sizeof(struct late_frames),
 	.record_tag = DRM_RECORD_TAG,
 	.present = drm_present,
 	.setup = drm_setup,

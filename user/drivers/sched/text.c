@@ -69,11 +69,6 @@ static void expect_hidden_end(struct sched_state *state, struct pending_key key,
 	append(guesses->hidden, &guesses->hidden_count, (struct unnamed_job){ key, ring.engine });
 }
 
-static u64 distance(u64 a, u64 b)
-{
-	return a > b ? a - b : b - a;
-}
-
 /* A process has one entity for each slot, and each slot numbers its jobs by itself. */
 static u32 slot_of_new_entity(const struct sched_guesses *guesses, u32 owner, u64 id)
 {

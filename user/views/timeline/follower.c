@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "views/timeline/follower.h"
 
+#include "model/spans.h"
+
 #include <string.h>
 
 #include "ledger/late_records.h"
@@ -51,8 +53,7 @@ void span_follower_take(void *context, struct ledger *ledger, u64 number)
 	struct span_follower *follower = context;
 	const struct span *span = span_history_at(ledger, number);
 
-	if (follower->on_late_frame && KEY_METRIC(span->key) == METRIC_LATE_FRAMES &&
-	    span->end_ns >= follower->from_ns)
+	if (follower->on_late_frame && span_is_hitch(span) && span->end_ns >= follower->from_ns)
 		write_lead_up(follower, ledger, number);
 	if (!follower->on_late_frame || span->start_ns < follower->open_until_ns)
 		write_span(follower, ledger, number);

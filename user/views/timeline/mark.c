@@ -142,6 +142,33 @@ static void mark_late_frame(const struct labels *labels, struct mark *mark)
 	    reason);
 }
 
+static bool mark_app(const struct span *span, const struct labels *labels, struct mark *mark)
+{
+	u32 metric = KEY_METRIC(span->key);
+
+	if (strcmp(metrics[metric].topic, "apps") != 0)
+		return false;
+	SET(mark->group, "App %s %s", mark->name, mark->pid);
+	if (metric == METRIC_APP_LATE_FRAMES) {
+		mark_late_frame(labels, mark);
+	} else if (metric == METRIC_APP_PAUSES) {
+		place(mark, "late-frame", "pauses", "");
+		SET(mark->name, "pause: %s", label(labels, "state"));
+	} else if (metric == METRIC_APP_FRAMES) {
+		place(mark, "app-frame", "frames", "");
+		if (span->value)
+			SET(mark->track, "frames of window %llu", span->value + 1);
+		SET(mark->name, "frame");
+	} else {
+		bool gpu = metric == METRIC_APP_FRAME_GPU;
+
+		place(mark, gpu ? "app-gpu" : "app-latency",
+		      gpu ? "frames on the GPU" : "present to screen", "");
+		SET(mark->name, "frame");
+	}
+	return true;
+}
+
 static bool mark_display(const struct span *span, const struct labels *labels, struct mark *mark)
 {
 	switch (KEY_METRIC(span->key)) {
@@ -174,7 +201,7 @@ bool mark_from_span(const struct span *span, const struct labels *labels, struct
 			       .end_ns = span->end_ns,
 			       .value = (double)span->value };
 	begin_mark(labels, mark);
-	if (mark_job(span, labels, mark))
+	if (mark_job(span, labels, mark) || mark_app(span, labels, mark))
 		return true;
 	/* A stage that took no time is a slice all the same, so that every flip has all four. */
 	if (span->start_ns == span->end_ns && KEY_METRIC(span->key) != METRIC_FLIP_STAGE)
@@ -191,11 +218,14 @@ bool mark_from_series(const struct series *series, const struct snapshot *part, 
 	bool rate = metric->kind == KIND_COUNTER;
 	char details[128] = "";
 
-	if (metric->kind == KIND_HISTOGRAM || metric->place == PLACE_NOWHERE || !part->duration_ns)
+	if (metric->kind == KIND_HISTOGRAM ||
+	    (metric->place == PLACE_NOWHERE && !metric->per_process) || !part->duration_ns)
 		return false;
 	*mark = (struct mark){ MARK_COUNTER, .start_ns = start_ns, .end_ns = start_ns,
 			       .value = rate ? derived_series_rate(part, series) : value };
 	begin_mark(&labels, mark);
+	if (metric->place == PLACE_NOWHERE)
+		SET(mark->group, "App %s %s", mark->name, mark->pid);
 	for (const struct label *item = labels.items; item < labels.items + labels.count; item++)
 		if (!strcmp(item->key, "engine") || strstr(metric->detail, item->key))
 			snprintf(details + strlen(details), sizeof(details) - strlen(details),
@@ -219,6 +249,15 @@ bool mark_from_late_frame(const struct late_frame *frame, const struct snapshot 
 	if (at_ns >= 1ULL << 63)
 		return false;
 	*mark = (struct mark){ MARK_INSTANT, frame->estimate, .start_ns = at_ns, .end_ns = at_ns };
+	if (frame->kind != LATE_FLIP) {
+		u32 metric = frame->kind == LATE_PAUSE ? METRIC_APP_PAUSES : METRIC_APP_LATE_FRAMES;
+
+		labels_set(&labels, "pid", frame->process.pid);
+		labels_set(&labels, "comm", *frame->process.comm ? frame->process.comm : NULL);
+		labels_set(&labels, "state", frame->state);
+		begin_mark(&labels, mark);
+		return mark_app(&(struct span){ metric }, &labels, mark);
+	}
 	begin_mark(&labels, mark);
 	mark_late_frame(&labels, mark);
 	return true;

@@ -170,7 +170,8 @@ void inventory_note_processes(struct inventory *inventory, const struct snapshot
 		struct inventory_process *process;
 		u64 id;
 
-		if (series->metric->place == PLACE_DISPLAY || !has_owner(series))
+		if (series->metric->place == PLACE_DISPLAY ||
+		    series->metric->place == PLACE_NOWHERE || !has_owner(series))
 			continue;
 		id = inventory_process_id(series);
 		process = process_entry(inventory, id, id == kept_id);
