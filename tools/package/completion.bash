@@ -36,7 +36,7 @@ _gpu_top() {
 	*:FILE*) _gpu_top_files ;;
 	*:*\|*) _gpu_top_offer -W "${argument//|/ }" ;;
 	--user:?*) _gpu_top_offer -u ;;
-	--by:?*) _gpu_top_offer -W "process name engine gpu none" ;;
+	--by:?*) _gpu_top_offer -W "process name cgroup engine gpu none" ;;
 	*:?*) ;;
 	*)
 		if [[ $current != -* && $command =~ ^(diff|merge)$ ]]; then

@@ -154,6 +154,7 @@ static int observe(struct hist *hist)
 	struct watch *watch = NULL;
 	int error, status;
 
+	hist->watch.observer.with_cgroup = hist->result.by & GROUP_CGROUP;
 	error = watch_open(&hist->watch, &watch);
 	if (!error)
 		error = is_stream(hist) ? output_open_stream(&hist->output, hist->result.path) :

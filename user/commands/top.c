@@ -7,11 +7,13 @@
 #include "commands/command.h"
 #include "commands/live.h"
 #include "commands/session.h"
+#include "snapshots/group.h"
 #include "util/output.h"
 #include "util/text.h"
 #include "views/top/batch.h"
 #include "views/top/columns.h"
 #include "views/top/terminal.h"
+#include "watch/grouped.h"
 
 #define TEXT_WIDTH 200
 
@@ -21,6 +23,7 @@ struct top {
 	const char *path;
 	bool json;
 	bool csv;
+	unsigned int by; /* an enum group_key; 0 for processes */
 	struct view view;
 	struct scene scene;
 };
@@ -40,6 +43,17 @@ static const char *flag_sort(const char *text, void *target)
 	return found ? NULL : expected;
 }
 
+static const char *flag_rows(const char *text, void *target)
+{
+	unsigned int key = 0;
+
+	if (group_parse(text, &key) ||
+	    (key != GROUP_PROCESS && key != GROUP_NAME && key != GROUP_CGROUP))
+		return "process, name or cgroup";
+	*(unsigned int *)target = key & ~GROUP_PROCESS;
+	return NULL;
+}
+
 static int parse(const struct command *command, int argc, char **argv, struct top *top)
 {
 	struct view *view = &top->view;
@@ -50,6 +64,8 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 		{ 'n', "count", "COUNT", "stop after so many intervals", flag_count,
 		  &top->session.count },
 		FLAGS_FILTER(&filter),
+		{ 0, "by", "process|name|cgroup", "what a row is (default: process)", flag_rows,
+		  &top->by },
 		{ 0, "sort", "COLUMN", "busy, jobs, run-p99, wait-p99, name, engine:fragment, ...",
 		  flag_sort, view->sort },
 		{ 0, "reverse", NULL, "invert the order", flag_switch, &view->reverse },
@@ -73,6 +89,9 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 		return result;
 	if (top->json && top->csv)
 		return log_error(-EINVAL, "choose one of --json and --csv");
+	if (top->by && filter.pid)
+		return log_error(-EINVAL, "a group has no pid; leave out --pid or --by");
+	top->watch.observer.with_cgroup = top->by & GROUP_CGROUP;
 	text_copy(view->pid, sizeof(view->pid), filter.pid ? filter.pid : "");
 	text_copy(view->name, sizeof(view->name), filter.name ? filter.name : "");
 	text_copy(view->gpu, sizeof(view->gpu), filter.gpu ? filter.gpu : "");
@@ -141,6 +160,8 @@ static int run_top(const struct command *command, int argc, char **argv)
 	int error = top ? parse(command, argc, argv, top) : -ENOMEM;
 
 	error = error ? error : watch_open(&top->watch, &watch);
+	if (!error && top->by)
+		error = watch_group(&watch, top->by | GROUP_ENGINE | GROUP_GPU);
 	if (!error) {
 		top->scene.recorded = watch->recorded && top->watch.from;
 		if (top->json || top->csv || top->path || !terminal_is_usable())

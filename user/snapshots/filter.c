@@ -20,7 +20,8 @@ bool filter_accepts(const struct filter *filter, const struct series *series)
 	if (filter->pid && (!pid || strcmp(pid, filter->pid) != 0))
 		return false;
 	return !filter->name || name_fits(filter->name, series_label(series, "comm")) ||
-	       name_fits(filter->name, series_label(series, "app"));
+	       name_fits(filter->name, series_label(series, "app")) ||
+	       (!pid && name_fits(filter->name, series_label(series, "cgroup")));
 }
 
 static bool accepts(const struct series *series, const void *filter)

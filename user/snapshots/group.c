@@ -11,7 +11,7 @@ int group_parse(const char *text, unsigned int *keys)
 		enum group_key key;
 	} words[] = {
 		{ "process", GROUP_PROCESS }, { "name", GROUP_NAME },	 { "engine", GROUP_ENGINE },
-		{ "gpu", GROUP_GPU },	      { "none", GROUP_NOTHING },
+		{ "gpu", GROUP_GPU },	      { "none", GROUP_NOTHING }, { "cgroup", GROUP_CGROUP },
 	};
 
 	do {
@@ -99,9 +99,11 @@ static bool keep_keys(const struct series *series, struct labels *labels, const 
 		for (unsigned int i = 0; i < series->label_count; i++)
 			if (labels_key_is_process(series->labels[i].key))
 				labels_set(labels, series->labels[i].key, NULL);
+		if (keys & GROUP_CGROUP)
+			labels_set(labels, "cgroup", series_label(series, "cgroup"));
 		if (keys & GROUP_NAME)
 			keep_name(series, labels);
-		else if (is_union)
+		else if (is_union && !labels_get(labels, "cgroup"))
 			return false; /* gpu_busy_seconds_total is the union of all processes */
 	}
 	if (!(keys & GROUP_ENGINE))

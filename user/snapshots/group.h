@@ -11,6 +11,7 @@ enum group_key {
 	GROUP_ENGINE = 1 << 2,
 	GROUP_GPU = 1 << 3,
 	GROUP_NOTHING = 1 << 4, /* alone, it adds up all processes, engines and GPUs */
+	GROUP_CGROUP = 1 << 5,
 };
 
 /* Reads "name,engine" into enum group_key bits. -EINVAL, silently. */

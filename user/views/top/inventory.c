@@ -28,10 +28,22 @@ u64 inventory_id(const char *first, const char *second, const char *third)
 	return hash ? hash : 1;
 }
 
+const char *inventory_name(const struct series *series)
+{
+	const char *name = series_label(series, "comm");
+
+	if (name || series_label(series, "pid"))
+		return name ? name : "";
+	return series_label(series, "app") ?: inventory_label(series, "cgroup");
+}
+
 u64 inventory_process_id(const struct series *series)
 {
-	return inventory_id(inventory_label(series, "gpu"), inventory_label(series, "pid"),
-			    inventory_label(series, "pid_generation"));
+	const char *pid = series_label(series, "pid");
+
+	return inventory_id(inventory_label(series, "gpu"), pid ? pid : "",
+			    pid ? inventory_label(series, "pid_generation") :
+				  inventory_name(series));
 }
 
 const struct inventory_gpu *inventory_gpu(const struct inventory *inventory, const char *name)
@@ -120,7 +132,9 @@ static void add_display(struct inventory *inventory, const struct series *series
 
 static bool has_owner(const struct series *series)
 {
-	return series->metric->per_process && isdigit((u8)*inventory_label(series, "pid"));
+	const char *pid = series_label(series, "pid");
+
+	return series->metric->per_process && (pid ? isdigit((u8)*pid) : *inventory_name(series));
 }
 
 void inventory_note(struct inventory *inventory, const struct snapshot *interval)
@@ -182,6 +196,6 @@ void inventory_note_processes(struct inventory *inventory, const struct snapshot
 		process->exited = series->exited;
 		text_copy(process->gpu, sizeof(process->gpu), inventory_label(series, "gpu"));
 		text_copy(process->pid, sizeof(process->pid), inventory_label(series, "pid"));
-		text_copy(process->comm, sizeof(process->comm), inventory_label(series, "comm"));
+		text_copy(process->comm, sizeof(process->comm), inventory_name(series));
 	}
 }

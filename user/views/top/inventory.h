@@ -61,6 +61,9 @@ bool inventory_display_has(const struct inventory_display *display, const struct
 /* A label's value, or "". */
 const char *inventory_label(const struct series *series, const char *key);
 
+/* Of a process, or of a group of them. Never NULL. */
+const char *inventory_name(const struct series *series);
+
 /* Names a thing across snapshots, by up to three strings. It is never 0. */
 u64 inventory_id(const char *first, const char *second, const char *third);
 

@@ -89,7 +89,7 @@ static const struct inventory_gpu *chosen_gpu(const struct process_table *table,
 static struct row *process_row(struct process_table *table, const struct inventory_gpu *gpu,
 			       const struct series *series, const struct filter *filter)
 {
-	const char *pid = inventory_label(series, "pid"), *comm = inventory_label(series, "comm");
+	const char *pid = inventory_label(series, "pid"), *comm = inventory_name(series);
 	enum row_kind kind = !strcmp(pid, "other")			  ? ROW_OTHER :
 			     !strcmp(pid, "unknown") || (!*pid && !*comm) ? ROW_UNKNOWN :
 									    ROW_PROCESS;
@@ -284,7 +284,7 @@ int table_find(const struct process_table *table, u64 id)
 bool table_shows(const struct process_table *table, const struct series *series)
 {
 	const struct row *row =
-		*find_slot(table, inventory_process_id(series), inventory_label(series, "comm"));
+		*find_slot(table, inventory_process_id(series), inventory_name(series));
 
 	return row && row->shown;
 }
