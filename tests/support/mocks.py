@@ -21,6 +21,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, headers, answer = self.server.answer()
         self.server.requests.append(Request(self.path, self.headers, body, time.monotonic()))
+        time.sleep(self.server.seconds)
         self.send_response(status)
         for key, value in {"Content-Length": len(answer), **headers}.items():
             self.send_header(key, value)
@@ -34,11 +35,13 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Mock(ThreadingHTTPServer):
-    """Gives each (status, headers, body) of `script` once, and then `usual`."""
+    """Gives each (status, headers, body) of `script` once, and then `usual`, in `seconds`."""
 
-    def __init__(self, script=(), usual=(204, {}, b""), certificate=None, listening=True):
+    def __init__(self, script=(), usual=(204, {}, b""), certificate=None, listening=True,
+                 seconds=0):
         super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
         self.script, self.usual, self.requests, self.thread = list(script), usual, [], None
+        self.seconds = seconds
         self.server_bind()
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -54,6 +57,9 @@ class Mock(ThreadingHTTPServer):
         self.server_activate()
         self.thread = threading.Thread(target=self.serve_forever, args=[0.02])
         self.thread.start()
+
+    def handle_error(self, *arguments):
+        """A client may leave before its answer."""
 
     def answer(self):
         return self.script.pop(0) if self.script else self.usual

@@ -233,7 +233,7 @@ def test_it_ends_when_its_network_process_does(gpu_top, trace):
     ("--label release=", "give it a value"),
     ("--by engine", "app, name, cgroup or pid"),
     ("--max-apps 1001", "1 to 1000"),
-    ("--push-native", "need --push"),
+    ("--push-native", "needs --push"),
     ("-i 5", "needs --push or --textfile"),
     ("--textfile /nonexistent/a.prom", "create its folder"),
     ("--listen 127.0.0.1:0 --from no-such-file", "no-such-file")])

@@ -1,17 +1,15 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 # What `serve` adds to the build. Snappy and OpenSSL are loaded when a push or an https URL needs
-# them, so only their headers count here; a static build links snappy and has no TLS.
+# them, so only their headers count here; a static build links them.
 
 PROTOC ?= protoc
 BUILD_TOOLS += $(PROTOC) protoc-gen-c
-LIBRARIES += libprotobuf-c snappy
-GENERATED += $(BUILD)/gen/wire.pb-c.h
-OBJECTS += $(BUILD)/gen/wire.pb-c.o
+LIBRARIES += libprotobuf-c snappy libevent_openssl libssl
+GENERATED += $(BUILD)/gen/wire.pb-c.h $(BUILD)/gen/otlp.pb-c.h
+OBJECTS += $(BUILD)/gen/wire.pb-c.o $(BUILD)/gen/otlp.pb-c.o
 
 ifdef STATIC
 LDLIBS += -lsnappy -lstdc++
-else
-LIBRARIES += libevent_openssl libssl
 endif
 
 vpath %.proto $(dir $(shell find user -name '*.proto'))

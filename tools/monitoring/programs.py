@@ -3,16 +3,24 @@
 
 from pathlib import Path
 
-from vm.apt import Archive
+from vm.apt import STABLE, Archive
 from vm.kernels import HOST
 from vm.paths import CACHE, cached, digest, say
 
-PACKAGES = ["prometheus", "prometheus-node-exporter", "victoria-metrics"]
+# By Prometheus's major version. The newer programs run on Debian 12 as they are.
+SOURCES = {2: (STABLE, ["prometheus", "prometheus-node-exporter", "victoria-metrics"]),
+           3: (("sid",), ["prometheus", "promtool", "victoria-metrics", "opentelemetry-proto"])}
 
 
-def program(name: str) -> Path:
+def unpacked(version: int) -> Path:
+    suites, packages = SOURCES[version]
+
     def fill(folder: Path) -> None:
-        say(f"Downloading {', '.join(PACKAGES)} into {CACHE}")
-        Archive(HOST.debian).unpack(PACKAGES, folder)
+        say(f"Downloading {', '.join(packages)} of {suites[0]} into {CACHE}")
+        Archive(HOST.debian, suites).unpack(packages, folder)
 
-    return cached(f"monitoring-{digest(*PACKAGES)}", fill) / "usr/bin" / name
+    return cached(f"monitoring-{digest(*packages)}", fill)
+
+
+def program(name: str, version: int = 2) -> Path:
+    return unpacked(version) / "usr/bin" / name

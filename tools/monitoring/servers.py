@@ -16,11 +16,12 @@ from .programs import program
 from .service import Service, free_port
 
 FLEET = ROOT / "tools/fleet"
+NEWEST = FLEET / "prometheus-3.8.yml"
 
 
-def promtool(*arguments: object, text: bytes = b"") -> str:
+def promtool(*arguments: object, text: bytes = b"", version: int = 2) -> str:
     """What it says if it finds a fault, and otherwise nothing."""
-    done = subprocess.run([program("promtool"), *map(str, arguments)], input=text,
+    done = subprocess.run([program("promtool", version), *map(str, arguments)], input=text,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     return f"status {done.returncode}: {done.stdout.decode()}" if done.returncode else ""
 
@@ -51,9 +52,13 @@ class Prometheus(Store):
 
     def __init__(self, folder: Path, ports: Sequence[int] = (), native: bool = True,
                  interval: str = "1s",
-                 more_jobs: Mapping[str, Sequence[int]] | None = None) -> None:
+                 more_jobs: Mapping[str, Sequence[int]] | None = None, version: int = 2,
+                 port: int = 0) -> None:
         """Each of `more_jobs` asks for text."""
         config = yaml.safe_load((FLEET / "prometheus.yml").read_text())
+        # From 3.9 on, the flag below does nothing.
+        if native and version > 2 and not promtool("check", "config", NEWEST, version=version):
+            config = yaml.safe_load(NEWEST.read_text())
         config["global"] = {"scrape_interval": interval, "evaluation_interval": "1s"}
         config["scrape_configs"] += [
             {"job_name": name, "params": {"format": ["text"]}, "static_configs": self.at(targets)}
@@ -62,8 +67,9 @@ class Prometheus(Store):
         (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
         (folder / "devices.yml").write_text(yaml.safe_dump(self.at(ports)))
         (folder / "rules.yml").write_text((FLEET / "rules.yml").read_text())
-        self.port = free_port()
-        super().__init__([program("prometheus"), f"--config.file={folder}/prometheus.yml",
+        self.port = port or free_port()
+        super().__init__([program("prometheus", version), f"--config.file={folder}/prometheus.yml",
+                          f"--web.user-assets={FLEET}",
                           f"--storage.tsdb.path={folder}/data",
                           "--web.enable-remote-write-receiver",
                           f"--web.listen-address=127.0.0.1:{self.port}",
@@ -76,16 +82,20 @@ class Prometheus(Store):
 
 
 class VictoriaMetrics(Store):
-    def __init__(self, folder: Path) -> None:
-        self.port = free_port()
-        super().__init__([program("victoria-metrics"), f"-storageDataPath={folder}",
+    """The newer one takes OTLP, which Debian leaves out of its Prometheus."""
+
+    def __init__(self, folder: Path, version: int = 2, port: int = 0) -> None:
+        self.port = port or free_port()
+        self.otlp_url = f"http://127.0.0.1:{self.port}/opentelemetry"
+        super().__init__([program("victoria-metrics", version), f"-storageDataPath={folder}",
+                          *["-opentelemetry.usePrometheusNaming"] * (version > 2),
                           f"-httpListenAddr=127.0.0.1:{self.port}", "-search.latencyOffset=1s",
                           "-search.disableCache", "-memory.allowedBytes=256MB"])
         self.wait_until(lambda: self.get("/health").status == 200)
 
-    def query(self, expression: str) -> list[tuple[dict[str, str], float]]:
+    def api(self, path: str, **fields: str) -> Any:
         self.get("/internal/force_flush")
-        return super().query(expression)
+        return super().api(path, **fields)
 
 
 class NodeExporter(Service):

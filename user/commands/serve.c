@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* gpu-top serve: metrics for Prometheus, by scrape, textfile or push. */
+#include <ctype.h>
 #include <errno.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands/command.h"
@@ -8,22 +11,44 @@
 
 #define DEFAULT_INTERVAL_NS (30 * NS_PER_S)
 #define SHORTEST_INTERVAL_NS (10 * NS_PER_MS)
+#define DEFAULT_SPOOL_BYTES (64 << 20)
 #define MAX_OWN_LABELS 12
 
 static const char *flag_by(const char *text, void *target)
 {
-	static const char *const names[] = { [TOTALS_BY_APP] = "app",
-					     [TOTALS_BY_NAME] = "name",
-					     [TOTALS_BY_CGROUP] = "cgroup",
-					     [TOTALS_BY_PID] = "pid" };
+	static const char *const names[] = { "app", "name", "pid", "cgroup" }; /* by their bits */
+	unsigned int by = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(text, names[i])) {
-			*(enum totals_by *)target = i;
-			return NULL;
-		}
+	do {
+		size_t length = strcspn(text, ","), i = 0;
+
+		while (strlen(names[i]) != length || strncmp(text, names[i], length) != 0)
+			if (++i == ARRAY_SIZE(names))
+				return "app, name, cgroup or pid, or cgroup beside another: app,cgroup";
+		by |= 1U << i;
+		text += length;
+	} while (*text++);
+	*(unsigned int *)target = by;
+	return __builtin_popcount(by & ~TOTALS_BY_CGROUP) > 1 ? "only one of app, name and pid" :
+								NULL;
+}
+
+static const char *flag_size(const char *text, void *target)
+{
+	char *unit;
+	double size = strtod(text, &unit);
+	const char *prefixes = "KMG", *prefix;
+
+	unit += strspn(unit, " ");
+	prefix = *unit ? strchr(prefixes, toupper((u8)*unit)) : NULL;
+	if (prefix) {
+		size = ldexp(size, 10 * (int)(prefix - prefixes + 1));
+		unit += 1 + (unit[1] == 'i');
 	}
-	return "app, name, cgroup or pid";
+	if ((*unit && strcasecmp(unit, "B") != 0) || !(size >= 64 << 10 && size <= 1U << 31))
+		return "a size from 64K to 2G, such as 32M";
+	*(u64 *)target = (u64)size;
+	return NULL;
 }
 
 static const char *flag_max_apps(const char *text, void *target)
@@ -60,10 +85,16 @@ static int check(const struct serve_options *options)
 	const struct push_options *push = &options->push;
 	const char *suffix = options->textfile ? strrchr(options->textfile, '.') : NULL;
 
-	if (!push->url && (push->headers_path || push->ca_path || push->native))
+	if (!push->url && push->native)
 		return log_error(-EINVAL,
-				 "--push-headers, --push-ca and --push-native need --push");
-	if (options->interval_ns && !push->url && !options->textfile)
+				 "--push-native needs --push; OTLP always has all buckets");
+	if (!push_is_wanted(push) && (push->headers_path || push->ca_path || push->spool_path))
+		return log_error(
+			-EINVAL,
+			"--push-headers, --push-ca and --spool need --push or --push-otlp");
+	if (push->spool_bytes && !push->spool_path)
+		return log_error(-EINVAL, "--spool-size needs --spool");
+	if (options->interval_ns && !push_is_wanted(push) && !options->textfile)
 		return log_error(-EINVAL,
 				 "-i needs --push or --textfile; a scraper sets its own pace");
 	if (options->interval_ns && options->interval_ns < SHORTEST_INTERVAL_NS)
@@ -79,10 +110,12 @@ static int serve(struct serve_options *options)
 	struct network network;
 	int error;
 
-	if (!options->listen && !options->textfile && !options->push.url)
+	if (!options->listen && !options->textfile && !push_is_wanted(&options->push))
 		options->listen = SERVE_DEFAULT_LISTEN;
 	if (!options->interval_ns)
 		options->interval_ns = DEFAULT_INTERVAL_NS;
+	if (!options->push.spool_bytes)
+		options->push.spool_bytes = DEFAULT_SPOOL_BYTES;
 	error = network_start(&network, options);
 	error = error ? error : collector_run(options, &network);
 	network_stop(&network);
@@ -91,29 +124,36 @@ static int serve(struct serve_options *options)
 
 static int run_serve(const struct command *command, int argc, char **argv)
 {
-	struct serve_options options = { .max_apps = TOTALS_DEFAULT_APPS };
+	struct serve_options options = { .by = TOTALS_BY_APP, .max_apps = TOTALS_DEFAULT_APPS };
 	const struct flag flags[] = {
 		{ 0, "listen", "ADDR:PORT",
 		  "where to listen; :PORT is every address (default: " SERVE_DEFAULT_LISTEN
-		  ", or nowhere with --textfile or --push)",
+		  ", or nowhere with --textfile or a push)",
 		  flag_text, &options.listen },
 		{ 0, "textfile", "FILE", "keep the metrics in this file, for node_exporter",
 		  flag_text, &options.textfile },
 		{ 0, "push", "URL", "send them there by Prometheus remote write", flag_text,
 		  &options.push.url },
+		{ 0, "push-otlp", "URL", "send them there by OTLP over HTTP; /v1/metrics is added",
+		  flag_text, &options.push.otlp_url },
 		{ 0, "push-headers", "FILE", "add this file's 'Name: value' lines to each push",
 		  flag_input, &options.push.headers_path },
 		{ 0, "push-ca", "FILE", "trust these certificates, not the system's", flag_input,
 		  &options.push.ca_path },
 		{ 0, "push-native", NULL, "push native histograms, not classic buckets",
 		  flag_switch, &options.push.native },
+		{ 0, "spool", "DIR", "keep the pushes that wait in this folder, across restarts",
+		  flag_text, &options.push.spool_path },
+		{ 0, "spool-size", "SIZE", "its cap (default: 64M)", flag_size,
+		  &options.push.spool_bytes },
 		{ 'i', "interval", "INTERVAL",
 		  "the time between pushes or textfiles (default: 30s)", flag_duration,
 		  &options.interval_ns },
 		{ 0, "label", "KEY=VALUE", "put this on every series; repeatable", flag_label,
 		  &options.labels },
-		{ 0, "by", "app|name|cgroup|pid", "what keeps processes apart (default: app)",
-		  flag_by, &options.by },
+		{ 0, "by", "app|name|cgroup|pid",
+		  "what keeps processes apart (default: app); app,cgroup keeps both", flag_by,
+		  &options.by },
 		{ 0, "max-apps", "COUNT", "how many get series; the rest are 'other' (default: 64)",
 		  flag_max_apps, &options.max_apps },
 		FLAGS_FROM(&options.watch),
@@ -133,10 +173,12 @@ const struct command command_serve = {
 	.name = "serve",
 	.summary = "Metrics for Prometheus, by scrape, textfile or push.",
 	.usage = "[FLAGS]",
-	.examples = "  sudo gpu-top serve --listen :24610 --label release=2.4\n"
-		    "  sudo gpu-top serve --textfile /var/lib/prometheus/node-exporter/gpu.prom\n"
-		    "  sudo gpu-top serve --push https://metrics.example/api/v1/write \\\n"
-		    "      --push-headers /etc/gpu-top/headers\n"
-		    "  gpu-top serve --from trace.txt\n",
+	.examples =
+		"  sudo gpu-top serve --listen :24610 --label release=2.4\n"
+		"  sudo gpu-top serve --textfile /var/lib/prometheus/node-exporter/gpu.prom\n"
+		"  sudo gpu-top serve --push https://metrics.example/api/v1/write \\\n"
+		"      --push-headers /etc/gpu-top/headers\n"
+		"  sudo gpu-top serve --push-otlp https://otel.example --spool /var/lib/gpu-top\n"
+		"  gpu-top serve --from trace.txt\n",
 	.run = run_serve,
 };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "net/library.h"
 
-#ifndef GPU_TOP_STATIC
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
@@ -11,6 +10,11 @@
 int library_load(const char *file, const struct library_function *functions, size_t count,
 		 const char *purpose, const char *package)
 {
+#ifdef GPU_TOP_STATIC
+	for (size_t i = 0; i < count; i++)
+		memcpy(functions[i].pointer, &functions[i].linked, sizeof(functions[i].linked));
+	return 0;
+#else
 	void *library = dlopen(file, RTLD_NOW), *address = library;
 
 	for (size_t i = 0; address && i < count; i++) {
@@ -21,5 +25,5 @@ int library_load(const char *file, const struct library_function *functions, siz
 		return 0;
 	return log_error(-ENOENT, "%s needs a library: %s; install it (on Debian, %s)", purpose,
 			 dlerror(), package);
-}
 #endif
+}

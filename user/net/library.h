@@ -2,12 +2,28 @@
 /* Loads a shared library when it is first needed, so that no other command pays for it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct library_function {
 	const char *name;
-	void *pointer; /* to the pointer that gets its address */
+	void *pointer;	      /* to the pointer that gets its address */
+	void (*linked)(void); /* the function itself, in a static build */
 };
+
+#ifdef GPU_TOP_STATIC
+#define LIBRARY_LINKED_IN true
+#define LIBRARY_FUNCTION(table, name)                        \
+	{                                                    \
+#name, &(table).name, (void (*)(void))(name) \
+	}
+#else
+#define LIBRARY_LINKED_IN false
+#define LIBRARY_FUNCTION(table, name) \
+	{                             \
+#name, &(table).name  \
+	}
+#endif
 
 /* Declares a pointer to a function, under its own name, in a table of them. */
 #define LIBRARY_MEMBER(name) __typeof__(name) *name;

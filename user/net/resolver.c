@@ -6,13 +6,8 @@
 #include <event2/event.h>
 #include <stdlib.h>
 
+#include "net/library.h"
 #include "util/text.h"
-
-#ifdef GPU_TOP_STATIC
-#define HAS_SYSTEM_RESOLVER false
-#else
-#define HAS_SYSTEM_RESOLVER true
-#endif
 
 /* It runs to its own end, which libevent's timeouts bound, even if nobody waits for it any more. */
 struct lookup {
@@ -91,7 +86,7 @@ void resolver_start(struct resolver *resolver, const char *host, bool may_block,
 	if (inet_pton(AF_INET, host, &number) == 1 || inet_pton(AF_INET6, host, &number) == 1) {
 		text_copy(resolver->addresses[resolver->count++], INET6_ADDRSTRLEN, host);
 		conclude(resolver, 0, NULL);
-	} else if (may_block && HAS_SYSTEM_RESOLVER) {
+	} else if (may_block && !LIBRARY_LINKED_IN) {
 		result = evutil_getaddrinfo(host, NULL, &hints, &found);
 		conclude(resolver, result, found);
 		if (found)

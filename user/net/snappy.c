@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "net/snappy.h"
 
+#include <event2/buffer.h>
 #include <snappy-c.h>
 
 #include "model/types.h"
@@ -13,29 +14,31 @@ static struct {
 
 int snappy_load(void)
 {
-#ifdef GPU_TOP_STATIC
-	snappy.snappy_compress = snappy_compress;
-	snappy.snappy_max_compressed_length = snappy_max_compressed_length;
-	return 0;
-#else
 	const struct library_function functions[] = {
-		{ "snappy_compress", &snappy.snappy_compress },
-		{ "snappy_max_compressed_length", &snappy.snappy_max_compressed_length },
+		LIBRARY_FUNCTION(snappy, snappy_compress),
+		LIBRARY_FUNCTION(snappy, snappy_max_compressed_length),
 	};
 
 	return library_load("libsnappy.so.1", functions, ARRAY_SIZE(functions), "--push",
 			    "libsnappy1v5");
-#endif
 }
 
-size_t snappy_room_for(size_t length)
+struct evbuffer *snappy_pack(struct evbuffer *plain)
 {
-	return snappy.snappy_max_compressed_length(length);
-}
+	size_t length = evbuffer_get_length(plain);
+	const char *bytes = (const char *)evbuffer_pullup(plain, -1);
+	struct evbuffer *packed = bytes ? evbuffer_new() : NULL;
+	struct evbuffer_iovec room;
 
-size_t snappy_pack(const void *bytes, size_t length, char *out, size_t room)
-{
+	if (!packed)
+		return NULL;
+	if (evbuffer_reserve_space(packed, (ev_ssize_t)snappy.snappy_max_compressed_length(length),
+				   &room, 1) != 1) {
+		evbuffer_free(packed);
+		return NULL;
+	}
 	/* It fails only for lack of room. */
-	snappy.snappy_compress(bytes, length, out, &room);
-	return room;
+	snappy.snappy_compress(bytes, length, room.iov_base, &room.iov_len);
+	evbuffer_commit_space(packed, &room, 1);
+	return packed;
 }

@@ -2,40 +2,16 @@
 #include "net/tls.h"
 
 #include <errno.h>
-
-#include "model/types.h"
-#include "util/log.h"
-
-#ifdef GPU_TOP_STATIC
-
-int tls_open(const char *ca_path, struct tls **tls)
-{
-	return log_error(-ENOTSUP, "this static build has no TLS; use an http URL through a tunnel "
-				   "or a local proxy, or the ordinary build");
-}
-
-struct bufferevent *tls_stream(struct tls *tls, struct event_base *base, const char *host)
-{
-	return NULL;
-}
-
-bool tls_explain(struct bufferevent *stream, char *out, size_t size)
-{
-	return false;
-}
-
-void tls_close(struct tls *tls)
-{
-}
-
-#else
-
 #include <event2/bufferevent_ssl.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <stdlib.h>
+#include <unistd.h>
 
+#include "model/types.h"
 #include "net/library.h"
+#include "util/log.h"
 
 #define FUNCTIONS(X)                                    \
 	X(bufferevent_get_openssl_error)                \
@@ -66,13 +42,29 @@ static struct {
 
 static int load(void)
 {
-#define X(name) { #name, &ssl.name },
+#define X(name) LIBRARY_FUNCTION(ssl, name),
 	const struct library_function functions[] = { FUNCTIONS(X) };
 #undef X
 
 	/* OpenSSL's own functions are found through it, so both are of one version. */
 	return library_load("libevent_openssl-2.1.so.7", functions, ARRAY_SIZE(functions),
 			    "an https URL", "libevent-openssl-2.1-7");
+}
+
+/* A static build's OpenSSL knows only where Debian keeps them. */
+static void trust_the_system(SSL_CTX *context)
+{
+	static const char *const bundles[] = { "/etc/ssl/certs/ca-certificates.crt",
+					       "/etc/pki/tls/certs/ca-bundle.crt",
+					       "/etc/ssl/cert.pem" };
+
+	ssl.SSL_CTX_set_default_verify_paths(context);
+	if (!LIBRARY_LINKED_IN || getenv("SSL_CERT_FILE") || getenv("SSL_CERT_DIR") ||
+	    !access("/usr/lib/ssl/certs", F_OK))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(bundles); i++)
+		if (ssl.SSL_CTX_load_verify_locations(context, bundles[i], NULL) == 1)
+			return;
 }
 
 int tls_open(const char *ca_path, struct tls **tls)
@@ -88,7 +80,7 @@ int tls_open(const char *ca_path, struct tls **tls)
 	ssl.SSL_CTX_ctrl(context, SSL_CTRL_SET_MIN_PROTO_VERSION, TLS1_2_VERSION, NULL);
 	ssl.SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
 	if (!ca_path) {
-		ssl.SSL_CTX_set_default_verify_paths(context);
+		trust_the_system(context);
 	} else if (ssl.SSL_CTX_load_verify_locations(context, ca_path, NULL) != 1) {
 		ssl.SSL_CTX_free(context);
 		return log_error(-EINVAL, "cannot read a certificate from %s; give a PEM file",
@@ -156,5 +148,3 @@ void tls_close(struct tls *tls)
 	if (tls)
 		ssl.SSL_CTX_free((SSL_CTX *)tls);
 }
-
-#endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* TLS for a client, by OpenSSL, which is loaded at need. A static build has none. */
+/* TLS for a client, by OpenSSL, which is loaded at need. */
 #pragma once
 
 #include <stdbool.h>

@@ -237,8 +237,8 @@ static void encode_cost(struct agent *agent, struct encoder *encoder)
 static void encode_network(const struct agent *agent, struct encoder *encoder)
 {
 	static const char *const requests[REQUEST_OUTCOMES] = { "served", "refused", "cut-off" };
-	static const char *const pushes[PUSH_OUTCOMES] = { "sent", "retried", "rejected",
-							   "dropped" };
+	static const char *const pushes[PUSH_OUTCOMES] = { "sent", "retried", "rejected", "dropped",
+							   "damaged" };
 
 	encoder_family(encoder, "agent_requests_total", KIND_COUNTER,
 		       "HTTP requests served or refused, and connections cut off by a limit.");
@@ -246,8 +246,9 @@ static void encode_network(const struct agent *agent, struct encoder *encoder)
 		encode_one(encoder, "outcome", requests[i], (double)agent->counts->requests[i]);
 	if (!agent->pushes)
 		return;
-	encoder_family(encoder, "agent_pushes_total", KIND_COUNTER,
-		       "Pushes sent, retried, rejected by the receiver or dropped from the queue.");
+	encoder_family(
+		encoder, "agent_pushes_total", KIND_COUNTER,
+		"Pushes sent, retried, rejected, dropped from the queue or damaged on disk.");
 	for (size_t i = 0; i < PUSH_OUTCOMES; i++)
 		encode_one(encoder, "outcome", pushes[i], (double)agent->counts->pushes[i]);
 	encoder_family(encoder, "agent_push_queue_bytes", KIND_GAUGE,

@@ -18,6 +18,7 @@ enum push_outcome {
 	PUSH_RETRIED,
 	PUSH_REJECTED,
 	PUSH_DROPPED,
+	PUSH_DAMAGED,
 	PUSH_OUTCOMES,
 };
 

@@ -15,7 +15,11 @@ enum document {
 	DOCUMENT_DUMP,
 	DOCUMENT_LIVE_DUMP, /* with what --from URL needs to follow it */
 	DOCUMENT_HEALTH,
-	DOCUMENT_PUSH, /* comes unasked */
+	DOCUMENT_PUSH, /* this and the rest come unasked */
+	DOCUMENT_PUSH_END,
+	DOCUMENT_OTLP,
+	DOCUMENT_OTLP_END,
+	DOCUMENT_OTLP_HITCH,
 	DOCUMENTS,
 };
 

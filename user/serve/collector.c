@@ -118,16 +118,23 @@ static void renew_textfile(struct collector *collector)
 		log_note("%s is being written again", collector->options->textfile);
 }
 
-static int push(struct collector *collector)
+static int push(struct collector *collector, bool ended)
 {
-	return collector->options->push.url ? send_document(collector, DOCUMENT_PUSH) : 0;
+	const struct push_options *options = &collector->options->push;
+	int error = 0;
+
+	if (options->url)
+		error = send_document(collector, ended ? DOCUMENT_PUSH_END : DOCUMENT_PUSH);
+	if (options->otlp_url && !error)
+		error = send_document(collector, ended ? DOCUMENT_OTLP_END : DOCUMENT_OTLP);
+	return error;
 }
 
 static int export(struct collector *collector)
 {
 	if (collector->options->textfile)
 		renew_textfile(collector);
-	return push(collector);
+	return push(collector, false);
 }
 
 static bool has_fired(int timer)
@@ -188,7 +195,7 @@ static int prepare_to_wait(struct collector *collector)
 	    (!collector->network->pid || wake_on(collector, collector->network->channel)) &&
 	    (collector->documents.ended ||
 	     start_timer(collector, &collector->take_timer, TAKE_PERIOD_NS)) &&
-	    ((!options->textfile && !options->push.url) ||
+	    ((!options->textfile && !push_is_wanted(&options->push)) ||
 	     start_timer(collector, &collector->export_timer, options->interval_ns)))
 		return 0;
 	return log_error(-EIO, "cannot set up a timer: %s", strerror(errno));
@@ -221,7 +228,7 @@ static int open_watch(struct collector *collector)
 	int error;
 
 	options.observer.wait_for_driver = true;
-	options.observer.with_cgroup = collector->options->by == TOTALS_BY_CGROUP;
+	options.observer.with_cgroup = collector->options->by & TOTALS_BY_CGROUP;
 	options.observer.keep_exited = whole ? 0 : KEEP_EXITED;
 	/* Attaching is left to finish, and is then undone. A wait for input is not. */
 	error = options.from ? 0 : signals_catch();
@@ -244,7 +251,7 @@ static void announce(const struct collector *collector)
 		log_note("nothing to observe yet; waiting for a GPU driver (see gpu-top doctor)");
 	if (options->textfile)
 		log_note("writing %s", options->textfile);
-	if (options->push.url)
+	if (push_is_wanted(&options->push))
 		log_note("pushing as instance %s",
 			 labels_get(&collector->documents.push_labels, "instance"));
 	if (options->listen)
@@ -260,14 +267,15 @@ static int collect(struct collector *collector)
 	error = prepare_to_wait(collector);
 	if (!error && collector->options->textfile)
 		error = write_textfile(collector);
-	error = error ? error : push(collector);
+	error = error ? error : push(collector, false);
 	if (error)
 		return error;
 	announce(collector);
 	while (!error && !signals_stop_requested())
 		error = step(collector);
 	error = error ? error : end_watch(collector);
-	return error ? error : export(collector);
+	error = error ? error : export(collector);
+	return error ? error : push(collector, true);
 }
 
 int collector_run(const struct serve_options *options, struct network *network)
@@ -282,7 +290,6 @@ int collector_run(const struct serve_options *options, struct network *network)
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		if (*fds[i] >= 0)
 			close(*fds[i]);
-	watch_close(collector.documents.watch);
-	totals_clear(&collector.documents.totals);
+	documents_free(&collector.documents);
 	return error;
 }

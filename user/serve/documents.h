@@ -18,12 +18,15 @@ struct documents {
 		push_labels; /* the same, and `instance` and `job`, which a scraper adds itself */
 	char instance[HOST_NAME_MAX + 1];
 	u64 pushed_unix_ms;
+	json_t *pushed_gauges[2]; /* of the last push by remote write, and by OTLP */
 	enum document wanted;
 };
 
 /* It must not move afterwards. */
 void documents_init(struct documents *documents, const struct serve_options *options,
 		    const struct network *network);
+
+void documents_free(struct documents *documents);
 
 /* Writes the `wanted` one. The caller checks the stream. */
 int documents_write(struct documents *documents, FILE *out);

@@ -33,10 +33,10 @@ static void deliver(struct worker *worker, const struct piece *piece)
 	struct evbuffer *body =
 		piece->kind == PIECE_END && !worker->damaged ? worker->document : NULL;
 
-	if (piece->document != DOCUMENT_PUSH)
+	if (piece->document < DOCUMENT_PUSH)
 		server_deliver(worker->server, piece->document, body);
 	else if (body)
-		push_add(worker->push, body);
+		push_add(worker->push, piece->document, body);
 	/* Answers may still refer to it. */
 	if (worker->document)
 		evbuffer_free(worker->document);
@@ -91,10 +91,12 @@ static int work(const struct serve_options *options, int listener, int channel,
 	int error = worker.base ? 0 : -ENOMEM;
 
 	/* The files that a push reads may be root's alone. */
-	if (!error && options->push.url)
+	if (!error && push_is_wanted(&options->push))
 		error = push_open(worker.base, &options->push, counts, &worker.push);
 	leave_the_terminal();
 	error = error ? error : privileges_drop();
+	if (!error && worker.push)
+		error = push_start(worker.push);
 	if (error)
 		return error;
 	if (listener >= 0)
@@ -145,7 +147,7 @@ int network_start(struct network *network, const struct serve_options *options)
 	if (counts == MAP_FAILED)
 		return -ENOMEM;
 	network->counts = counts;
-	if (!options->listen && !options->push.url)
+	if (!options->listen && !push_is_wanted(&options->push))
 		return 0;
 	if (options->listen && (listener = listener_open(options->listen, network->address)) < 0)
 		return listener;
@@ -161,7 +163,7 @@ void network_stop(struct network *network)
 
 	if (network->pid) {
 		shutdown(network->channel, SHUT_WR);
-		if (TEMP_FAILURE_RETRY(poll(&hangup, 1, (LAST_PUSH_SECONDS + 2) * 1000)) > 0 ||
+		if (TEMP_FAILURE_RETRY(poll(&hangup, 1, (LAST_PUSH_SECONDS + 5) * 1000)) > 0 ||
 		    !kill(network->pid, SIGKILL))
 			waitpid(network->pid, NULL, 0);
 	}

@@ -8,11 +8,19 @@
 #define SERVE_DEFAULT_LISTEN "127.0.0.1:24610"
 
 struct push_options {
-	const char *url; /* NULL for no push */
+	const char *url; /* for remote write, or NULL */
+	const char *otlp_url;
+	const char *spool_path;
+	u64 spool_bytes;
 	const char *headers_path;
 	const char *ca_path;
 	bool native;
 };
+
+static inline bool push_is_wanted(const struct push_options *options)
+{
+	return options->url || options->otlp_url;
+}
 
 struct serve_options {
 	struct watch_options watch;
@@ -20,7 +28,7 @@ struct serve_options {
 	const char *textfile;
 	struct push_options push;
 	u64 interval_ns; /* between pushes, and between textfiles */
-	enum totals_by by;
+	unsigned int by; /* enum totals_by bits */
 	unsigned int max_apps;
 	json_t *labels;
 };

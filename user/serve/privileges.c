@@ -9,20 +9,41 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "util/log.h"
+#include "util/files.h"
 
 /* By number: a static build cannot look names up, and a device may have no list of users. */
 #define NOBODY 65534
+/* Android's firewall spares only the ids below 10,000, and old kernels ask for its group inet. */
+#define ANDROID_NOBODY 9999
+#define ANDROID_INET 3003
+
+static bool is_root(void)
+{
+	return !getuid() || !geteuid();
+}
+
+static uid_t nobody(void)
+{
+	return files_exist("/system/build.prop") ? ANDROID_NOBODY : NOBODY;
+}
 
 static void leave_root(void)
 {
+	uid_t id = nobody();
+
 	/* A user namespace can forbid this one alone. */
-	(void)!setgroups(0, NULL);
-	if (setresgid(NOBODY, NOBODY, NOBODY) || setresuid(NOBODY, NOBODY, NOBODY))
+	(void)!setgroups(id == ANDROID_NOBODY, &(gid_t){ ANDROID_INET });
+	if (setresgid(id, id, id) || setresuid(id, id, id))
 		log_note(
 			"the network process keeps user id 0, without capabilities: it cannot become "
 			"user %d (%s); grant CAP_SETUID and CAP_SETGID, or start as another user",
-			NOBODY, strerror(errno));
+			id, strerror(errno));
+}
+
+void privileges_hand_over(int fd)
+{
+	if (is_root())
+		(void)!fchown(fd, nobody(), nobody());
 }
 
 int privileges_drop(void)
@@ -33,7 +54,7 @@ int privileges_drop(void)
 	/* This takes CAP_SETPCAP. Without it, no_new_privs keeps the bounding set out of reach. */
 	for (int capability = 0; !prctl(PR_CAPBSET_DROP, capability, 0, 0, 0); capability++)
 		;
-	if (!getuid() || !geteuid())
+	if (is_root())
 		leave_root();
 	/* The ambient set goes with the permitted one. */
 	if (syscall(SYS_capset, &header, none) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))

@@ -7,3 +7,6 @@
  * Reports its own failure.
  */
 int privileges_drop(void);
+
+/* Before that: gives an open folder to the user that this process is going to be. */
+void privileges_hand_over(int fd);

@@ -2,228 +2,230 @@
 #include "serve/push.h"
 
 #include <errno.h>
-#include <event2/buffer.h>
 #include <event2/event.h>
-#include <event2/util.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "net/client.h"
-#include "net/snappy.h"
 #include "serve/push_headers.h"
+#include "serve/sender.h"
 
-#define TIMEOUT_SECONDS 30
-#define FIRST_PAUSE_MS 500
-#define LONGEST_PAUSE_MS 60000
-#define LONGEST_RETRY_AFTER_MS 600000
-
-struct batch {
-	struct batch *next;
-	size_t length;
-	char bytes[];
-};
+/* A push that is answered within this never wears the disk. */
+#define SPOOL_AFTER_SECONDS 1
 
 struct push {
 	struct event_base *base;
-	struct client *client;
-	struct evkeyvalq headers;
-	struct network_counts *counts;
-	struct batch *queue; /* oldest first; the first may be under way */
-	size_t queued_bytes;
-	struct event *pause;
-	unsigned int pause_ms;
-	bool sending;
+	struct queue queue;
+	struct sender senders[ROUTES];
+	struct event *spool_timer;
 	bool finishing;
-	int last_status; /* a failure is reported when it differs from the one before */
 };
 
-static void remove_batch(struct push *push, struct batch **link, enum push_outcome outcome)
-{
-	struct batch *batch = *link;
+#define for_each_sender(sender, push) \
+	for (struct sender *sender = (push)->senders; sender < (push)->senders + ROUTES; sender++)
 
-	*link = batch->next;
-	push->queued_bytes -= batch->length;
-	push->counts->queued_bytes = push->queued_bytes;
-	push->counts->pushes[outcome]++;
-	free(batch);
+static const struct {
+	enum route route;
+	bool totals;
+} kinds[DOCUMENTS] = {
+	[DOCUMENT_PUSH] = { ROUTE_REMOTE_WRITE, true },
+	[DOCUMENT_PUSH_END] = { ROUTE_REMOTE_WRITE },
+	[DOCUMENT_OTLP] = { ROUTE_OTLP_METRICS, true },
+	[DOCUMENT_OTLP_END] = { ROUTE_OTLP_METRICS },
+	[DOCUMENT_OTLP_HITCH] = { ROUTE_OTLP_LOGS },
+};
+
+void push_add(struct push *push, enum document document, struct evbuffer *request)
+{
+	struct sender *sender = &push->senders[kinds[document].route];
+	size_t length = 0;
+	char *bytes = sender->protocol->compress(request, &length);
+
+	queue_add(&push->queue, sender->route, kinds[document].totals, bytes, length);
+	if (sender->pause_ms)
+		queue_spool(&push->queue);
+	else if (push->queue.spool >= 0 && !evtimer_pending(push->spool_timer, NULL))
+		evtimer_add(push->spool_timer, &(struct timeval){ SPOOL_AFTER_SECONDS });
+	sender_go(sender);
 }
 
-static const char *remedy_for(int status)
+static void on_spool_timer(evutil_socket_t fd, short events, void *queue)
 {
-	if (status == 401 || status == 403)
-		return "check the credentials in --push-headers";
-	if (status == 404 || status == 405)
-		return "check the path, often /api/v1/write; Prometheus needs "
-		       "--web.enable-remote-write-receiver";
-	if (status / 100 == 3)
-		return "give --push the URL that it redirects to";
-	return "check this device's clock, and the receiver's log";
+	queue_spool(queue);
 }
 
-static void report(struct push *push, const struct client_reply *reply, bool again)
+static bool is_busy(struct push *push)
 {
-	const char *name = client_name(push->client);
-	int status = reply->status / 100 == 2 ? HTTP_OK : reply->status;
-	char said[200] = "";
-
-	if (status == push->last_status)
-		return;
-	push->last_status = status;
-	if (status)
-		evbuffer_copyout(reply->body, said, sizeof(said) - 1);
-	said[strcspn(said, "\r\n")] = '\0';
-	if (status == HTTP_OK)
-		log_note("pushes reach %s again", name);
-	else if (!status)
-		log_note("cannot push to %s: %s; trying again", name, reply->failure);
-	else
-		log_note("%s answered a push with %d '%s'; %s", name, status, said,
-			 again ? "trying again" : remedy_for(status));
+	for_each_sender(sender, push)
+		if (sender->parcel)
+			return true;
+	return false;
 }
 
-/* Doubles, and is spread out so that a fleet does not come back all at once. */
-static void pause_after(struct push *push, const struct client_reply *reply)
-{
-	const char *after =
-		reply->status ? evhttp_find_header(reply->headers, "Retry-After") : NULL;
-	double asked_ms = after ? 1000.0 * (double)strtoul(after, NULL, 10) : 0;
-	unsigned int ms;
-
-	push->pause_ms = push->pause_ms ? 2 * push->pause_ms : FIRST_PAUSE_MS;
-	push->pause_ms = push->pause_ms < LONGEST_PAUSE_MS ? push->pause_ms : LONGEST_PAUSE_MS;
-	evutil_secure_rng_get_bytes(&ms, sizeof(ms));
-	ms = push->pause_ms / 2 + ms % (push->pause_ms / 2);
-	if (asked_ms > ms)
-		ms = asked_ms < LONGEST_RETRY_AFTER_MS ? (unsigned int)asked_ms :
-							 LONGEST_RETRY_AFTER_MS;
-	evtimer_add(push->pause, (&(struct timeval){ ms / 1000, ms % 1000 * 1000 }));
-}
-
-static void send_next(struct push *push);
-
-static void on_reply(void *context, const struct client_reply *reply)
+static void on_idle(void *context)
 {
 	struct push *push = context;
-	bool again = !reply->status || reply->status == 429 || reply->status >= 500;
 
-	push->sending = false;
-	report(push, reply, again);
-	if (again) {
-		push->counts->pushes[PUSH_RETRIED]++;
-		pause_after(push, reply);
-	} else {
-		push->pause_ms = 0;
-		remove_batch(push, &push->queue,
-			     reply->status / 100 == 2 ? PUSH_SENT : PUSH_REJECTED);
-		send_next(push);
-	}
-	if (push->finishing && !push->sending)
+	if (!push->queue.memory_bytes)
+		evtimer_del(push->spool_timer);
+	if (push->finishing && !is_busy(push))
 		event_base_loopbreak(push->base);
-}
-
-static void send_next(struct push *push)
-{
-	if (!push->queue || push->sending || evtimer_pending(push->pause, NULL))
-		return;
-	push->sending = true;
-	client_send(push->client, &(struct client_request){ &push->headers, push->queue->bytes,
-							    push->queue->length, TIMEOUT_SECONDS,
-							    on_reply, push });
-}
-
-static void on_pause_over(evutil_socket_t fd, short events, void *push)
-{
-	send_next(push);
-}
-
-static struct batch *compress(struct evbuffer *request)
-{
-	size_t length = evbuffer_get_length(request), room = snappy_room_for(length);
-	const void *bytes = evbuffer_pullup(request, -1);
-	struct batch *roomy = bytes ? malloc(sizeof(*roomy) + room) : NULL, *batch;
-
-	if (!roomy)
-		return NULL;
-	*roomy = (struct batch){ .length = snappy_pack(bytes, length, roomy->bytes, room) };
-	/* A copy, since a shrunken block would pin the heap around it for as long as it waits. */
-	batch = malloc(sizeof(*batch) + roomy->length);
-	if (batch)
-		memcpy(batch, roomy, sizeof(*batch) + roomy->length);
-	free(roomy);
-	return batch;
-}
-
-void push_add(struct push *push, struct evbuffer *request)
-{
-	struct batch **link = push->sending ? &push->queue->next : &push->queue;
-	struct batch *batch = compress(request);
-
-	if (!batch) {
-		push->counts->pushes[PUSH_DROPPED]++;
-		return;
-	}
-	while (*link && push->queued_bytes + batch->length > PUSH_QUEUE_BYTES)
-		remove_batch(push, link, PUSH_DROPPED);
-	while (*link)
-		link = &(*link)->next;
-	*link = batch;
-	push->queued_bytes += batch->length;
-	push->counts->queued_bytes = push->queued_bytes;
-	send_next(push);
 }
 
 static void push_free(struct push *push)
 {
-	client_close(push->client);
-	while (push->queue)
-		remove_batch(push, &push->queue, PUSH_DROPPED);
-	if (push->pause)
-		event_free(push->pause);
-	evhttp_clear_headers(&push->headers);
+	for_each_sender(sender, push)
+		sender_close(sender);
+	queue_close(&push->queue);
+	if (push->spool_timer)
+		event_free(push->spool_timer);
 	free(push);
+}
+
+/* As OpenTelemetry's exporters do, it adds each signal's path to the URL's own. */
+static void add_signal_path(struct url *url, const char *signal)
+{
+	static const char metrics_path[] = "/v1/metrics";
+	size_t length = strlen(url->path), ending = strlen(metrics_path);
+
+	while (length && url->path[length - 1] == '/')
+		length--;
+	if (length >= ending && !strncmp(url->path + length - ending, metrics_path, ending))
+		length -= ending;
+	snprintf(url->path + length, sizeof(url->path) - length, "/v1/%s", signal);
+}
+
+static bool is_https(const char *url)
+{
+	return url && !strncasecmp(url, "https:", strlen("https:"));
+}
+
+static int open_senders(struct push *push, const struct push_options *options,
+			const struct evkeyvalq *headers)
+{
+	const struct {
+		const char *url, *what, *signal;
+		const struct protocol *protocol;
+	} routes[ROUTES] = {
+		[ROUTE_REMOTE_WRITE] = { options->url, "push", NULL, &protocol_remote_write },
+		[ROUTE_OTLP_METRICS] = { options->otlp_url, "push", "metrics", &protocol_otlp },
+		[ROUTE_OTLP_LOGS] = { options->otlp_url, "hitch's log record", "logs",
+				      &protocol_otlp },
+	};
+	bool any_https = is_https(options->url) || is_https(options->otlp_url), exposed = false;
+
+	for (enum route route = 0; route < ROUTES; route++) {
+		struct sender *sender = &push->senders[route];
+		const char *url = routes[route].url;
+		int error;
+
+		*sender = (struct sender){ &push->queue,       route,	routes[route].protocol,
+					   routes[route].what, on_idle, push };
+		if (!url)
+			continue;
+		error = sender_open(sender, push->base, url,
+				    is_https(url) || !any_https ? options->ca_path : NULL, headers);
+		if (error)
+			return error;
+		if (routes[route].signal)
+			add_signal_path(client_url(sender->client), routes[route].signal);
+		exposed |= client_is_exposed(sender->client);
+	}
+	if (options->headers_path && exposed)
+		log_note("the headers in %s cross the network unencrypted; use an https URL",
+			 options->headers_path);
+	return 0;
 }
 
 int push_open(struct event_base *base, const struct push_options *options,
 	      struct network_counts *counts, struct push **opened)
 {
-	const struct client_options client = { options->url, options->ca_path,
-					       .max_reply_bytes = 1 << 20 };
 	struct push *push = calloc(1, sizeof(*push));
+	struct evkeyvalq headers;
 	int error;
 
 	if (!push)
 		return log_error(-ENOMEM, "out of memory");
-	*push = (struct push){ base, .counts = counts, .last_status = HTTP_OK,
-			       .pause = evtimer_new(base, on_pause_over, push) };
-	error = push_headers_read(options->headers_path, &push->headers);
-	error = error ? error : client_open(base, &client, &push->client);
-	error = error ? error : snappy_load();
-	if (!error && !push->pause)
+	*push = (struct push){ base, .queue.spool = -1,
+			       .spool_timer = evtimer_new(base, on_spool_timer, &push->queue) };
+	error = push_headers_read(options->headers_path, &headers);
+	error = error ? error : open_senders(push, options, &headers);
+	error = error ? error : queue_open(&push->queue, options, counts);
+	if (!error && !push->spool_timer)
 		error = log_error(-ENOMEM, "out of memory");
-	if (error) {
+	evhttp_clear_headers(&headers);
+	if (error)
 		push_free(push);
-		return error;
-	}
-	if (options->headers_path && client_is_exposed(push->client))
-		log_note("the headers in %s cross the network unencrypted; use an https URL",
-			 options->headers_path);
-	*opened = push;
+	else
+		*opened = push;
+	return error;
+}
+
+int push_start(struct push *push)
+{
+	if (push->queue.spool >= 0 && faccessat(push->queue.spool, ".", W_OK | X_OK, 0))
+		return log_error(-EINVAL,
+				 "--spool %s: user %d, who pushes, cannot write there: %s; name a "
+				 "folder on a file system with owners",
+				 push->queue.options->spool_path, getuid(), strerror(errno));
+	for_each_sender(sender, push)
+		sender_go(sender);
 	return 0;
+}
+
+static void on_time_up(evutil_socket_t fd, short events, void *base)
+{
+	event_base_loopbreak(base);
+}
+
+static void send_for(struct push *push, int ms)
+{
+	struct event *limit = evtimer_new(push->base, on_time_up, push->base);
+
+	for_each_sender(sender, push) {
+		sender_end_pause(sender);
+		sender_go(sender);
+	}
+	if (limit && is_busy(push) &&
+	    !evtimer_add(limit, (&(struct timeval){ ms / 1000, ms % 1000 * 1000 })))
+		event_base_dispatch(push->base);
+	if (limit)
+		event_free(limit);
+}
+
+static void tell_what_is_left(const struct push *push)
+{
+	const struct parcel *parcel;
+	size_t kept = 0;
+
+	TAILQ_FOREACH(parcel, &push->queue.parcels, link)
+		kept += parcel->spooled;
+	if (kept)
+		log_note("%zu %s in %s for the next start", kept,
+			 kept == 1 ? "push waits" : "pushes wait", push->queue.options->spool_path);
+	TAILQ_FOREACH(parcel, &push->queue.parcels, link) {
+		if (!parcel->spooled && parcel->totals) {
+			log_note("the last totals did not reach %s%s",
+				 client_name(push->senders[parcel->route].client),
+				 push->queue.spool < 0 ? "; --spool DIR would keep them" : "");
+			break;
+		}
+	}
 }
 
 void push_finish(struct push *push, int seconds)
 {
-	size_t left = 0;
-
 	push->finishing = true;
-	evtimer_del(push->pause);
-	send_next(push);
-	if (push->sending && !event_base_loopexit(push->base, &(struct timeval){ seconds }))
-		event_base_dispatch(push->base);
-	for (const struct batch *batch = push->queue; batch; batch = batch->next)
-		left++;
-	if (left)
-		log_note("%zu %s not reach %s", left, left == 1 ? "push did" : "pushes did",
-			 client_name(push->client));
+	/* A backlog has a quarter of the time. The rest is for the final totals. */
+	send_for(push, seconds * 250);
+	queue_spool(&push->queue);
+	for_each_sender(sender, push)
+		if (sender->parcel && sender->parcel->superseded && !sender->parcel->spooled)
+			sender_cancel(sender);
+	queue_drop_superseded(&push->queue);
+	send_for(push, seconds * 750);
+	tell_what_is_left(push);
 	push_free(push);
 }

@@ -6,24 +6,18 @@
 #include <string.h>
 #include <sys/queue.h>
 
-#include "snapshots/labels.h"
 #include "model/types.h"
 #include "util/log.h"
 
-static const struct label protocol[] = {
-	{ "Content-Encoding", "snappy" },
-	{ "Content-Type", "application/x-protobuf" },
-	{ "X-Prometheus-Remote-Write-Version", "0.1.0" },
-};
-
 static bool is_reserved(const char *name)
 {
-	static const char *const transport[] = { "Connection", "Content-Length", "Expect",
-						 "Transfer-Encoding", "User-Agent" };
+	static const char *const transport[] = {
+		"Connection",	  "Content-Encoding",
+		"Content-Length", "Content-Type",
+		"Expect",	  "Transfer-Encoding",
+		"User-Agent",	  "X-Prometheus-Remote-Write-Version"
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(protocol); i++)
-		if (!strcasecmp(name, protocol[i].key))
-			return true;
 	for (size_t i = 0; i < ARRAY_SIZE(transport); i++)
 		if (!strcasecmp(name, transport[i]))
 			return true;
@@ -78,9 +72,6 @@ int push_headers_read(const char *path, struct evkeyvalq *headers)
 	int error;
 
 	TAILQ_INIT(headers);
-	for (size_t i = 0; i < ARRAY_SIZE(protocol); i++)
-		if (evhttp_add_header(headers, protocol[i].key, protocol[i].value))
-			return log_error(-ENOMEM, "out of memory");
 	error = path ? read_text(path, text) : 0;
 	for (int number = 1; !error && rest; number++) {
 		const char *fault = add_line(strsep(&rest, "\n"), headers);

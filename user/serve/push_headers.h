@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* The headers of a push: the protocol's own, and those of --push-headers. */
+/* The file of --push-headers. */
 #pragma once
 
 #include <event2/http.h>

@@ -16,7 +16,8 @@ static const char other[] = "other";
 /* A process as it is exported. */
 struct app {
 	char name[TOTALS_VALUE_SIZE];
-	char key[TOTALS_VALUE_SIZE + 24];
+	char cgroup[TOTALS_VALUE_SIZE]; /* where it stands beside the name */
+	char key[2 * TOTALS_VALUE_SIZE + 32];
 	const char *pid; /* with TOTALS_BY_PID */
 	bool nobody;	 /* "other" or "unknown", which take no place */
 };
@@ -76,9 +77,9 @@ static void app_of(const struct totals *totals, const struct series *series, str
 
 	if (totals->by == TOTALS_BY_CGROUP)
 		name = first_label(series, "cgroup", NULL);
-	else if (totals->by != TOTALS_BY_NAME || !name)
+	else if (!(totals->by & TOTALS_BY_NAME) || !name)
 		name = first_label(series, "app", name);
-	app->pid = totals->by == TOTALS_BY_PID && *pid ? pid : NULL;
+	app->pid = totals->by & TOTALS_BY_PID && *pid ? pid : NULL;
 	app->nobody = !strcmp(pid, other) || !strcmp(pid, "unknown");
 	if (app->nobody) {
 		name = pid;
@@ -89,10 +90,11 @@ static void app_of(const struct totals *totals, const struct series *series, str
 		name = !strcmp(name, other) ? "other (a process)" : "unknown (a process)";
 	}
 	shorten(app->name, name);
-	if (app->pid)
-		snprintf(app->key, sizeof(app->key), "%.20s %s", app->pid, app->name);
-	else
-		text_copy(app->key, sizeof(app->key), app->name);
+	*app->cgroup = '\0';
+	if (totals->by & TOTALS_BY_CGROUP && totals->by != TOTALS_BY_CGROUP)
+		shorten(app->cgroup, app->nobody ? name : first_label(series, "cgroup", "unknown"));
+	snprintf(app->key, sizeof(app->key), "%s %.20s %s %zu", app->name, app->pid ? app->pid : "",
+		 app->cgroup, strlen(app->cgroup));
 }
 
 static bool admit(json_t *set, const char *key, size_t places)
@@ -174,6 +176,8 @@ static void label_app(const struct totals *totals, const struct app *app, struct
 
 	labels_set(labels, totals->by == TOTALS_BY_CGROUP ? "cgroup" : "app",
 		   placed ? app->name : other);
+	if (*app->cgroup)
+		labels_set(labels, "cgroup", placed ? app->cgroup : other);
 	if (app->pid)
 		labels_set(labels, "pid", placed ? app->pid : other);
 }

@@ -10,16 +10,17 @@
 #define TOTALS_MAX_SERIES 4096
 #define TOTALS_VALUE_SIZE 129
 
+/* Bits: one of the first three, the last, or both. */
 enum totals_by {
-	TOTALS_BY_APP,
-	TOTALS_BY_NAME,
-	TOTALS_BY_CGROUP,
-	TOTALS_BY_PID,
+	TOTALS_BY_APP = 1 << 0,
+	TOTALS_BY_NAME = 1 << 1,
+	TOTALS_BY_PID = 1 << 2,
+	TOTALS_BY_CGROUP = 1 << 3,
 };
 
 /* Set the first two members, and zero the rest. */
 struct totals {
-	enum totals_by by;
+	unsigned int by;
 	unsigned int max_apps;
 
 	struct snapshot sum; /* sorted; its sources and context are the latest interval's */

@@ -13,7 +13,7 @@ gpu-top-serve - GPU and display metrics for Prometheus
 # DESCRIPTION
 
 Keeps totals since its start, and hands them out by HTTP, in a file for
-node_exporter, or by Prometheus remote write. It waits for a GPU driver that has
+node_exporter, or by Prometheus remote write or OTLP. It waits for a GPU driver that has
 not loaded yet. With *--from* _FILE_ it serves that file's totals.
 
 Processes are grouped by app. The first 64 apps get series of their own, and the
@@ -46,7 +46,8 @@ _/healthz_
 
 A request has 8 KiB and 5 seconds, and its answer 30 seconds. Past 256
 connections, the oldest goes. A push is retried after a network error, 429 or
-5xx; past 2 MiB of waiting pushes, the oldest go. A static build has no https.
+5xx (with OTLP, 502 to 504). Past 2 MiB of waiting pushes, or *--spool-size*, the
+oldest go; the last totals of each run stay.
 
 # FILES
 
@@ -54,7 +55,7 @@ _/etc/default/gpu-top_
 	Sets *ARGS*, the flags of _gpu-top.service_.
 
 _@DATADIR@/gpu-top/fleet_
-	A scrape configuration, rules and a Grafana dashboard.
+	A scrape configuration, rules, their runbook and a Grafana dashboard.
 
 # EXAMPLES
 

@@ -2,10 +2,11 @@
 /* What the formats share: families, the order of labels, and histograms as classic samples. */
 #include "views/prometheus/encoder.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "views/prometheus/buckets.h"
+
+#define GAUGE_KEY_SIZE 2048
 
 void sample_add_label(struct sample *sample, const char *key, const char *value)
 {
@@ -52,10 +53,51 @@ void encoder_family(struct encoder *encoder, const char *name, enum metric_kind 
 	encoder->help = help;
 }
 
+/* The key is its name, and each label's key and value, all with their final zeros. */
+static void note_gauge(struct encoder *encoder, const struct labels *labels)
+{
+	char key[GAUGE_KEY_SIZE], *end = stpcpy(key, encoder->name + strlen(ENCODER_PREFIX)) + 1;
+
+	for (unsigned int i = 0; labels && i < labels->count; i++) {
+		const struct label *label = &labels->items[i];
+
+		if (strlen(label->key) + strlen(label->value) + 2 >
+		    (size_t)(key + sizeof(key) - end))
+			return;
+		end = stpcpy(stpcpy(end, label->key) + 1, label->value) + 1;
+	}
+	json_object_setn_new_nocheck(encoder->gauges, key, (size_t)(end - key), json_true());
+}
+
+void encoder_end_gauges(struct encoder *encoder, json_t *before)
+{
+	const char *key;
+	size_t length;
+	json_t *value;
+
+	encoder->ended = true;
+	json_object_keylen_foreach(before, key, length, value) {
+		struct labels labels = { 0 };
+
+		if (json_object_getn(encoder->gauges, key, length))
+			continue;
+		for (const char *at = strchr(key, '\0') + 1; at < key + length;) {
+			const char *text = strchr(at, '\0') + 1;
+
+			labels_set(&labels, at, text);
+			at = strchr(text, '\0') + 1;
+		}
+		encoder_family(encoder, key, KIND_GAUGE, "");
+		encoder_value(encoder, &labels, 0);
+	}
+}
+
 void encoder_value(struct encoder *encoder, const struct labels *labels, double value)
 {
 	struct sample sample;
 
+	if (encoder->gauges && encoder->kind == KIND_GAUGE && !encoder->ended)
+		note_gauge(encoder, labels);
 	begin_sample(encoder, labels, &sample);
 	sample.value = value;
 	encoder->format->sample(encoder, &sample);
@@ -115,8 +157,8 @@ void encoder_snapshot(struct encoder *encoder, const struct snapshot *snapshot)
 int encoder_finish(struct encoder *encoder)
 {
 	end_family(encoder);
-	free(encoder->pending);
-	encoder->pending = NULL;
-	encoder->pending_size = 0;
-	return encoder->error;
+	if (encoder->format->finish)
+		encoder->format->finish(encoder);
+	encoder->whole.failed |= packed_free(&encoder->family) < 0;
+	return packed_free(&encoder->whole);
 }

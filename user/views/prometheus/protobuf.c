@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/*
- * Prometheus's protobuf formats: a scrape, and remote write. Packed messages that follow each
- * other read as one, so each series is packed alone, from the stack.
- */
-#include <errno.h>
-#include <stdlib.h>
+/* Prometheus's protobuf formats: a scrape, and remote write. Each series is packed from the stack. */
+#include <string.h>
 
 #include "views/prometheus/buckets.h"
 #include "views/prometheus/encoder.h"
@@ -13,6 +9,8 @@
 #define SCHEMA 4
 /* With a threshold of 0, Prometheus takes an empty histogram and its whole family for classic. */
 #define ZERO_THRESHOLD 0x1p-128
+/* A signalling NaN, which must never pass through a floating-point register. */
+#define STALE_MARKER 0x7ff0000000000002
 
 struct wire_labels {
 	Wire__Label items[ENCODER_MAX_LABELS];
@@ -26,31 +24,6 @@ struct native_buckets {
 	size_t span_count;
 	size_t delta_count;
 };
-
-static void pack(struct encoder *encoder, const ProtobufCMessage *message)
-{
-	size_t needed = encoder->pending_length + protobuf_c_message_get_packed_size(message);
-
-	if (needed > encoder->pending_size) {
-		u8 *grown = realloc(encoder->pending, 2 * needed);
-
-		if (!grown) {
-			encoder->error = -ENOMEM;
-			return;
-		}
-		encoder->pending = grown;
-		encoder->pending_size = 2 * needed;
-	}
-	protobuf_c_message_pack(message, encoder->pending + encoder->pending_length);
-	encoder->pending_length = needed;
-}
-
-static void flush(struct encoder *encoder)
-{
-	if (encoder->pending_length)
-		fwrite_unlocked(encoder->pending, 1, encoder->pending_length, encoder->out);
-	encoder->pending_length = 0;
-}
 
 static Wire__Label **list_labels(const struct sample *sample, struct wire_labels *labels)
 {
@@ -116,7 +89,7 @@ static void scrape_begin_family(struct encoder *encoder)
 	family.help = (char *)encoder->help;
 	family.has_kind = true;
 	family.kind = kinds[encoder->kind];
-	pack(encoder, &family.base);
+	packed_add(&encoder->family, &family.base);
 }
 
 static void scrape_pack(struct encoder *encoder, const struct sample *sample, Wire__Metric metric)
@@ -128,7 +101,7 @@ static void scrape_pack(struct encoder *encoder, const struct sample *sample, Wi
 	metric.n_labels = sample->label_count;
 	family.metrics = (Wire__Metric *[]){ &metric };
 	family.n_metrics = 1;
-	pack(encoder, &family.base);
+	packed_add(&encoder->family, &family.base);
 }
 
 /* With the classic buckets too, for a server that reads protobuf but keeps no native histograms. */
@@ -171,12 +144,12 @@ static void scrape_sample(struct encoder *encoder, struct sample *sample)
 
 static void scrape_end_family(struct encoder *encoder)
 {
-	size_t length = encoder->pending_length;
+	size_t length = encoder->family.length;
 
 	for (; length > 0x7f; length >>= 7)
 		putc_unlocked((int)(length & 0x7f) | 0x80, encoder->out);
 	putc_unlocked((int)length, encoder->out);
-	flush(encoder);
+	packed_flush(&encoder->family, encoder->out);
 }
 
 static void push_sample(struct encoder *encoder, struct sample *sample)
@@ -194,21 +167,23 @@ static void push_sample(struct encoder *encoder, struct sample *sample)
 	sample_add_label(&named, "__name__", name);
 	series.labels = list_labels(&named, &labels);
 	series.n_labels = named.label_count;
-	if (sample->histogram) {
+	if (sample->histogram && !encoder->ended) {
 		FILL_NATIVE(histogram, sample->histogram, native);
 		histogram.unix_ms = (int64_t)encoder->unix_ms;
 		series.histograms = &histograms;
 		series.n_histograms = 1;
 	} else {
-		value.value = sample->value;
+		value.bits = STALE_MARKER;
+		if (!encoder->ended)
+			memcpy(&value.bits, &sample->value, sizeof(value.bits));
 		value.unix_ms = (int64_t)encoder->unix_ms;
 		series.samples = &values;
 		series.n_samples = 1;
 	}
 	push.series = (Wire__Series *[]){ &series };
 	push.n_series = 1;
-	pack(encoder, &push.base);
-	flush(encoder);
+	packed_add(&encoder->family, &push.base);
+	packed_flush(&encoder->family, encoder->out);
 }
 
 const struct encoder_format encoder_protobuf = { scrape_begin_family, scrape_sample,
