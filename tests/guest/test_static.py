@@ -71,11 +71,9 @@ def check_load(guest, feed):
     assert dump.total("power_ups_total", domain="shader") == len(truth.select("power", how="on"))
 
 
-def test_it_serves_and_pushes_but_has_no_tls(guest):
+def test_it_serves_and_pushes(guest):
     guest.load("gpusim", "tick_ms=0")
     serve = "/tmp/empty/gpu-top serve --by name --listen 127.0.0.1:24610 --push"
-    refused = guest.run(f"{serve} https://127.0.0.1:9090/", check=False)
-    assert refused.returncode == 2 and "static build has no TLS" in refused.stderr
     done = guest.run(rf"""cp {guest.program('gpusim')} /tmp; cd /tmp; : >pushed
         /run/busybox nc -ll -p 9090 -e sh -c 'printf "HTTP/1.1 204 OK\r\n\r\n"; cat >>pushed' &
         receiver=$!

@@ -38,6 +38,12 @@ def test_the_installed_program_works_anywhere(prefix, tmp_path):
     assert dump.count("job_run_seconds") == 5
 
 
+def test_the_links_of_the_installed_manual_hold(prefix):
+    links = [page.parent / path for page in (prefix / "share/doc/gpu-top").rglob("*.md")
+             for path in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert len(links) > 30 and [link for link in links if not link.exists()] == []
+
+
 def test_destdir_only_stages_and_uninstall_removes_all(prefix, tmp_path):
     places = [f"DESTDIR={tmp_path}/a b", "PREFIX=/opt/gpu"]
     make(ROOT, "install", *places)

@@ -28,4 +28,5 @@ test-newest-clang: platform-parts
 test-arm64: setup-test
 	@$(INSTALL_FOR) test-platforms
 	@$(MAKE) --no-print-directory -s static-programs ARCH=arm64
-	$(PYTEST) tests/guest/test_static.py::test_it_measures_a_load -k arm64 $(PYTEST_ARGS)
+	$(PYTEST) tests/guest/test_static.py::test_it_measures_a_load tests/guest/test_arm_package.py \
+		-k arm64 $(PYTEST_ARGS)

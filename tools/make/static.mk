@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 # `make static ARCH=x86_64|arm64|armhf` gives build/static-ARCH/gpu-top, which needs no other file.
 
-ARCH ?= $(shell uname -m | sed 's/aarch64/arm64/; s/armv.*/armhf/')
+HOST_ARCH := $(shell uname -m | sed 's/aarch64/arm64/; s/armv.*/armhf/')
+ARCH ?= $(HOST_ARCH)
 TRIPLET_x86_64 := x86_64-linux-gnu
 TRIPLET_arm64 := aarch64-linux-gnu
 TRIPLET_armhf := arm-linux-gnueabihf
