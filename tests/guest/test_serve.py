@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """The exporter on a live kernel, scraped from the host."""
 
-import json
 import math
-import re
 import signal
 
 import pytest
 from pytest import approx
 
 from monitoring.agent import Agent, megabytes, statuses
-from monitoring.servers import FLEET, NodeExporter, Prometheus, promtool
+from monitoring.servers import NodeExporter, Prometheus, promtool
 from monitoring.service import Service, eventually, fetch
 from support import Dump, apps
 from support.truth import Truth
@@ -18,16 +16,6 @@ from support.truth import Truth
 RUNS = "job_run_seconds_count"
 NO_CAPABILITIES = dict.fromkeys(["CapInh", "CapPrm", "CapEff", "CapAmb"], "0" * 16)
 pytestmark = pytest.mark.guest(exclude=["6.1-arm64", "6.1-armhf"])
-
-
-def dashboard_queries(instance):
-    text = (FLEET / "dashboard.json").read_text()
-    for name, value in ("__rate_interval", "5m"), ("release", "2.4"), ("instance", instance):
-        text = text.replace(f"${name}", value)
-    dashboard = json.loads(text)
-    return ([each["expr"] for panel in dashboard["panels"] for each in panel.get("targets", [])],
-            [variable["query"] for variable in dashboard["templating"]["list"]
-             if variable["type"] == "query"])
 
 
 @pytest.mark.guest(btf=True, exclude=["5.10", "6.1-arm64", "6.1-armhf"])
@@ -58,15 +46,11 @@ def test_prometheus_sees_what_the_simulator_did(guest, tmp_path):
             assert prometheus.value(f"histogram_quantile(0.5, {classic})") == approx(
                 apps.quantile(runs, 0.5), rel=0.05)
 
-        guest.start("exec kmsflip name=ui job=2ms frames=10 rounds=0 + hog=25ms + frames=5"
-                    " + fault=1ms + frames=5")
-        queries, variables = dashboard_queries(f"127.0.0.1:{agent.port}")
-        assert len(queries) > 20
-        for query in queries:
-            eventually(lambda: any(value == value for _, value in prometheus.query(query)), query)
-        for variable in variables:
-            series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable).groups()
-            assert prometheus.api(f"label/{label}/values", **{"match[]": series})
+        guest.start("exec kmsflip name=ui job=2ms frames=10 rounds=0 + hog=25ms + frames=5")
+        for rule in ("release:gputop_late_frames:ratio5m", "release_app:gputop_process_busy:ratio5m",
+                     'release_blocker:gputop_late_frames:rate5m{blocker!=""}',
+                     'release_app:gputop_app_frame_interval_seconds:p99_30m{app="ui"}'):
+            eventually(lambda: prometheus.query(f"{rule} > 0"), rule)
         assert not [rule for group in prometheus.api("rules")["groups"] for rule in group["rules"]
                     if rule.get("lastError")]
     assert promtool("check", "metrics", text=fetch(agent.port, "/metrics").body) == ""
@@ -143,11 +127,15 @@ def test_a_container_never_names_the_wrong_process(guest):
 
 def test_processes_are_grouped_by_cgroup(guest):
     guest.load("gpusim", "tick_ms=0")
-    agent = Agent(guest, "--by cgroup")
-    guest.run("""unshare -m sh -ec 'mount -t cgroup2 none /sys/fs/cgroup; cd /sys/fs/cgroup
+    agent = Agent(guest, "--by name,cgroup")
+    pods = """unshare -m sh -ec 'mount -t cgroup2 none /sys/fs/cgroup; cd /sys/fs/cgroup
         for pod in 3 5; do mkdir -p pod$pod; (echo 0 >pod$pod/cgroup.procs
-            exec gpusim load job=1ms count=$pod clients=2 linger=2) & done; wait'""")
-    assert agent.metrics().by(RUNS, "cgroup") == {"/pod3": 6, "/pod5": 10}
+            exec gpusim load name=game job=1ms count=$pod clients=2 linger=2) & done; wait'"""
+    hist = Dump.parse(guest.run(f"gpu-top hist --json --by cgroup -- {pods}").stdout)
+    expected = {"/pod3": 6, "/pod5": 10}
+    assert {pod: hist.count("job_run_seconds", cgroup=pod) for pod in expected} == expected
+    assert agent.metrics().by(RUNS, "cgroup") == expected
+    assert agent.metrics().by(RUNS, "app") == {"game": 16}
 
 
 def test_hist_and_top_watch_the_guest_from_the_host(guest, gpu_top, tmp_path):

@@ -2,22 +2,43 @@
 """Many exporters, Debian's Prometheus and VictoriaMetrics, and the files in tools/fleet."""
 
 import contextlib
+import json
 import random
+import re
 
 import pytest
+import yaml
 from pytest import approx
 
 from monitoring.exporter import Exporter
-from monitoring.servers import FLEET, NodeExporter, Prometheus, VictoriaMetrics, promtool
-from support import apps
+from monitoring.servers import FLEET, NEWEST, NodeExporter, Prometheus, VictoriaMetrics, promtool
+from support import ROOT, apps
 
 DEVICES = 100
 RUNS = "gputop_job_run_seconds"
+VERSIONS = pytest.mark.parametrize("version", [2, 3])
 
 
-def test_the_shipped_configuration_and_rules_pass_promtool():
-    assert promtool("check", "config", FLEET / "prometheus.yml") == ""
-    assert promtool("test", "rules", FLEET / "rules_test.yml") == ""
+@VERSIONS
+def test_the_shipped_configuration_and_rules_pass_promtool(version):
+    assert promtool("check", "config", FLEET / "prometheus.yml", version=version) == ""
+    assert promtool("test", "rules", *FLEET.glob("*_test.yml"), version=version) == ""
+
+
+def test_the_newer_configuration_differs_by_one_key():
+    older, newer = (yaml.safe_load(path.read_text()) for path in (FLEET / "prometheus.yml", NEWEST))
+    assert newer["scrape_configs"][0].pop("scrape_native_histograms") is True and older == newer
+    assert "scrape_native_histograms" in (ROOT / "docs/fleet.md").read_text()
+
+
+def test_every_alert_is_tested_and_has_its_runbook():
+    alerts = {rule["alert"]: rule["annotations"]["runbook_url"].split("#")[1]
+              for group in yaml.safe_load((FLEET / "rules.yml").read_text())["groups"]
+              for rule in group["rules"] if "alert" in rule}
+    assert all(anchor == name.lower() for name, anchor in alerts.items())
+    assert set(re.findall(r"(?m)^## (.*)", (FLEET / "runbook.md").read_text())) == set(alerts)
+    assert {name for path in FLEET.glob("*_test.yml")
+            for name in re.findall(r"- alertname: (\w+)", path.read_text())} == set(alerts)
 
 
 def check_fleet(gpu_top, folder, traces):
@@ -98,6 +119,19 @@ def test_a_native_push_arrives(gpu_top, trace, tmp_path):
         assert store.value(f"histogram_sum({RUNS})") == approx(sum(JOBS))
         for share, seconds in (0.5, 0.002), (0.99, 0.0167):
             assert store.value(f"histogram_quantile({share}, {RUNS})") == approx(seconds, rel=0.05)
+
+
+def test_otlp_gives_the_series_and_percentiles_of_a_scrape(gpu_top, trace, tmp_path):
+    with VictoriaMetrics(tmp_path / "store", version=3) as store, Exporter(
+            gpu_top, trace, "--push-otlp", store.otlp_url, "--label", "release=2.4") as device:
+        assert store.value(f"{RUNS}_count") == len(JOBS)
+        for name, labels, value in device.metrics():
+            if not name.startswith("agent_") and "le" not in labels:
+                chosen = ",".join(f"{key}={json.dumps(text)}" for key, text in labels.items())
+                assert store.value(f"gputop_{name}{{{chosen}}}") == approx(value)
+        for share, seconds in (0.5, 0.002), (0.99, 0.0167):
+            assert store.value(f"histogram_quantile({share}, {RUNS}_bucket)") == approx(seconds,
+                                                                                        rel=0.045)
 
 
 def test_node_exporter_carries_the_textfile(gpu_top, trace, tmp_path):

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 # Recording and alert rules for gpu-top. `release` comes from `gpu-top serve --label release=...`.
-# Each percentile takes native histograms where there are any, and classic buckets otherwise.
+# Alerts link to runbook.md, which Prometheus serves with --web.user-assets=THIS-FOLDER.
 groups:
   - name: gpu-top-devices
     rules:
@@ -24,12 +24,46 @@ groups:
       - record: instance:gputop_gpu_busy:ratio5m
         expr: max by (instance, release) (rate(gputop_gpu_busy_seconds_total[5m]))
 
+      - record: instance_app:gputop_app_frames:rate5m
+        expr: sum by (instance, release, app) (rate(gputop_app_frames_total[5m]))
+
+      - record: instance_app:gputop_app_late_frames:rate5m
+        expr: |
+          sum by (instance, release, app) (rate(gputop_app_late_frames_total[5m]))
+            or 0 * instance_app:gputop_app_frames:rate5m
+
+      - record: instance:gputop_throttled:ratio5m
+        expr: max by (instance, release) (rate(gputop_throttled_seconds_total[5m]))
+
+      # A series starts with its first event, which increase() cannot see.
+      - record: instance:gputop_gpu_resets:increase1h
+        expr: |
+          sum by (instance, release) (
+            (
+              gputop_gpu_resets_total unless last_over_time(gputop_gpu_resets_total[1d] offset 1h)
+            ) + 0
+              or round(increase(gputop_gpu_resets_total[1h]))
+          )
+
+      - record: instance:gputop_hitches:increase1h
+        expr: sum by (instance, release, trigger) (round(increase(gputop_hitches_total[1h])))
+
+      # It carries itself along for a week.
+      - record: instance:gputop_last_seen:time
+        expr: |
+          max by (instance) (timestamp(gputop_build_info))
+            or last_over_time(instance:gputop_last_seen:time[1h]) > time() - 7 * 86400
+
+      - record: instance:gputop_gone:seconds
+        expr: (time() - instance:gputop_last_seen:time) unless on (instance) gputop_build_info
+
       - alert: GpuTopLateFrames
         expr: instance:gputop_late_frames:ratio5m > 0.02 and instance:gputop_flips:rate5m > 1
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: "{{ $value | humanizePercentage }} of the frames on {{ $labels.instance }} are late"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputoplateframes"
 
       - alert: GpuTopFramesBlocked
         expr: |
@@ -39,6 +73,38 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.blocker }} makes {{ $value | humanizePercentage }} of the frames on {{ $labels.instance }} late"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopframesblocked"
+
+      - alert: GpuTopAppLateFrames
+        expr: |
+          instance_app:gputop_app_late_frames:rate5m / (instance_app:gputop_app_frames:rate5m > 1) > 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the frames of {{ $labels.app }} on {{ $labels.instance }} are late"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopapplateframes"
+
+      - alert: GpuTopThrottled
+        expr: instance:gputop_throttled:ratio5m > 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The GPU's clock on {{ $labels.instance }} is capped {{ $value | humanizePercentage }} of the time"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopthrottled"
+
+      - alert: GpuTopGpuReset
+        expr: instance:gputop_gpu_resets:increase1h > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Resets of the GPU on {{ $labels.instance }} within an hour: {{ $value }}"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopgpureset"
+
+      - alert: GpuTopHitchRecorded
+        expr: instance:gputop_hitches:increase1h{trigger!="signal"} > 0
+        labels: {severity: info}
+        annotations:
+          summary: "Records of a {{ $labels.trigger }} on {{ $labels.instance }} within an hour: {{ $value }}"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputophitchrecorded"
 
       # For screens that always move. One that may stand still, or be turned off, fires this too.
       - alert: GpuTopScreenFrozen
@@ -49,6 +115,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Display {{ $labels.crtc }} of {{ $labels.instance }} has not changed for {{ $value | humanizeDuration }}"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopscreenfrozen"
 
       - alert: GpuTopFlipRateFell
         expr: |
@@ -60,6 +127,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Display {{ $labels.crtc }} of {{ $labels.instance }} flips at {{ $value | humanizePercentage }} of its earlier rate"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopflipratefell"
 
       - alert: GpuTopJobStuck
         expr: gputop_job_oldest_running_seconds > 10
@@ -67,6 +135,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "A job has held {{ $labels.engine }} of {{ $labels.instance }} for {{ $value | humanizeDuration }}"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopjobstuck"
 
       # An idle GPU is quiet too, so this asks for a screen that moves meanwhile.
       - alert: GpuTopSourceStale
@@ -77,6 +146,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.source }} on {{ $labels.instance }} has been quiet for {{ $value | humanizeDuration }} while the screen moves"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopsourcestale"
 
       # Devices that push have no `up`.
       - alert: GpuTopAgentGone
@@ -87,6 +157,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has stopped reporting"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopagentgone"
 
   - name: gpu-top-releases
     rules:
@@ -107,17 +178,103 @@ groups:
           sum by (release, app) (rate(gputop_process_busy_seconds_total[5m]))
             / on (release) group_left () release:gputop_devices:count
 
+      - record: release_app:gputop_app_frames:rate5m
+        expr: sum by (release, app) (instance_app:gputop_app_frames:rate5m)
+
+      - record: release_app:gputop_app_late_frames:ratio5m
+        expr: |
+          sum by (release, app) (instance_app:gputop_app_late_frames:rate5m)
+            / (release_app:gputop_app_frames:rate5m > 0)
+
+      # What puts releases in order. It carries itself along until a week after the last device.
+      - record: release:gputop_first_seen:time
+        expr: |
+          (
+            last_over_time(release:gputop_first_seen:time[1d])
+              and on (release) count_over_time(release:gputop_devices:count[7d])
+          )
+            or time() + 0 * release:gputop_devices:count
+
+      # Scrapes and OTLP bring native histograms; --push and textfiles bring classic buckets. Where
+      # a percentile is over both, the native ones are cut at the classic bounds, which are exact.
+      - record: kind:gputop_seconds:native_rate30m
+        labels: {kind: job_latency}
+        expr: sum by (release, app, engine) (rate(gputop_job_latency_seconds[30m]))
+
+      - record: kind:gputop_seconds:native_rate30m
+        labels: {kind: app_frame_interval}
+        expr: sum by (release, app) (rate(gputop_app_frame_interval_seconds[30m]))
+
+      - record: kind:gputop_seconds_bucket:classic_rate30m
+        labels: {kind: job_latency}
+        expr: |
+          sum by (release, app, engine, le) (
+            rate(gputop_job_latency_seconds_bucket[30m])
+              unless ignoring (le) histogram_count(gputop_job_latency_seconds)
+          )
+
+      - record: kind:gputop_seconds_bucket:classic_rate30m
+        labels: {kind: app_frame_interval}
+        expr: |
+          sum by (release, app, le) (
+            rate(gputop_app_frame_interval_seconds_bucket[30m])
+              unless ignoring (le) histogram_count(gputop_app_frame_interval_seconds)
+          )
+
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "6.103515625e-05"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 6.103515625e-05, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.000244140625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.000244140625, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.00048828125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.00048828125, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.0009765625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.0009765625, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.001953125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.001953125, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.00390625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.00390625, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.005524271728"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.005524271728, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.0078125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.0078125, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.009290680586"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.009290680586, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.01204852207"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.01204852207, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.015625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.015625, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.01779357242"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.01779357242, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.02209708691"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.02209708691, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.02627801298"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.02627801298, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.03125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.03125, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.03558714484"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.03558714484, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.04419417382"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.04419417382, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.05255602595"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.05255602595, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.0625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.0625, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.08838834765"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.08838834765, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.125, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.25"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.25, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.5"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.5, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "1"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 1, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "4"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 4, kind:gputop_seconds:native_rate30m)"}
+      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "+Inf"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m)"}
+
+      # The fraction of an empty histogram is no number.
+      - record: kind:gputop_seconds_bucket:rate30m
+        expr: sum without () ({__name__=~"kind:gputop_seconds_bucket:(classic|converted)_rate30m"} >= 0)
+
       - record: release_app:gputop_job_latency_seconds:p99_30m
         expr: |
-          histogram_quantile(0.99, sum by (release, app, engine) (rate(gputop_job_latency_seconds[30m])))
-            or
-          histogram_quantile(0.99, sum by (release, app, engine, le) (rate(gputop_job_latency_seconds_bucket[30m])))
+          (
+            histogram_quantile(0.99, sum by (release, app, engine) (kind:gputop_seconds:native_rate30m{kind="job_latency"}))
+              unless on (release, app, engine) kind:gputop_seconds_bucket:classic_rate30m{kind="job_latency"}
+          )
+            or histogram_quantile(0.99, sum by (release, app, engine, le) (kind:gputop_seconds_bucket:rate30m{kind="job_latency"}))
 
       - record: app:gputop_job_latency_seconds:p99_30m
         expr: |
-          histogram_quantile(0.99, sum by (app, engine) (rate(gputop_job_latency_seconds[30m])))
-            or
-          histogram_quantile(0.99, sum by (app, engine, le) (rate(gputop_job_latency_seconds_bucket[30m])))
+          (
+            histogram_quantile(0.99, sum by (app, engine) (kind:gputop_seconds:native_rate30m{kind="job_latency"}))
+              unless on (app, engine) kind:gputop_seconds_bucket:classic_rate30m{kind="job_latency"}
+          )
+            or histogram_quantile(0.99, sum by (app, engine, le) (kind:gputop_seconds_bucket:rate30m{kind="job_latency"}))
+
+      - record: release_app:gputop_app_frame_interval_seconds:p99_30m
+        expr: |
+          (
+            histogram_quantile(0.99, sum by (release, app) (kind:gputop_seconds:native_rate30m{kind="app_frame_interval"}))
+              unless on (release, app) kind:gputop_seconds_bucket:classic_rate30m{kind="app_frame_interval"}
+          )
+            or histogram_quantile(0.99, sum by (release, app, le) (kind:gputop_seconds_bucket:rate30m{kind="app_frame_interval"}))
 
       # Release names have no order. A new one is one that no device had a day ago, and it is held
       # against the whole fleet at that time.
@@ -134,3 +291,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "On release {{ $labels.release }}, the p99 job latency of {{ $labels.app }} is {{ $value | humanize }} times yesterday's"
+          runbook_url: "{{ $externalURL }}/user/runbook.md#gputopreleaseregressed"
