@@ -94,7 +94,6 @@ def test_the_spelling_of_a_time_or_a_number_is_no_difference(gpu_top, tmp_path):
 
 FAULTS = {
     "cut short": TEXT[:-20],
-    "cut short in line 2": f"{TEXT}\n{TEXT[:50]}",
     "not a gpu-top dump": '{"traceEvents": []}',
     'its format is "perf/1"': TEXT.replace("gpu-top/1", "perf/1"),
     "upgrade gpu-top": TEXT.replace("gpu-top/1", "gpu-top/2"),
@@ -133,3 +132,36 @@ def test_no_reader_touches_its_output_after_a_fault(gpu_top, tmp_path, reader, c
     assert str(path) in message and (content != b"" or "is empty" in message)
     assert Dump.parse(output.read_text()) == GOOD
     assert set(tmp_path.iterdir()) <= {path, output}
+
+
+@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader[0])
+def test_the_whole_lines_before_a_cut_one_are_read(gpu_top, tmp_path, reader):
+    path = tmp_path / "full-disk.jsonl"
+    path.write_text(f"{TEXT}\n{TEXT}\n{TEXT[:50]}")
+    assert "cut short in line 3" in gpu_top(*reader, path).stderr
+    assert gpu_top.hist(path)["duration_seconds"] == 2 * GOOD["duration_seconds"]
+
+
+def many_series(count=3000):
+    return [{"name": "job_preemptions_total", "kind": "counter", "value": pid,
+             "labels": {"pid": str(pid), "comm": "}]"}} for pid in range(1, count + 1)]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_long_dump_is_read_whole(gpu_top, order, indent):
+    dump = dict(list({**GOOD, "series": many_series(), "offset_seconds": 5}.items())[::order])
+    text = json.dumps(dump, indent=indent)
+    read = Dump.parse(gpu_top("merge", "-", input=text + text).stdout)
+    assert [series["value"] for series in read["series"]] == list(range(2, 6002, 2))
+    assert read["offset_seconds"] == 5
+
+
+def test_a_fault_far_into_a_long_dump_has_its_place(gpu_top):
+    text = json.dumps({**GOOD, "series": many_series()}, indent=1)
+    line = text[:text.index('"value": 2500')].count("\n") + 1
+    for damage, message in (("-1", "series[2499]"), ("?", f"line {line} is not valid JSON")):
+        damaged = text.replace('"value": 2500', f'"value": {damage}')
+        assert message in gpu_top("merge", "-", input=damaged, status=2).stderr
+    twice = json.dumps({**GOOD, "series": many_series() + many_series(1)})
+    assert "same name and labels" in gpu_top("merge", "-", input=twice, status=2).stderr

@@ -1,7 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """No command writes over what it reads, or leaves a file half made."""
 
+import json
 import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
@@ -44,3 +50,32 @@ def test_diff_keeps_both_dumps_and_merge_may_replace_one(gpu_top, tmp_path):
         assert "would destroy it" in gpu_top("diff", *dumps, "-o", path, status=2).stderr
     gpu_top("merge", *dumps, "-o", dumps[0])
     assert gpu_top.hist(dumps[0]).count("job_run_seconds") == 10
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_amid_a_write_leaves_no_temporary_file(gpu_top, tmp_path, number):
+    series = [{"name": "job_preemptions_total", "kind": "counter", "labels": {"pid": str(pid)},
+               "value": 1} for pid in range(60000)]
+    text = json.dumps({"format": "gpu-top/1", "duration_seconds": 1, "series": series})
+    for _ in range(20):
+        with subprocess.Popen([gpu_top, "merge", "-", "-o", tmp_path / "sum.json"],
+                              stdin=subprocess.PIPE) as merge:
+            merge.stdin.write(text.encode())
+            merge.stdin.close()
+            while merge.poll() is None and not any(tmp_path.iterdir()):
+                time.sleep(0.001)
+            merge.send_signal(number)
+        if not (tmp_path / "sum.json").exists():
+            break
+        (tmp_path / "sum.json").unlink()
+    assert merge.returncode == -number and not any(tmp_path.iterdir())
+
+
+def test_a_dump_that_does_not_fit_in_memory_is_not_called_damaged(gpu_top):
+    if b"__asan_init" in Path(gpu_top).read_bytes():
+        limit = {"env": {"ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=20"}}
+    else:
+        limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (60 << 20,) * 2)}
+    text = '{"format": "gpu-top/1", "context": {"a": [%s0]}}' % ("0," * 4000000)
+    errors = gpu_top("merge", "-", input=text, status=2, **limit).stderr
+    assert "out of memory" in errors and "JSON" not in errors

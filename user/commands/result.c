@@ -10,8 +10,9 @@
 
 const char *flag_by(const char *text, void *target)
 {
-	return group_parse(text, target) ? "process, name, engine, gpu or none, joined by commas" :
-					   NULL;
+	return group_parse(text, target) ?
+		       "process, name, engine, gpu, cgroup or none, joined by commas" :
+		       NULL;
 }
 
 /* The unit may be left out: job_run means job_run_seconds. */

@@ -28,9 +28,12 @@ const char *flag_by(const char *text, void *target);	 /* unsigned int */
 const char *flag_metric(const char *text, void *target); /* struct metric_choice */
 
 // clang-format off
+#define FLAGS_BY(keys) \
+	{ 0, "by", "KEYS", "keep apart only these, of process, name, engine, gpu and cgroup; or none", \
+	  flag_by, keys }
+
 #define FLAGS_RESULT(options) \
-	{ 0, "by", "KEYS", "keep apart only these, of process, name, engine and gpu; or none", \
-	  flag_by, &(options)->by }, \
+	FLAGS_BY(&(options)->by), \
 	{ 0, "metric", "NAME", "show only this metric, in full; repeatable, and may hold a *", \
 	  flag_metric, &(options)->metrics }, \
 	{ 0, "json", NULL, "write JSON", flag_switch, &(options)->json }, \

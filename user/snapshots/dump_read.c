@@ -265,14 +265,18 @@ static int read_list(struct reader top, const json_t *dump, const char *key,
 		     int (*read_entry)(struct reader *reader, json_t *entry))
 {
 	const json_t *list = optional(dump, key);
+	size_t at, batched = read_entry == read_series ? top.stream->batched_series : 0;
 	json_t *entry;
 
 	if (list && !json_is_array(list))
 		return damaged(&top, "\"%s\" must be an array", key);
 	top.list = key;
-	json_array_foreach(list, top.index, entry) {
+	json_array_foreach(list, at, entry) {
 		int error;
 
+		if (batched && !at)
+			continue;
+		top.index = batched ? batched + at - 1 : at;
 		top.entry = text_of(json_object_get(entry, "name"));
 		error = json_is_object(entry) ? read_entry(&top, entry) :
 						damaged(&top, "it must be an object");
@@ -318,6 +322,13 @@ static int check_format(const struct reader *reader, const json_t *dump)
 			 "%s is not a gpu-top dump: its format is \"%.32s\", not " DUMP_FORMAT
 			 "; gpu-top hist --json writes one",
 			 name, format);
+}
+
+int dump_read_batch(struct dump_stream *stream, json_t *dump, struct snapshot *snapshot)
+{
+	struct reader top = { stream, snapshot };
+
+	return check_format(&top, dump) ?: read_list(top, dump, "series", read_series);
 }
 
 int dump_read(struct dump_stream *stream, json_t *dump, struct snapshot *snapshot)

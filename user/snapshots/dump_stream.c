@@ -10,6 +10,8 @@
 
 /* A double holds any 15 digits. */
 #define EXACT_DIGITS 15
+/* Parsed, JSON takes ten times the memory of its text. */
+#define BATCH_BYTES (64 << 10)
 #define LONG_NUMBER_MARK "\"\\u0000"
 
 static int make_room(struct dump_stream *stream)
@@ -17,13 +19,13 @@ static int make_room(struct dump_stream *stream)
 	size_t room = stream->room ? 2 * stream->room : 4096;
 	char *text;
 
-	if (stream->length + 2 * sizeof(LONG_NUMBER_MARK) <= stream->room)
-		return 0;
-	if (room > DUMP_MAX_BYTES)
+	if (stream->length + stream->batched_bytes + 2 * sizeof(LONG_NUMBER_MARK) > DUMP_MAX_BYTES)
 		return log_error(-EINVAL,
 				 "%s: a dump of more than %d MiB is too large; record with -i, or "
 				 "with --by name",
 				 stream->name, DUMP_MAX_BYTES >> 20);
+	if (stream->length + 2 * sizeof(LONG_NUMBER_MARK) <= stream->room)
+		return 0;
 	text = realloc(stream->text, room);
 	if (!text)
 		return -ENOMEM;
@@ -73,6 +75,8 @@ static bool follow(struct dump_stream *stream, char byte)
 		stream->in_string = !starts_number;
 		stream->in_number = starts_number;
 	} else if (byte == '{' || byte == '[') {
+		if (stream->depth == 1 && byte == '[' && last_token_is(stream, "\"series\""))
+			stream->batch = stream->length + 1;
 		if (++stream->depth == 2)
 			stream->verbatim = last_token_is(stream, "\"context\"") ||
 					   last_token_is(stream, "\"late_frames\"") ||
@@ -80,6 +84,8 @@ static bool follow(struct dump_stream *stream, char byte)
 					   last_token_is(stream, "\"app_pauses\"");
 	} else if (byte == '}' || byte == ']') {
 		stream->verbatim &= stream->depth > 2;
+		if (stream->depth == 2)
+			stream->batch = 0;
 		return !--stream->depth;
 	}
 	return false;
@@ -87,43 +93,89 @@ static bool follow(struct dump_stream *stream, char byte)
 
 static int syntax_fault(const struct dump_stream *stream, const json_error_t *error, bool at_end)
 {
-	size_t line = stream->first_line + (size_t)(error->line > 0 ? error->line : 1);
+	size_t line = stream->first_line + stream->batched_lines +
+		      (size_t)(error->line > 0 ? error->line : 1);
 
-	if (json_error_code(error) == json_error_out_of_memory)
+	/* jansson takes most allocations that fail for faults of the text. */
+	if (errno == ENOMEM || json_error_code(error) == json_error_out_of_memory)
 		return -ENOMEM;
 	if (!at_end || (size_t)error->position < stream->length)
 		return log_error(-EINVAL,
 				 "%s: line %zu is not valid JSON: %s; mend it, or copy "
 				 "the file again",
 				 stream->name, line, error->text);
-	if (stream->dumps)
-		return log_error(-EINVAL,
-				 "%s is cut short in line %zu; the dumps before it are whole, and "
-				 "head -n %zu keeps them",
-				 stream->name, line, stream->first_line);
-	return log_error(-EINVAL,
-			 "%s is cut short: it ends inside its JSON; copy or record it again",
-			 stream->name);
+	if (!stream->dumps)
+		return log_error(
+			-EINVAL,
+			"%s is cut short: it ends inside its JSON; copy or record it again",
+			stream->name);
+	log_note(
+		"%s is cut short in line %zu, as by a full disk; only the whole dumps before it were read",
+		stream->name, line);
+	return 0;
+}
+
+static json_t *load(const struct dump_stream *stream, size_t length, json_error_t *fault)
+{
+	errno = 0;
+	return json_loadb(stream->text, length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, fault);
 }
 
 static int parse_text(struct dump_stream *stream, struct snapshot *snapshot)
 {
 	json_error_t fault;
-	json_t *dump = json_loadb(stream->text, stream->length,
-				  JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+	json_t *dump = load(stream, stream->length, &fault);
 	int error;
 
-	if (!dump)
-		return syntax_fault(stream, &fault, !snapshot);
-	if (snapshot) {
+	if (!dump) {
+		error = syntax_fault(stream, &fault, !snapshot);
+	} else if (snapshot) {
 		snapshot_clear(snapshot);
+		*snapshot = stream->early;
+		stream->early = (struct snapshot){ 0 };
 		error = dump_read(stream, dump, snapshot);
+		stream->dumps += !error;
 	} else {
 		error = log_error(-EINVAL, "%s is cut short; copy it again", stream->name);
 	}
 	json_decref(dump);
-	stream->length = stream->token = 0;
-	stream->dumps += !error;
+	stream->length = stream->token = stream->batch = 0;
+	stream->batched_series = stream->batched_bytes = stream->batched_lines = 0;
+	return error;
+}
+
+/* What comes before the list is parsed with each batch, so a batch is at least as long as that. */
+static bool batch_is_due(const struct dump_stream *stream)
+{
+	return stream->batch && stream->depth == 2 && !stream->in_string &&
+	       stream->length > 2 * stream->batch + BATCH_BYTES;
+}
+
+/* Behind a series: reads those that the text holds, and drops them from it. */
+static int parse_batch(struct dump_stream *stream)
+{
+	json_error_t fault;
+	json_t *dump;
+	int error = 0;
+
+	stream->text[stream->length] = ']';
+	stream->text[stream->length + 1] = '}';
+	dump = load(stream, stream->length + 2, &fault);
+	if (!dump)
+		return syntax_fault(stream, &fault, false);
+	if (json_object_get(dump, "format")) {
+		error = dump_read_batch(stream, dump, &stream->early);
+		stream->batched_series +=
+			json_array_size(json_object_get(dump, "series")) - !!stream->batched_series;
+		stream->batched_bytes += stream->length - stream->batch - 1;
+		while (stream->length > stream->batch)
+			stream->batched_lines += stream->text[--stream->length] == '\n';
+		stream->token = stream->length;
+		stream->text[stream->length++] = '0';
+	} else {
+		stream->batch = 0; /* what the series mean is not known yet */
+	}
+	json_decref(dump);
 	return error;
 }
 
@@ -160,6 +212,9 @@ ssize_t dump_stream_push(struct dump_stream *stream, const char *bytes, size_t l
 			error = parse_text(stream, snapshot);
 			return error ? error : (ssize_t)i + 1;
 		}
+		error = bytes[i] == '}' && batch_is_due(stream) ? parse_batch(stream) : 0;
+		if (error)
+			return error;
 	}
 	return (ssize_t)length;
 }
@@ -177,6 +232,7 @@ int dump_stream_end(struct dump_stream *stream)
 void dump_stream_free(struct dump_stream *stream)
 {
 	free(stream->text);
+	snapshot_clear(&stream->early);
 	*stream = (struct dump_stream){ 0 };
 }
 
@@ -196,8 +252,7 @@ static bool series_overflows(const struct snapshot *into, const struct series *f
 		sum_overflows(sum->histogram.sum_ns, from->histogram.sum_ns));
 }
 
-int dump_stream_merge(const struct dump_stream *stream, struct snapshot *into,
-		      const struct snapshot *from)
+int dump_merge(const char *name, struct snapshot *into, struct snapshot *from)
 {
 	const char *full = sum_overflows(into->duration_ns, from->duration_ns) ? "the time" : NULL;
 
@@ -208,8 +263,8 @@ int dump_stream_merge(const struct dump_stream *stream, struct snapshot *into,
 		return log_error(-EINVAL,
 				 "%s: with this dump %s adds up to more than 2^64, or 584 years; "
 				 "merge fewer",
-				 stream->name, full);
-	return snapshot_merge(into, from);
+				 name, full);
+	return snapshot_absorb(into, from);
 }
 
 int dump_parse(const char *text, size_t length, const char *name, struct snapshot *snapshot)
@@ -225,7 +280,7 @@ int dump_parse(const char *text, size_t length, const char *name, struct snapsho
 		if (taken < 0)
 			error = (int)taken;
 		else if (stream.dumps > merged)
-			error = dump_stream_merge(&stream, snapshot, &part);
+			error = dump_merge(name, snapshot, &part);
 		at += (size_t)taken;
 	}
 	error = error ? error : dump_stream_end(&stream);

@@ -21,6 +21,12 @@ struct dump_stream {
 	unsigned int depth;
 	bool in_string, escaped, in_number;
 	bool verbatim; /* inside a field that is passed through */
+
+	/* A long list of series is read in batches, and a 0 in the text stands for those read. */
+	size_t batch; /* where the next batch begins in the text; 0 outside that list */
+	size_t batched_series;
+	size_t batched_bytes, batched_lines;
+	struct snapshot early; /* has their series */
 };
 
 /*
@@ -30,16 +36,18 @@ struct dump_stream {
 ssize_t dump_stream_push(struct dump_stream *stream, const char *bytes, size_t length,
 			 struct snapshot *snapshot);
 
-/* At the end of the text: it is a fault if a dump is unfinished, or if there was none. */
+/* At the end of the text: it is a fault if no dump was whole. A later one that is cut is left out. */
 int dump_stream_end(struct dump_stream *stream);
 void dump_stream_free(struct dump_stream *stream);
 
-/* snapshot_merge(), but it refuses a sum that would not fit. */
-int dump_stream_merge(const struct dump_stream *stream, struct snapshot *into,
-		      const struct snapshot *from);
+/* snapshot_absorb(), but it refuses a sum that would not fit. `name` is for the message. */
+int dump_merge(const char *name, struct snapshot *into, struct snapshot *from);
 
 /*
- * Fills an empty snapshot from one parsed dump. A number with more digits than a double holds
+ * Fills a snapshot, empty but for batched series, from one parsed dump. A number with more digits than a double holds
  * comes as a string: a NUL, then its text.
  */
 int dump_read(struct dump_stream *stream, json_t *dump, struct snapshot *snapshot);
+
+/* Adds only the series of a dump that is parsed as far as it has come. */
+int dump_read_batch(struct dump_stream *stream, json_t *dump, struct snapshot *snapshot);

@@ -49,32 +49,36 @@ static int add_regrouped(struct snapshot *into, const struct series *series,
 	return snapshot_add_series(into, series, labels);
 }
 
-int group_relabel(struct snapshot *snapshot,
-		  bool (*relabel)(const struct series *series, struct labels *labels,
-				  const void *context),
-		  const void *context)
-{
-	struct snapshot grouped = { 0 };
-	int error = snapshot_copy_header(&grouped, snapshot);
+typedef bool relabel_fn(const struct series *series, struct labels *labels, const void *context);
 
-	snapshot_for_each(series, snapshot) {
+static int copy_relabelled(struct snapshot *into, const struct snapshot *from, relabel_fn *relabel,
+			   const void *context)
+{
+	int error = snapshot_copy_header(into, from);
+
+	snapshot_for_each(series, from) {
 		struct labels labels = series_labels(series);
 
 		if (!error && relabel(series, &labels, context))
-			error = add_regrouped(&grouped, series, &labels);
+			error = add_regrouped(into, series, &labels);
 	}
-	if (error) {
-		snapshot_clear(&grouped);
-		return error;
-	}
-	snapshot_for_metric(series, &grouped, METRIC_PROCESS_BUSY)
-		bound_union(&grouped, series);
-	grouped.late_frames = snapshot->late_frames;
-	snapshot->late_frames = (struct late_list){ 0 };
-	snapshot_clear(snapshot);
-	*snapshot = grouped;
-	snapshot_sort(snapshot);
-	return 0;
+	late_list_for_each(frame, &from->late_frames)
+		error = error ?: snapshot_add_late_frame(into, frame);
+	snapshot_for_metric(series, into, METRIC_PROCESS_BUSY)
+		bound_union(into, series);
+	snapshot_sort(into);
+	return error;
+}
+
+int group_relabel(struct snapshot *snapshot, relabel_fn *relabel, const void *context)
+{
+	struct snapshot grouped = { 0 };
+	int error = copy_relabelled(&grouped, snapshot, relabel, context);
+
+	snapshot_clear(error ? &grouped : snapshot);
+	if (!error)
+		*snapshot = grouped;
+	return error;
 }
 
 static void keep_name(const struct series *series, struct labels *labels)
@@ -116,4 +120,9 @@ static bool keep_keys(const struct series *series, struct labels *labels, const 
 int group_by(struct snapshot *snapshot, unsigned int keys)
 {
 	return keys ? group_relabel(snapshot, keep_keys, &keys) : 0;
+}
+
+int group_copy(struct snapshot *into, const struct snapshot *from, unsigned int keys)
+{
+	return keys ? copy_relabelled(into, from, keep_keys, &keys) : snapshot_merge(into, from);
 }

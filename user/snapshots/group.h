@@ -29,3 +29,6 @@ int group_relabel(struct snapshot *snapshot,
 
 /* Groups by enum group_key bits; 0 changes nothing. A device's own series stay as they are. */
 int group_by(struct snapshot *snapshot, unsigned int keys);
+
+/* The same into an empty snapshot, with `from` left as it is. */
+int group_copy(struct snapshot *into, const struct snapshot *from, unsigned int keys);

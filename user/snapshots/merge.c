@@ -98,19 +98,34 @@ static void keep_shared(json_t *ours, const json_t *theirs, bool nested)
 	}
 }
 
+static bool is_empty(const struct snapshot *snapshot)
+{
+	return !snapshot->parts && !snapshot->duration_ns && !snapshot->series_count &&
+	       !snapshot->source_count;
+}
+
+/* Each series is visited once, however many parts follow. */
+static void date_gauges(struct snapshot *snapshot)
+{
+	for (; snapshot->dated_count < snapshot->series_count; snapshot->dated_count++) {
+		struct series *series = snapshot->series[snapshot->dated_count];
+
+		if (series->metric->kind == KIND_GAUGE && !series->gauge_at_ns)
+			series->gauge_at_ns = end_ns(snapshot);
+	}
+}
+
 int snapshot_merge(struct snapshot *into, const struct snapshot *from)
 {
 	int error = 0;
 
-	if (!into->parts && !into->duration_ns && !into->series_count && !into->source_count) {
+	if (is_empty(into)) {
 		error = snapshot_copy_header(into, from);
 		into->parts = from->parts ? from->parts : 1;
 		into->last_end_ns = last_end_ns(from);
 		return error ? error : snapshot_merge_series(into, from);
 	}
-	snapshot_for_each(series, into)
-		if (series->metric->kind == KIND_GAUGE && !series->gauge_at_ns)
-			series->gauge_at_ns = end_ns(into);
+	date_gauges(into);
 	if (from->start_unix_ns &&
 	    (!into->start_unix_ns || from->start_unix_ns < into->start_unix_ns))
 		into->start_unix_ns = from->start_unix_ns;
@@ -123,4 +138,23 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from)
 	for (size_t i = 0; !error && i < from->source_count; i++)
 		error = merge_source(into, &from->sources[i]);
 	return error ? error : snapshot_merge_series(into, from);
+}
+
+int snapshot_absorb(struct snapshot *into, struct snapshot *from)
+{
+	int error = 0;
+
+	if (is_empty(into)) {
+		struct snapshot empty = *into;
+
+		*into = *from;
+		into->last_end_ns = last_end_ns(from);
+		into->parts = from->parts ?: 1;
+		date_gauges(into);
+		*from = empty;
+	} else {
+		error = snapshot_merge(into, from);
+	}
+	snapshot_clear(from);
+	return error;
 }

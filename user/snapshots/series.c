@@ -187,6 +187,7 @@ void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series
 		}
 	}
 	snapshot->series_count = kept;
+	snapshot->dated_count = 0;
 	if (snapshot->slot_count)
 		index_all(snapshot);
 }
@@ -213,6 +214,7 @@ static int compare_series(const void *left, const void *right)
 
 void snapshot_sort(struct snapshot *snapshot)
 {
+	snapshot->dated_count = 0;
 	if (snapshot->series_count)
 		qsort(snapshot->series, snapshot->series_count, sizeof(struct series *),
 		      compare_series);

@@ -39,6 +39,7 @@ struct snapshot {
 
 	size_t parts;	       /* how many snapshots were merged into it */
 	u64 last_end_ns;       /* the latest of their ends, as an offset */
+	size_t dated_count;    /* the gauges among so many first series have their `gauge_at_ns` */
 	struct series **slots; /* a hash table over `series` */
 	size_t slot_count;
 };
@@ -96,6 +97,9 @@ const char *snapshot_context(const struct snapshot *snapshot, const char *key);
  * latest gauge stays, and so does the context that all parts share. The order does not matter.
  */
 int snapshot_merge(struct snapshot *into, const struct snapshot *from);
+
+/* The same, but it leaves `from` empty, and so need not copy the first part. */
+int snapshot_absorb(struct snapshot *into, struct snapshot *from);
 
 /* The same for series and late frames alone. */
 int snapshot_merge_series(struct snapshot *into, const struct snapshot *from);

@@ -73,7 +73,7 @@ int dump_file_merge(const char *path, struct snapshot *sum)
 	if (!input_is_dump(file.input))
 		error = refuse_other_text(file.input);
 	while (!error && (error = dump_file_next(&file, true, &part)) > 0)
-		error = dump_stream_merge(&file.stream, sum, &part);
+		error = dump_merge(file.stream.name, sum, &part);
 	snapshot_clear(&part);
 	dump_file_close(&file);
 	return error;

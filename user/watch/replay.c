@@ -16,7 +16,8 @@ struct replay {
 	bool has_next, ended;
 	u64 elapsed_ns;
 	u64 last_duration_ns;
-	struct snapshot interval, total;
+	struct snapshot interval; /* played, and not yet taken */
+	struct snapshot taken;
 	int (*visit)(void *context, const struct snapshot *part);
 	void *visit_context;
 };
@@ -40,14 +41,13 @@ static int read_ahead(struct replay *replay)
 
 static int play_next(struct replay *replay)
 {
-	const struct snapshot *part = &replay->next;
-	int error = dump_stream_merge(&replay->file.stream, &replay->total, part);
+	struct snapshot *part = &replay->next;
+	int error = replay->visit ? replay->visit(replay->visit_context, part) : 0;
 
-	error = error ? error : snapshot_merge(&replay->interval, part);
 	replay->elapsed_ns += part->duration_ns;
 	replay->last_duration_ns = part->duration_ns;
 	replay->has_next = false;
-	return error || !replay->visit ? error : replay->visit(replay->visit_context, part);
+	return error ?: dump_merge(replay->file.stream.name, &replay->interval, part);
 }
 
 /* A dump belongs to the interval that holds its middle, and every interval gets at least one. */
@@ -91,6 +91,18 @@ static u64 replay_elapsed_ns(struct watch *watch)
 	return replay_of(watch)->elapsed_ns;
 }
 
+static int add_copy(struct replay *replay, struct snapshot *sum, const struct snapshot *part)
+{
+	struct snapshot copy = { 0 };
+	int error;
+
+	if (!part->parts)
+		return 0;
+	error = snapshot_merge(&copy, part) ?: dump_merge(replay->file.stream.name, sum, &copy);
+	snapshot_clear(&copy);
+	return error;
+}
+
 static int replay_take(struct watch *watch, struct snapshot *interval)
 {
 	struct replay *replay = replay_of(watch);
@@ -99,18 +111,36 @@ static int replay_take(struct watch *watch, struct snapshot *interval)
 	*interval = replay->interval;
 	replay->interval = (struct snapshot){ 0 };
 	snapshot_sort(interval);
-	return 0;
+	return add_copy(replay, &replay->taken, interval);
+}
+
+static int finish_total(struct snapshot *total)
+{
+	int error = snapshot_spread_names(total);
+
+	snapshot_sort(total);
+	return error;
 }
 
 static int replay_total(struct watch *watch, struct snapshot *total)
 {
+	struct replay *replay = replay_of(watch);
 	int error;
 
 	snapshot_clear(total);
-	error = snapshot_merge(total, &replay_of(watch)->total);
-	error = error ? error : snapshot_spread_names(total);
-	snapshot_sort(total);
-	return error;
+	error = add_copy(replay, total, &replay->taken);
+	error = error ?: add_copy(replay, total, &replay->interval);
+	return error ?: finish_total(total);
+}
+
+static int replay_last_total(struct watch *watch, struct snapshot *total)
+{
+	struct replay *replay = replay_of(watch);
+
+	if (replay->taken.parts)
+		return replay_total(watch, total);
+	snapshot_clear(total);
+	return snapshot_absorb(total, &replay->interval) ?: finish_total(total);
 }
 
 static int replay_reset(struct watch *watch)
@@ -118,7 +148,7 @@ static int replay_reset(struct watch *watch)
 	struct replay *replay = replay_of(watch);
 
 	snapshot_clear(&replay->interval);
-	snapshot_clear(&replay->total);
+	snapshot_clear(&replay->taken);
 	if (replay->ended && replay->file.stream.dumps == 1)
 		return log_error(
 			-EINVAL,
@@ -139,7 +169,7 @@ static void replay_close(struct watch *watch)
 
 	snapshot_clear(&replay->next);
 	snapshot_clear(&replay->interval);
-	snapshot_clear(&replay->total);
+	snapshot_clear(&replay->taken);
 	dump_file_close(&replay->file);
 	free(replay);
 }
@@ -152,6 +182,7 @@ static const struct watch_ops replay_ops = {
 	.reset = replay_reset,
 	.stop = replay_stop,
 	.close = replay_close,
+	.last_total = replay_last_total,
 };
 
 void replay_visit_parts(struct watch *watch,

@@ -25,6 +25,7 @@ struct watch_ops {
 	int (*reset)(struct watch *watch);
 	void (*stop)(struct watch *watch);
 	void (*close)(struct watch *watch);
+	int (*last_total)(struct watch *watch, struct snapshot *total); /* optional */
 };
 
 struct watch {
@@ -62,6 +63,12 @@ static inline int watch_take(struct watch *watch, struct snapshot *interval)
 static inline int watch_total(struct watch *watch, struct snapshot *total)
 {
 	return watch->ops->total(watch, total);
+}
+
+/* The same when nothing more will be asked, which spares a large dump its copy. */
+static inline int watch_last_total(struct watch *watch, struct snapshot *total)
+{
+	return (watch->ops->last_total ?: watch->ops->total)(watch, total);
 }
 
 /* Discards what has been gathered, as after a warm-up. Pairing and the watch's time go on. */
