@@ -16,7 +16,8 @@ enum rank {
 	RANK_NONE,
 
 	/* kbase's jobs, which several of its builds' events tell. */
-	RANK_KTRACE_JOBS = RANK(0, 1),
+	RANK_SWITCH_JOBS = RANK(0, 1),
+	RANK_KTRACE_JOBS,
 	RANK_SAMSUNG_JOBS,
 	RANK_GATOR_JOBS,
 

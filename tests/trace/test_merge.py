@@ -110,3 +110,13 @@ def test_a_name_that_comes_late_reaches_back_within_one_watch(gpu_top, tmp_path,
                 run(histogram([MS, MS]), offset_seconds=offset))
     for dump in gpu_top.dump("merge", path), gpu_top.hist(path):
         assert {each["labels"].get("comm"): each["count"] for each in dump["series"]} == counts
+
+
+def test_by_keeps_the_sum_of_many_devices_small(gpu_top, tmp_path):
+    paths = [save(tmp_path / f"{pid}.json",
+                  run(histogram([MS] * pid, labels=owner(("ui", "game")[pid % 2], pid=str(pid)))))
+             for pid in range(1, 7)]
+    merged = Dump.parse(gpu_top("merge", "--by", "name", *paths).stdout)
+    assert [(series["labels"], series["count"]) for series in merged["series"]] == [
+        ({"comm": "game"}, 9), ({"comm": "ui"}, 12)]
+    assert merged["duration_seconds"] == 60

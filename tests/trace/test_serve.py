@@ -101,7 +101,7 @@ def test_the_other_paths(exporter, gpu_top, trace):
 
 def test_promtool_reads_every_metric_and_hostile_names_stay_text(gpu_top, tmp_path):
     table = re.findall(r'X\(\w+, "(\w+)", (\w+),', (ROOT / "bpf/model/metrics.h").read_text())
-    names = ['a"b', "a\nb} 1", "a\\", "\x1b[2J", "é" * 100, "other"]
+    names = ['a"b', "a\nb} 1", "a\\", "\x1b[2J\x9b", "é" * 100, "other"]
     series = [each for pid, name in enumerate(names, 1)
               for each in apps.runs(pid, pid=pid, app=name)]
     for name, kind in table:
@@ -115,8 +115,8 @@ def test_promtool_reads_every_metric_and_hostile_names_stay_text(gpu_top, tmp_pa
         "status 3: gputop_hardware_counter_total metric name should not include type 'counter'\n")
     assert len(table) > 30 and all(f"# TYPE gputop_{name} ".encode() in text for name, _ in table)
     assert Metrics.parse(text.decode()).by(RUNS, "app") == {
-        'a"b': 1, "a\nb} 1": 2, "a\\": 3, "\x1b[2J": 4, "é" * 64: 5, "other (a process)": 6,
-        "unknown": 1}
+        'a"b': 1, "a\nb} 1": 2, "a\\": 3, "\\x1b[2J\\x9b": 4, "é" * 64: 5,
+        "other (a process)": 6, "unknown": 1}
 
 
 @pytest.mark.parametrize("by, key, expected", [

@@ -131,6 +131,8 @@ static int observe(struct timeline *timeline)
 
 	timeline->follower.writer = timeline->steps.writer = &timeline->writer;
 	timeline->follower.from_ns = timeline->timing.delay_ns;
+	if (timeline->timing.duration_ns)
+		timeline->follower.to_ns = timeline->timing.delay_ns + timeline->timing.duration_ns;
 	timeline->watch.observer.on_span = span_follower_take;
 	timeline->watch.observer.span_context = &timeline->follower;
 	if (!error)

@@ -16,6 +16,7 @@
 	X(work_period) \
 	X(utgard) \
 	X(samsung) \
+	X(slot_switch) \
 	X(counters) \
 	X(kgsl) \
 	X(msm) \
@@ -27,6 +28,7 @@
 	X(rpm) \
 	X(panthor) \
 	X(thermal) \
+	X(fence_flips) \
 	X(drm)
 // clang-format on
 

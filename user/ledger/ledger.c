@@ -83,8 +83,9 @@ static void read_all(struct ledger *ledger, u64 now_ns)
 	ledger->checkpoint_ns[CHECKPOINT_NOW] = now_ns;
 }
 
-u64 ledger_tick(struct ledger *ledger, u64 now_ns)
+u64 ledger_tick(struct ledger *ledger, u64 now_ns, u64 heard_ns)
 {
+	ledger->heard_ns = heard_ns;
 	entries_discover(ledger, now_ns);
 	processes_identify(ledger, now_ns, false);
 	processes_recycle(ledger, now_ns);

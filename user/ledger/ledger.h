@@ -25,8 +25,11 @@ void ledger_begin(struct ledger *ledger, u64 start_ns);
 /* Before process_pid_taken() in the loader: the old process keeps its name, the new one has none. */
 void ledger_pid_taken(struct ledger *ledger, u32 pid, u64 now_ns);
 
-/* Upkeep. Returns how soon it wants to be called again. */
-u64 ledger_tick(struct ledger *ledger, u64 now_ns);
+/*
+ * Upkeep. Returns how soon it wants to be called again. Spans from after `heard_ns` may still be on
+ * their way, and need their processes.
+ */
+u64 ledger_tick(struct ledger *ledger, u64 now_ns, u64 heard_ns);
 
 /* Each adds series and late frames to an empty snapshot. `final`: nothing writes any more. */
 int ledger_take(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *interval);

@@ -5,6 +5,7 @@
 #include "ledger/state.h"
 #include "model/process.h"
 #include "model/series.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 /* How long an exited process keeps its rows, for jobs that the GPU still has queued. */
@@ -17,6 +18,28 @@
 #define IDENTIFY_SOONEST_NS (500 * NS_PER_MS)
 #define IDENTIFY_LATEST_NS (30 * NS_PER_S)
 
+static u64 activity_of(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
+{
+	u64 sum = 0;
+
+	entries_read(ledger, tracked, now_ns);
+	for (const struct entry *entry = tracked->entries; entry; entry = entry->next)
+		sum += entry->value[CHECKPOINT_NOW];
+	return sum;
+}
+
+/* The exit event is the main thread's, which others may outlive. Without /proc, only work tells. */
+static bool works_on(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
+{
+	u64 before = tracked->activity;
+
+	if (ledger->options.names->use_proc ||
+	    ledger->store->processes[tracked->number].live_pid != tracked->pid)
+		return false;
+	tracked->activity = activity_of(ledger, tracked, now_ns);
+	return tracked->activity != before;
+}
+
 static void identify(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
 {
 	const struct process *process = &ledger->store->processes[tracked->number];
@@ -24,14 +47,19 @@ static void identify(struct ledger *ledger, struct tracked_process *tracked, u64
 	/* Once another task has its pid, what is said of that pid is not about it. */
 	bool has_pid = process->live_pid == tracked->pid || !process->exited;
 	bool alive = has_pid && task_names_identify(ledger->options.names, tracked->pid, identity);
+	bool ended = process->exited && !(alive && identity->runs_on);
 	u64 age_ns = now_ns - tracked->first_seen_ns;
 
-	if (process->comm[0] && (process->exited || !identity->comm[0]))
+	if (process->comm[0] && (ended || !identity->comm[0]))
 		text_to_utf8(identity->comm, sizeof(identity->comm), process->comm, COMM_SIZE);
-	if (!tracked->exited && (!alive || process->exited)) {
-		tracked->exited = true;
+	if (ended && (!tracked->exited || tracked->stage_ns > now_ns)) {
 		tracked->stage_ns = now_ns;
+		works_on(ledger, tracked, now_ns);
+	} else if (!alive && !tracked->exited) {
+		/* /proc tells of the present, and the events that are being read may be far behind. */
+		tracked->stage_ns = later_of(now_ns, clock_monotonic_ns());
 	}
+	tracked->exited |= ended || !alive;
 	/* A young process may still exec or rename itself; an old one hardly does. */
 	age_ns = age_ns < IDENTIFY_LATEST_NS ? age_ns : IDENTIFY_LATEST_NS;
 	tracked->identify_ns = now_ns + later_of(age_ns, IDENTIFY_SOONEST_NS);
@@ -92,7 +120,8 @@ void processes_identify(struct ledger *ledger, u64 now_ns, bool all)
 		if (tracked->number < PROCESS_FIRST || tracked->stage != TRACKED_LIVE)
 			continue;
 		if (all || now_ns >= tracked->identify_ns ||
-		    (!tracked->exited && ledger->store->processes[tracked->number].exited))
+		    ((!tracked->exited || tracked->stage_ns > now_ns) &&
+		     ledger->store->processes[tracked->number].exited))
 			identify(ledger, tracked, now_ns);
 	}
 }
@@ -141,7 +170,8 @@ static void unpublish(struct ledger *ledger, struct tracked_process *tracked, u6
 	process->live_pid = PID_NONE;
 	process->owner += OWNER_GENERATION;
 	tracked->stage = TRACKED_UNPUBLISHED;
-	tracked->stage_ns = now_ns;
+	/* The grace runs from this moment, however long ago the tick began. */
+	tracked->stage_ns = ledger->model->tables->in_kernel ? clock_monotonic_ns() : now_ns;
 }
 
 static void retire(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
@@ -192,9 +222,14 @@ void processes_recycle(struct ledger *ledger, u64 now_ns)
 		if (!tracked->exited || tracked->stage == TRACKED_RETIRED ||
 		    !is_idle(ledger, tracked))
 			continue;
-		if (tracked->stage == TRACKED_LIVE && now_ns >= tracked->stage_ns + linger_ns)
-			unpublish(ledger, tracked, now_ns);
-		if (tracked->stage == TRACKED_UNPUBLISHED && now_ns >= tracked->stage_ns + grace_ns)
+		if (tracked->stage == TRACKED_LIVE && now_ns >= tracked->stage_ns + linger_ns) {
+			if (works_on(ledger, tracked, now_ns))
+				tracked->stage_ns = now_ns;
+			else
+				unpublish(ledger, tracked, now_ns);
+		}
+		if (tracked->stage == TRACKED_UNPUBLISHED &&
+		    ledger->heard_ns >= tracked->stage_ns + grace_ns)
 			retire(ledger, tracked, now_ns);
 	}
 	if (ledger->retired_count > retired_before && ledger->store->refused != ledger->refused) {

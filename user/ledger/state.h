@@ -45,6 +45,7 @@ struct tracked_process {
 	u64 stage_ns;	 /* when it exited, or last changed stage */
 	u64 identify_ns; /* when to look at its name again */
 	u64 first_seen_ns;
+	u64 activity;	/* without /proc: what it had done when its linger began */
 	u16 serial;	/* unlike its number, its own for as long as it is tracked */
 	u64 first_span; /* an earlier one with its serial was of another process */
 };
@@ -54,6 +55,7 @@ struct ledger {
 	struct store *store;
 	struct ledger_options options;
 	u64 start_ns;
+	u64 heard_ns; /* see ledger_tick() */
 	u64 checkpoint_ns[CHECKPOINTS];
 
 	/* In the order in which they appeared. */

@@ -185,14 +185,33 @@ static void read_cgroup(u32 pid, struct identity *identity)
 	identity->cgroup = strdup(path);
 }
 
+struct cmdline {
+	u32 pid;
+	char text[1024];
+	ssize_t length;
+};
+
+static int read_thread_cmdline(void *context, const char *tid)
+{
+	struct cmdline *cmdline = context;
+
+	cmdline->length = files_read(cmdline->text, sizeof(cmdline->text),
+				     "/proc/%u/task/%s/cmdline", cmdline->pid, tid);
+	return cmdline->length > 0;
+}
+
 static void read_details(const struct task_names *names, u32 pid, struct identity *identity)
 {
-	char cmdline[1024];
-	ssize_t length = files_read(cmdline, sizeof(cmdline), "/proc/%u/cmdline", pid);
+	struct cmdline cmdline = { pid };
 	long long uid = status_number(pid, "\nUid:");
 
-	if (length > 0)
-		task_names_app(identity->app, sizeof(identity->app), cmdline, (size_t)length);
+	cmdline.length = files_read(cmdline.text, sizeof(cmdline.text), "/proc/%u/cmdline", pid);
+	/* A main thread that has ended has no memory to read it from. */
+	if (cmdline.length <= 0 && identity->runs_on)
+		files_each(read_thread_cmdline, &cmdline, "/proc/%u/task", pid);
+	if (cmdline.length > 0)
+		task_names_app(identity->app, sizeof(identity->app), cmdline.text,
+			       (size_t)cmdline.length);
 	if (uid >= 0)
 		identity->uid = (u32)uid;
 	if (names->with_cgroup)
@@ -202,12 +221,15 @@ static void read_details(const struct task_names *names, u32 pid, struct identit
 static bool identify_from_proc(struct task_names *names, u32 pid, struct identity *identity)
 {
 	enum {
+		FIELDS_TO_THREADS = 18,
 		FIELDS_TO_START_TIME = 20
 	};
 	char stat[512], comm[sizeof(identity->comm)];
 	const char *opening, *field;
 	u64 start_ticks;
+	bool runs_on;
 
+	identity->runs_on = false;
 	/* /proc may hide other users' processes, so ask whether it is really gone. */
 	if (files_read(stat, sizeof(stat), "/proc/%u/stat", pid) <= 0)
 		return !kill((pid_t)pid, 0) || errno != ESRCH;
@@ -216,11 +238,15 @@ static bool identify_from_proc(struct task_names *names, u32 pid, struct identit
 	if (!opening || !field || field < opening)
 		return true;
 	text_to_utf8(comm, sizeof(comm), opening + 1, (size_t)(field - opening - 1));
-	for (int i = 0; field && i < FIELDS_TO_START_TIME; i++)
+	runs_on = field[1] && !strchr("ZX", field[2]);
+	for (int i = 0; field && i < FIELDS_TO_START_TIME; i++) {
+		runs_on |= i == FIELDS_TO_THREADS && strtol(field, NULL, 10) > 1;
 		field = strchr(field + 1, ' ');
+	}
 	start_ticks = field ? strtoull(field, NULL, 10) + 1 : 1;
 	if (identity->start_ticks && start_ticks != identity->start_ticks)
 		return false;
+	identity->runs_on = runs_on;
 	/* An exec changes the name, so the rest is read again only then. */
 	if (!identity->start_ticks || strcmp(comm, identity->comm) != 0)
 		read_details(names, pid, identity);

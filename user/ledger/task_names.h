@@ -21,6 +21,7 @@ struct identity {
 	u32 uid;
 	char *cgroup;	 /* or NULL */
 	u64 start_ticks; /* tells two users of one pid apart; 0 if not known */
+	bool runs_on;	 /* /proc shows a thread of it that has not ended */
 };
 
 void task_names_init(struct task_names *names, bool use_proc, bool with_cgroup);

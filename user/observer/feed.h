@@ -38,4 +38,5 @@ struct feed_ops {
 struct feed {
 	const struct feed_ops *ops;
 	const char *name; /* as sources name it */
+	u64 heard_ns;	  /* if spans queue up behind its clock: when that queue was last empty */
 };

@@ -202,8 +202,11 @@ void observer_source_lacks_event(struct driver_run *run, const struct event_def 
 
 void observer_tick(struct observer *observer)
 {
+	u64 heard_ns = (observer->feed ? observer->feed->heard_ns : 0) ?: observer->now_ns;
+
 	late_frames_settle(observer->late_frames, observer->now_ns);
-	observer->next_tick_ns = observer->now_ns + ledger_tick(observer->ledger, observer->now_ns);
+	observer->next_tick_ns =
+		observer->now_ns + ledger_tick(observer->ledger, observer->now_ns, heard_ns);
 }
 
 void observer_poll(struct observer *observer)
@@ -258,6 +261,16 @@ void observer_gap(struct observer *observer, u64 now_ns)
 		if (!run->driver->keeps_pending)
 			model_drop_pending(run->model);
 	}
+}
+
+bool observer_has_figures(const struct observer *observer)
+{
+	const struct cell *cells = observer->tables->store->cells;
+
+	for (u32 number = 1; number < MAX_CELLS; number++)
+		if (cells[number].key && cells[number].value)
+			return true;
+	return false;
 }
 
 bool observer_work_in_flight(const struct observer *observer)

@@ -8,7 +8,7 @@
 
 struct tables;
 
-#define MAX_DRIVERS 24
+#define MAX_DRIVERS 32
 
 const struct observer_options *observer_options(const struct observer *observer);
 
@@ -70,6 +70,9 @@ void observer_describe(struct observer *observer, u32 pid, const char *app, u32 
 
 /* Events were lost before `now_ns`, or time restarted: every driver drops what is half paired. */
 void observer_gap(struct observer *observer, u64 now_ns);
+
+/* Whether any event has given a figure. */
+bool observer_has_figures(const struct observer *observer);
 
 /* Whether a run has begun on any engine, and has not ended. */
 bool observer_work_in_flight(const struct observer *observer);

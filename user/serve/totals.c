@@ -60,14 +60,29 @@ static const char *first_label(const struct series *series, const char *key, con
 	return value && *value ? value : fallback;
 }
 
-/* Cuts between characters. */
+/*
+ * Cuts between characters. Prometheus has no escape for a control other than the newline, and curl
+ * would send it to a terminal, so it is spelled out before names are told apart.
+ */
 static const char *shorten(char out[TOTALS_VALUE_SIZE], const char *value)
 {
-	size_t length = strnlen(value, TOTALS_VALUE_SIZE - 1);
+	char spelled[2 * TOTALS_VALUE_SIZE];
+	size_t length = 0;
 
-	while (length && (value[length] & 0xc0) == 0x80)
+	for (const u8 *at = (const u8 *)value; *at && length < TOTALS_VALUE_SIZE; at++) {
+		bool is_c1 = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+
+		at += is_c1;
+		if (is_c1 || (*at < ' ' && *at != '\n') || *at == 0x7f)
+			length += (size_t)sprintf(spelled + length, "\\x%02x", *at);
+		else
+			spelled[length++] = (char)*at;
+	}
+	spelled[length] = '\0';
+	length = strnlen(spelled, TOTALS_VALUE_SIZE - 1);
+	while (length && (spelled[length] & 0xc0) == 0x80)
 		length--;
-	*(char *)mempcpy(out, value, length) = '\0';
+	*(char *)mempcpy(out, spelled, length) = '\0';
 	return out;
 }
 

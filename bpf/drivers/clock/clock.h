@@ -29,7 +29,8 @@ struct clock_state {
 	u32 shaders_running_khz;
 	u16 shaders_moved;
 	u16 is_pixel;
-	u32 has_start;
+	u16 has_start;
+	u16 by_set_rate;
 };
 
 /*

@@ -78,20 +78,30 @@ static void tell_numbered(struct model *m, struct clock_state *state, enum rank 
 		clock_tell(m, state, state->unnamed, rank, khz);
 }
 
-static void on_gpu_frequency(struct model *m, void *state, const struct event *event)
+static void on_gpu_frequency(struct model *m, void *context, const struct event *event)
 {
+	struct clock_state *state = context;
+
+	/* A rate may be set while the clock is stopped. */
+	if (state->by_set_rate &&
+	    *rank_best(m, GPU_DEFAULT, RANK_GPU_FREQUENCY) < RANK_GPU_FREQUENCY)
+		retract(m, state);
+	state->by_set_rate = false;
 	tell_numbered(m, state, RANK_GPU_FREQUENCY, event->value[0], event->value[1]);
 }
 
 /* It fires for every clock of the chip. Pixel's are gpu0 and gpu1 in kHz, where hertz are usual. */
-static void on_set_rate(struct model *m, void *state, const struct event *event)
+static void on_set_rate(struct model *m, void *context, const struct event *event)
 {
+	struct clock_state *state = context;
 	const char *name = event->string[0];
 	u64 rate = event->value[1];
 
-	if (!fnmatch("gpu[01]", name, 0))
-		tell_numbered(m, state, RANK_VENDOR_CLOCK,
-			      rate > CLOCK_MAX_KHZ ? rate / 1000 : rate, name[3] - '0');
+	if (fnmatch("gpu[01]", name, 0))
+		return;
+	state->by_set_rate = true;
+	tell_numbered(m, state, RANK_VENDOR_CLOCK, rate > CLOCK_MAX_KHZ ? rate / 1000 : rate,
+		      name[3] - '0');
 }
 
 static void on_pixel(struct model *m, void *context, const struct event *event)

@@ -57,8 +57,12 @@ static int on_record(void *context, void *record, size_t size)
 /* libbpf reads until the ring is empty, which it never is if a timeline's reader is too slow. */
 static void take_records(struct bpf_feed *bpf, size_t most)
 {
+	u64 now_ns = clock_monotonic_ns();
+
 	bpf->records_left = most;
 	ring_buffer__consume(bpf->ring);
+	if (bpf->records_left)
+		bpf->feed.heard_ns = now_ns;
 }
 
 static int bpf_run(struct feed *feed, u64 until_ns, int wake_fd)

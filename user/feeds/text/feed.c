@@ -122,7 +122,7 @@ static int reach_end(struct trace_feed *trace)
 			-EINVAL,
 			"%s has a trace's header, but no line like `NAME-PID [CPU] SECONDS: EVENT: ...`: capture with the nop tracer, and with the options latency-format, raw, hex and bin off",
 			name_of(trace));
-	else if (!trace_events_saw_gpu(trace->events))
+	else if (!trace_events_saw_gpu(trace->events) && !observer_has_figures(trace->observer))
 		trace->outcome = log_error(
 			-ENODEV,
 			"%s is a trace with no GPU events that gpu-top knows: capture with `gpu-top record`, which turns them on, while the GPU is at work",

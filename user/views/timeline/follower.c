@@ -16,7 +16,8 @@ static void write_span(const struct span_follower *follower, struct ledger *ledg
 	struct labels labels;
 	struct mark mark;
 
-	if (span->end_ns < follower->from_ns)
+	if (span->end_ns < follower->from_ns ||
+	    (follower->to_ns && span->start_ns > follower->to_ns))
 		return;
 	span_history_labels(ledger, number, &labels, &text);
 	if (!mark_from_span(span, &labels, &mark))

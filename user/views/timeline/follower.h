@@ -9,6 +9,7 @@
 struct span_follower {
 	struct timeline_writer *writer;
 	u64 from_ns; /* what is earlier is cut off */
+	u64 to_ns;   /* and what is later, unless this is 0: a stalled reader delays the stop */
 	bool on_late_frame;
 	u64 around_ns;
 	u64 slept_ns; /* the boot clock less the events': see span_follower_mind_sleep() */
