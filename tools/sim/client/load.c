@@ -16,7 +16,7 @@ struct load {
 	const char *priority_name;
 	int priority;
 	uint64_t gpu, slot, depth, count, burst, seed, uid, clients, rounds;
-	uint64_t fault_every, fault_pages, fail_every, spike_every;
+	uint64_t fault_every, fault_pages, fail_every, spike_every, tiles;
 	uint64_t period_ns, for_ns, delay_ns, fault_ns, spike_ns, quit_ns, linger_ns;
 	struct range job_ns;
 	bool stubborn, hang, thread;
@@ -31,6 +31,7 @@ static int parse_load(struct load *load, char **words)
 		{ "gpu", SETTING_NUMBER, &load->gpu },
 		{ "slot", SETTING_NUMBER, &load->slot },
 		{ "job", SETTING_RANGE, &load->job_ns },
+		{ "tiles", SETTING_NUMBER, &load->tiles },
 		{ "seed", SETTING_NUMBER, &load->seed },
 		{ "depth", SETTING_NUMBER, &load->depth },
 		{ "count", SETTING_NUMBER, &load->count },
@@ -91,6 +92,7 @@ static struct gpusim_job make_job(struct load *load, uint64_t number)
 	struct gpusim_job job = {
 		.work_ns = random_in(&load->seed, load->job_ns),
 		.slot = load->slot,
+		.tiles = load->tiles,
 		.priority = load->priority,
 		.flags = (load->stubborn ? GPUSIM_STUBBORN : 0) | (load->hang ? GPUSIM_HANG : 0),
 	};

@@ -22,16 +22,17 @@ module_param(gpus, uint, 0444);
 /* Kbuild links some of these into each module. Where two hear one note, this is their order. */
 extern const struct family ktrace_family __weak, csf_names_family __weak, csf_family __weak,
 	gator_family __weak, gator_old_family __weak, sysgraph_family __weak, android_family __weak,
-	mmu_family __weak, utgard_family __weak, kgsl_family __weak, exynos_family __weak;
+	mmu_family __weak, utgard_family __weak, kgsl_family __weak, exynos_family __weak,
+	counters_family __weak;
 static const struct family *families[] = {
 	&ktrace_family,	   &csf_names_family, &csf_family,     &gator_family,
 	&gator_old_family, &sysgraph_family,  &android_family, &mmu_family,
-	&utgard_family,	   &kgsl_family,      &exynos_family,
+	&utgard_family,	   &kgsl_family,      &exynos_family,  &counters_family,
 };
 static unsigned int family_count;
 
 unsigned int sim_traits;
-static const char *gpuinfo = "Mali-G52 4 cores r1p0 0x7402";
+const char *sim_gpuinfo = "Mali-G52 4 cores r1p0 0x7402";
 static struct kbase_device *devices[MAX_GPUS];
 static unsigned int clock_mhz = NOMINAL_MHZ;
 
@@ -203,6 +204,7 @@ static long submit(struct kbase_context *kctx, struct gpusim_job __user *request
 static long context_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct kbase_context *kctx = file->private_data;
+	unsigned int i;
 
 	switch (command) {
 	case GPUSIM_SUBMIT:
@@ -218,6 +220,9 @@ static long context_ioctl(struct file *file, unsigned int command, unsigned long
 	case GPUSIM_PLAY:
 		return play_events(kctx->kbdev, (void __user *)argument);
 	}
+	for (i = 0; i < family_count; i++)
+		if (families[i]->ioctl)
+			return families[i]->ioctl(kctx, command, (void __user *)argument);
 	return -ENOTTY;
 }
 
@@ -302,7 +307,7 @@ module_param_cb(clock_mhz, &clock_ops, &clock_mhz, 0644);
 
 static ssize_t gpuinfo_show(struct device *device, struct device_attribute *attribute, char *text)
 {
-	return scnprintf(text, PAGE_SIZE, "%s\n", gpuinfo);
+	return scnprintf(text, PAGE_SIZE, "%s\n", sim_gpuinfo);
 }
 static DEVICE_ATTR_RO(gpuinfo);
 
@@ -385,7 +390,7 @@ static int __init sim_init(void)
 			continue;
 		families[family_count++] = family;
 		sim_traits |= family->traits;
-		gpuinfo = family->gpuinfo ?: gpuinfo;
+		sim_gpuinfo = family->gpuinfo ?: sim_gpuinfo;
 	}
 	if (!gpus || gpus > (sim_traits & TRAIT_NOT_KBASE ? 1 : MAX_GPUS))
 		return -EINVAL;

@@ -30,7 +30,7 @@ struct gpusim_job {
 	__s32 priority;
 	__u32 flags;
 	__s32 fence_fd; /* out */
-	__u32 unused;
+	__u32 tiles;	/* that it draws on slot 0; by default, 600 for each millisecond */
 };
 
 #define GPUSIM_EVENT_VALUES 8

@@ -39,7 +39,8 @@ struct job {
 	struct dma_fence *fence;
 	u64 submit_ns;
 	u64 start_ns;
-	u32 serial; /* within its context, from 1 */
+	u64 whole_ns, counted_ns; /* its work, and how much of that the counters have seen */
+	u32 serial;		  /* within its context, from 1 */
 	u8 atom_id;
 	enum ending ending;
 };
@@ -191,6 +192,7 @@ enum trait {
 
 struct family {
 	void (*note)(const struct note *note);
+	long (*ioctl)(struct kbase_context *kctx, unsigned int command, void __user *argument);
 	int (*load)(struct kbase_device *first); /* once the GPUs are there */
 	void (*unload)(void);			 /* whether or not load() ran */
 	const struct playable *playables;	 /* ends with an empty one */
@@ -200,6 +202,7 @@ struct family {
 
 /* device.c */
 extern unsigned int sim_traits;
+extern const char *sim_gpuinfo;
 void sim_note(struct kbase_device *kbdev, enum note_kind kind);
 void sim_note_context(struct kbase_context *kctx, enum note_kind kind);
 void sim_note_job(struct job *job, enum note_kind kind);
