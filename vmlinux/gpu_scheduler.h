@@ -32,6 +32,7 @@ struct drm_gpu_scheduler___jobs {
 };
 
 struct drm_sched_fence {
+	struct dma_fence finished;
 	struct dma_fence *parent;
 };
 

@@ -27,6 +27,14 @@ MODEL_FN void record_string(const void *record, const struct field_layout *field
 	bpf_probe_read_kernel_str(text, EVENT_STRING_SIZE, at);
 }
 
+/* dev_name(), into a zeroed string, with no types: a struct device begins with its name's address. */
+MODEL_FN void record_device_name(u64 device, char text[EVENT_STRING_SIZE])
+{
+	u64 name = record_number((const void *)device, config.word_size, false);
+
+	bpf_probe_read_kernel_str(text, EVENT_STRING_SIZE, (const void *)name);
+}
+
 /* `number` is the event's place in the driver's list. */
 MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 {

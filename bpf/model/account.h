@@ -4,8 +4,8 @@
  *
  * A process's busy time on an engine is the sum of its run histogram plus the engine's job in
  * flight, which the ledger adds. Where runs are not known, use the ENGINE_BUSY clock instead.
- * Process and GPU busy time are clocks on a GPU with ENGINE_ONE_LOCK; on any other, the ledger
- * takes the busiest engine.
+ * Process and GPU busy time are clocks on a GPU with ENGINE_ONE_LOCK or ENGINE_RING; on any other,
+ * the ledger takes the busiest engine.
  */
 #pragma once
 
@@ -34,11 +34,13 @@ MODEL_FN void lane_open(struct model *m, u32 number, u32 process)
 	struct lane *lane = lane_at(m, number, process);
 	u32 gpu = ENGINE_GPU(engine);
 
-	if (engine->flags & ENGINE_ONE_LOCK) {
+	if (engine->flags & (ENGINE_ONE_LOCK | ENGINE_RING)) {
+		u32 guess = engine->flags == (ENGINE_RING | ENGINE_ESTIMATE) ? METRIC_ESTIMATE : 0;
+
 		lane->process_busy =
-			cell_number(m, series_key(METRIC_PROCESS_BUSY, gpu, process, 0));
+			cell_number(m, series_key(METRIC_PROCESS_BUSY | guess, gpu, process, 0));
 		engine->gpu_busy =
-			cell_number(m, series_key(METRIC_GPU_BUSY, gpu, PROCESS_NONE, 0));
+			cell_number(m, series_key(METRIC_GPU_BUSY | guess, gpu, PROCESS_NONE, 0));
 	}
 	lane->run = histogram_number(m, run_key(engine, number, process));
 	engine->timed = true;

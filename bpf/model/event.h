@@ -7,10 +7,15 @@
 #define EVENT_FIELDS 10
 #define EVENT_STRINGS 2
 #define EVENT_STRING_SIZE 32
+#define EVENT_MESSAGE_SIZE 64
 
 struct event {
 	u64 value[EVENT_FIELDS]; /* in the order of the driver's field list; 0 when absent */
-	char string[EVENT_STRINGS][EVENT_STRING_SIZE]; /* string fields in order, zero-padded */
+	union {
+		char string[EVENT_STRINGS]
+			   [EVENT_STRING_SIZE];	  /* string fields in order, zero-padded */
+		char message[EVENT_MESSAGE_SIZE]; /* or one longer text */
+	};
 	u32 present; /* a bit for each field that this kernel's record has */
 	u32 tag;     /* the driver's own number for the event */
 	u32 tid;     /* the running task, which in an interrupt is a bystander */
@@ -35,6 +40,7 @@ enum field_storage {
 	STORED_ARRAY,	 /* a string in the record */
 	STORED_DATA_LOC, /* a string behind the record, found by offset and length */
 	STORED_POINTER,	 /* a string in kernel memory */
+	STORED_MESSAGE,	 /* like STORED_DATA_LOC, for `message`; not in a BPF program */
 };
 
 /* Where a `format` file puts a field. */

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "model/account.h"
+#include "model/unions.h"
 
 #define RING_SLOTS 16
 
@@ -45,9 +45,36 @@ MODEL_FN bool ring_is_next(struct ring *ring, u32 ticket)
 }
 
 /* When a job that was handed over at `handed_ns` began, if it is the next to finish. */
-MODEL_FN u64 ring_start_ns(struct ring *ring, u64 handed_ns)
+MODEL_FN u64 ring_start_ns(struct model *m, struct ring *ring, u32 engine, u64 handed_ns)
 {
-	return later_of(handed_ns, ring_read(ring->last_done_ns));
+	u32 gpu = gpu_meant(ENGINE_GPU(engine_at(m, engine)));
+
+	return later_of(later_of(handed_ns, ring_read(ring->last_done_ns)),
+			side_store(m)->awake_ns[bounded(gpu, MAX_GPUS)]);
+}
+
+/* A GPU has powered up, so the jobs that it was handed meanwhile begin only now. */
+MODEL_FN void rings_wake(struct model *m, u32 gpu, u64 now_ns)
+{
+	side_store(m)->awake_ns[bounded(gpu_meant(gpu), MAX_GPUS)] = now_ns;
+	for (u32 number = 1; number < MAX_ENGINES; number++) {
+		struct engine *engine = engine_at(m, number);
+
+		if (!engine->key)
+			break;
+		if (engine->since_ns && engine->flags & ENGINE_RING &&
+		    gpu_meant(ENGINE_GPU(engine)) == gpu_meant(gpu))
+			engine->since_ns = now_ns;
+	}
+}
+
+/* Whose job is to finish next. */
+MODEL_FN u32 ring_head_owner(struct ring *ring)
+{
+	u32 ticket = ring_read(ring->finished);
+	u64 slot = ring_read(*ring_slot(ring, ticket));
+
+	return slot >> 32 == ticket && (u32)slot ? (u32)slot : OWNER_UNKNOWN;
 }
 
 /* The job with this ticket is over, and so is any before it. Shows the one behind it. */

@@ -10,6 +10,7 @@
  *   GROUP_RESIDENT  a stay in a firmware slot; the slot
  *   UID_BUSY        a period that the driver reported; the busy nanoseconds in it
  *   POWER_STATE     a stay in a state; FREQUENCY_TIME and THROTTLED likewise
+ *   GPU_RESETS      a reset, from the start of the job that hung if that is known
  *   POWER_UPS       a power-up, from request to settled
  *   PAGE_FAULTS     the service of a fault, or an instant; the pages added
  *   FREQUENCY, TEMPERATURE, GPU_MEMORY, PROCESS_MEMORY, HARDWARE_COUNTER    an instant; the value

@@ -123,6 +123,8 @@ struct lane {
 #define ENGINE_ONE_LOCK 1
 /* Run and busy times are estimates. */
 #define ENGINE_ESTIMATE 2
+/* It is a ring, as in model/ring.h, and model/unions.h keeps the unions. */
+#define ENGINE_RING 4
 
 /* Its identity is its name and its GPU. The driver's lock for the engine serialises it. */
 struct engine {
@@ -224,6 +226,7 @@ struct store {
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];
 	u32 bucket_steps[BUCKET_RANGES][BUCKET_STEPS];
+	u64 awake_ns[MAX_GPUS]; /* when each last powered up, for its rings */
 	u8 best_ranks[MAX_GPUS][MAX_CONTESTS];
 	struct place gpus[MAX_GPUS];
 	struct place displays[MAX_DISPLAYS];

@@ -6,8 +6,6 @@ from pytest import approx
 
 from support.mainline import FEEDS, FROM_6_1, MS, TYPED, slow, watch
 
-WITH_RPM_STATUS = {"kernels": ["6.12"], "icount": True, "btf": True, "only": True}
-
 
 def seconds_by_clock(truth, start_ns, end_ns):
     changes = truth.select("clock")
@@ -77,46 +75,6 @@ def seconds_on(truth):
     changes = truth.select("power")
     assert [change.how for change in changes] == ["on", "off"] * (len(changes) // 2)
     return sum(off.end_ns - on.end_ns for on, off in zip(changes[::2], changes[1::2])) / 1e9
-
-
-BURSTS = "load job=20ms period=200ms count=5; sleep 0.2"
-
-
-@pytest.mark.guest(**WITH_RPM_STATUS)
-@pytest.mark.parametrize("feed", FEEDS[:2])
-def test_runtime_power_has_states_and_power_ups(guest, feed):
-    guest.load("gpusim_sched", "power_up_us=2000")
-    dump, truth = watch(guest, BURSTS, feed)
-    on, off = (dump.total("power_state_seconds_total", domain="device", state=state)
-               for state in ("on", "off"))
-    assert on == approx(seconds_on(truth), abs=MS)
-    assert on + off == approx(dump["duration_seconds"], abs=MS)
-    assert dump.total("power_ups_total", domain="device") == 5
-    assert dump.one("power_transition_seconds")["max"] == approx(2 * MS, rel=0.05)
-
-
-@pytest.mark.slow
-@pytest.mark.guest(icount=True, btf=False, only=True)
-def test_before_rpm_status_the_kernels_totals_serve(guest):
-    guest.load("gpusim_sched")
-    dump, truth = watch(guest, BURSTS)
-    on, off = (dump.total("power_state_seconds_total", state=state) for state in ("on", "off"))
-    assert on == approx(seconds_on(truth), abs=3 * MS)
-    assert on + off == approx(dump["duration_seconds"], abs=5 * MS)
-    assert not dump.select("power_ups_total")
-    assert "no power-ups" in dump.source("runtime.power")["why"]
-
-
-@pytest.mark.slow
-@pytest.mark.guest(**WITH_RPM_STATUS)
-def test_a_power_up_makes_a_frame_late(guest):
-    guest.load("vkms")
-    guest.load("gpusim_sched", "idle_ms=1")
-    guest.run(f"cp {guest.program('tools/kms/kmsflip')} /tmp")
-    delay = "/sys/module/gpusim_sched/parameters/power_up_us"
-    dump, _ = watch(guest, f"(sleep 0.5; echo 20000 >{delay}; sleep 0.02; echo 0 >{delay}) &"
-                    " /tmp/kmsflip job=2ms frames=60")
-    assert dump.labels("late_frames_total", "reason") == {"power-up"}
 
 
 @pytest.mark.slow

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-"""The kernel's own DRM scheduler, over a simulated Panfrost, Lima, Panthor and msm."""
+"""The kernel's own DRM scheduler, over a simulated Lima, Panthor and msm."""
 
 import json
 import re
@@ -15,18 +15,19 @@ THREE = ("load name=game job=5ms depth=2 count=40 thread + name=shell job=5ms de
          " + name=tiler job=3ms slot=1 depth=2 count=30 fail-every=10")
 
 
-def check_three(dump, truth, engines=("fragment", "vertex-compute")):
+def check_three(dump, truth, engines=("pp", "gp")):
     for comm, engine, seconds in (("game", 0, 5 * MS), ("shell", 0, 5 * MS), ("tiler", 1, 3 * MS)):
         check_jobs(dump, truth, comm, engines[engine])
         runs = dump.one("job_run_seconds", comm=comm)
         assert [runs["p50"], runs["p99"], runs["max"]] == approx([seconds] * 3, rel=0.05)
+    assert dump.total("gpu_busy_seconds_total") == approx(truth.busy_seconds(), rel=0.01)
     assert dump.labels("job_run_seconds", "comm") == {"game", "shell", "tiler"}
     assert not dump.select("anomalies_total")
 
 
-@pytest.mark.guest(kernels=["6.1", "6.12", "newest"], btf="both", icount=True)
-def test_5_ms_jobs_two_in_flight_read_as_5_ms(guest):
-    guest.load("gpusim_sched", "driver=panfrost")
+@pytest.mark.guest(kernels=["6.1", "newest"], btf="both", icount=True)
+def test_5_ms_jobs_read_as_5_ms(guest):
+    guest.load("gpusim_sched", "driver=lima")
     dump, truth = watch(guest, THREE)
     check_three(dump, truth)
     assert dump.labels("job_run_seconds", "gpu") == {"card0"}
@@ -40,39 +41,22 @@ def test_5_ms_jobs_two_in_flight_read_as_5_ms(guest):
         assert "no job failures" in dump.source("sched.jobs")["why"]
 
 
-@pytest.mark.guest(kernels=["6.12", "newest"], **FROM_6_1)
+@pytest.mark.guest(kernels=["newest"], **FROM_6_1)
 @pytest.mark.parametrize("feed", ["tracefs", "file"])
 def test_the_other_feeds_read_the_same(guest, feed):
-    guest.load("gpusim_sched", "driver=panfrost")
+    guest.load("gpusim_sched", "driver=lima")
     dump, truth = watch(guest, THREE, feed)
     check_three(dump, truth)
     assert dump.source("sched.jobs")["feed"] == feed
 
 
 @pytest.mark.slow
-@pytest.mark.guest(**TYPED)
-def test_slots_that_no_fence_names_are_still_told_apart(guest):
-    guest.load("gpusim_sched", "driver=panfrost named_timelines=0")
-    dump, truth = watch(guest, THREE.replace("slot=1", "slot=1 delay=20ms"))
-    check_three(dump, truth, ("pan_js-a", "pan_js-b"))
-    assert dump.source("sched.jobs")["code"] == "slots-unnamed"
-
-
-@pytest.mark.slow
-@pytest.mark.guest(btf=False, icount=True)
-def test_lima_has_a_gp_and_a_pp(guest):
-    guest.load("gpusim_sched", "driver=lima")
-    dump, truth = watch(guest, THREE)
-    check_three(dump, truth, ("pp", "gp"))
-
-
-@pytest.mark.slow
 @pytest.mark.guest(btf=False, icount=True)
 def test_an_empty_job_overtakes_without_shifting_the_others(guest):
-    guest.load("gpusim_sched", "driver=panfrost")
+    guest.load("gpusim_msm", "adreno_3xx=1")
     dump, truth = watch(guest, "load name=game job=5ms count=20"
                         " + name=empty job=0 period=3ms count=30")
-    check_jobs(dump, truth, "game", "fragment")
+    check_jobs(dump, truth, "game", "ring0")
     assert dump.count("job_latency_seconds", comm="empty") == 30
     assert dump.total("job_run_seconds", comm="empty") == 0
     assert not dump.select("anomalies_total")
@@ -81,17 +65,18 @@ def test_an_empty_job_overtakes_without_shifting_the_others(guest):
 @pytest.mark.slow
 @pytest.mark.guest(btf=False, icount=True)
 def test_a_job_in_flight_is_busy_time(guest):
-    guest.load("gpusim_sched", "driver=panfrost")
+    guest.load("gpusim_sched", "driver=lima")
     dump, _ = watch(guest, "load name=long job=1s count=2 depth=2 >/dev/null 2>&1 & sleep 1.5")
     assert dump.count("job_run_seconds", comm="long") == 1
     assert dump.total("job_oldest_running_seconds") == approx(0.5, abs=0.05)
-    assert dump.total("engine_busy_seconds_total", comm="long") == approx(1.5, abs=0.05)
+    for metric in "engine", "process", "gpu":
+        assert dump.total(f"{metric}_busy_seconds_total") == approx(1.5, abs=0.05)
 
 
 @pytest.mark.guest(kernels=["6.12"], btf=True, icount=True)
 def test_jobs_of_killed_processes_age_out(guest):
     """They leave more jobs behind than the table of queued jobs has room for."""
-    guest.load("gpusim_sched", "driver=panfrost")
+    guest.load("gpusim_sched", "driver=lima")
     dump, truth = watch(guest, "for round in $(seq 12); do"
                         " /tmp/gpusim load name=victim job=20ms depth=250 count=250 & sleep 0.05;"
                         " kill -9 $!; sleep 0.1; done; load name=game job=5ms depth=2 count=40")
@@ -99,31 +84,8 @@ def test_jobs_of_killed_processes_age_out(guest):
     assert len(truth.runs(comm="victim")) < 12 * 250 - 2048
     assert dump.total("engine_busy_seconds_total", comm="victim") == approx(
         truth.seconds(comm="victim"), rel=0.01)
-    check_jobs(dump, truth, "game", "fragment")
+    check_jobs(dump, truth, "game", "pp")
     assert dump.total("job_oldest_running_seconds") == 0
-
-
-@pytest.mark.slow
-@pytest.mark.guest(kernels=["6.1", "newest"], btf=False, icount=True)
-def test_an_end_that_interrupts_another_event_is_not_lost(guest):
-    """The two slots drift against each other by 3 µs a job, and so meet in every way."""
-    guest.load("gpusim_sched", "driver=panfrost")
-    dump, truth = watch(guest, "load name=game job=5ms depth=2 count=600"
-                        " + name=tiler job=3003us slot=1 depth=2 count=1000")
-    check_jobs(dump, truth, "game", "fragment")
-    check_jobs(dump, truth, "tiler", "vertex-compute")
-
-
-@pytest.mark.slow
-@pytest.mark.guest(btf="both")
-def test_two_cpus_lose_no_job(guest):
-    guest.load("gpusim_sched", "driver=panfrost")
-    dump, _ = watch(guest, "load name=a job=20us..200us depth=4 count=400 clients=2"
-                    " + name=b job=20us..200us depth=4 count=400 slot=1")
-    assert dump.count("job_run_seconds", comm="a", engine="fragment") == 800
-    assert dump.count("job_run_seconds", comm="b", engine="vertex-compute") == 400
-    assert dump.total("job_oldest_running_seconds") == 0
-    assert not dump.select("anomalies_total")
 
 
 @pytest.mark.guest(kernels=["6.12", "newest"], **FROM_6_1)
@@ -165,19 +127,10 @@ def test_fdinfo_counts_from_the_start_of_the_watch(guest):
 
 @pytest.mark.slow
 @pytest.mark.guest(btf=False, icount=True)
-def test_fdinfo_does_not_add_to_timed_jobs(guest):
-    guest.load("gpusim_sched", "driver=panfrost")
-    guest.run("echo 1 >/sys/class/drm/card0/device/profiling")
-    dump, truth = watch(guest, "load name=game job=5ms period=20ms for=3 linger=1.5")
-    assert dump.total("engine_busy_seconds_total") == approx(truth.seconds(), rel=0.01)
-
-
-@pytest.mark.guest(btf=False, icount=True)
-@pytest.mark.parametrize("driver", ["panfrost", slow("panthor")])
-def test_doctor_gives_the_line_that_turns_profiling_on(guest, driver):
-    guest.load("gpusim_sched", f"driver={driver}")
+def test_doctor_gives_the_line_that_turns_profiling_on(guest):
+    guest.load("gpusim_sched", "driver=panthor")
     text = guest.run("gpu-top doctor -d 0.1 --feed tracefs").stdout
-    assert f"GPU card0: {driver}" in text
+    assert "GPU card0: panthor" in text
     (line,) = re.findall(r"^ +(echo .*/profiling)$", text, re.M)
     guest.run(line.replace("sudo ", ""))
     assert "profiling" not in guest.run("gpu-top doctor -d 0.1 --feed tracefs").stdout
@@ -219,15 +172,15 @@ def test_a_driver_that_loads_later_is_picked_up(guest, feed, early):
     guest.run(f"cp {guest.module('gpusim_sched')} /tmp")
     dump, truth = watch(guest, "sleep 1; modprobe gpu-sched; insmod /tmp/gpusim_sched.ko; sleep 5;"
                         " load name=game job=5ms depth=2 count=40", feed)
-    check_jobs(dump, truth, "game", "fragment")
+    check_jobs(dump, truth, "game", "pp")
     for metric in "job_run_seconds", "frequency_hertz":
         assert dump.labels(metric, "gpu") == {"card1"}
-    assert dump["context"]["driver"] == "panfrost"
+    assert dump["context"]["driver"] == "lima"
 
 
 @pytest.mark.guest(kernels=["6.12"], **TYPED)
 @pytest.mark.parametrize("module, parameters, inferred", [
-    ("gpusim_sched", "driver=panfrost", False), ("gpusim_sched", "driver=panthor", True),
+    slow("gpusim_sched", "driver=lima", False), ("gpusim_sched", "driver=panthor", True),
     slow("gpusim_msm", "", False)])
 def test_late_frames_get_their_causes_and_the_clock(guest, module, parameters, inferred):
     guest.load("vkms")

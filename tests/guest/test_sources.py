@@ -5,6 +5,7 @@ import pytest
 
 from support import matrix
 from support.doctor import Findings
+from vm.modules import PANFROST_KERNELS
 
 pytestmark = [pytest.mark.slow, pytest.mark.guest(icount=True)]
 
@@ -28,6 +29,7 @@ SHAPES = {
     "kgsl": (["gpusim_kgsl"], FAULTS, "kgsl.jobs kgsl.power kgsl.faults"),
     "panthor": (["gpusim_sched driver=panthor idle_ms=2"], AWAKE_AT_FIRST,
                 "sched.jobs fdinfo.jobs fdinfo.memory runtime.power panthor.power"),
+    "panfrost": (["panfrost"], FAULTS, "sched.jobs panfrost.faults runtime.power"),
     "msm": (["gpusim_msm idle_ms=2"], CHURN, "msm.jobs msm.power gpu.memory"),
 }
 # On Arm the simulator cannot take the real drivers' names, so the programs attach to those, idle.
@@ -41,6 +43,8 @@ def is_out_of_reach(guest, source):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_its_sources_become_active(guest, shape, record_property):
+    if shape == "panfrost" and guest.kernel.name not in PANFROST_KERNELS:
+        pytest.skip("the model of its GPU does not build for this kernel")
     idle = shape in REAL and not guest.native
     modules, beside, names = (REAL if idle else SHAPES)[shape]
     cells = dict.fromkeys(names.split(), "FAILED")

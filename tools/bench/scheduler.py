@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """What watching adds to a job of the DRM scheduler, in guest instructions.
 
-A client runs jobs one at a time on tools/schedsim. The figure is the guest's time outside idle,
-which under icount is instructions, less that of an unwatched run. It covers all of a job's events:
-three of the scheduler's, and three fences on Panfrost or three of msm's own.
+A client runs jobs one at a time on tools/schedsim or the real Panfrost. The figure is the guest's
+time outside idle, which under icount is instructions, less that of an unwatched run. It covers all
+of a job's events: three of the scheduler's, and those of its fences and runtime PM, or msm's own.
 """
 
 from bench import report
@@ -20,9 +20,9 @@ def busy_per_job(guest: Guest, watcher: str) -> float:
 
 def main() -> None:
     with Guest("6.1", icount=True) as guest:
-        for driver, module in (("panthor", "gpusim_sched"), ("panfrost", "gpusim_sched"),
+        for driver, module in (("panthor", "gpusim_sched"), ("panfrost", "panfrost"),
                                ("msm", "gpusim_msm")):
-            guest.load(module, f"driver={driver}")
+            guest.load(module, "" if module == driver else f"driver={driver}")
             bare = busy_per_job(guest, "")
             report(f"a {driver} job, unwatched", bare, "instructions")
             for hidden in False, True:

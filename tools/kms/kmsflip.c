@@ -13,7 +13,7 @@ struct scene {
 	const char *name, *driver, *device, *app_name, *hog_name;
 	uint64_t crtcs, planes, rounds, seed;
 	uint64_t frames, hertz, every, slot;
-	uint64_t sleep_ns, fault_ns, hog_ns;
+	uint64_t sleep_ns, fault_ns, fault_pages, hog_ns;
 	struct range job, app;
 	bool blocking, legacy, finish, refused, log, eventless, pointer, waits;
 };
@@ -42,6 +42,7 @@ static int scene_parse(struct scene *scene, char **words)
 		{ "slot", SETTING_NUMBER, &scene->slot },
 		{ "sleep", SETTING_DURATION, &scene->sleep_ns },
 		{ "fault", SETTING_DURATION, &scene->fault_ns },
+		{ "fault-pages", SETTING_NUMBER, &scene->fault_pages },
 		{ "hog", SETTING_DURATION, &scene->hog_ns },
 		{ "job", SETTING_RANGE, &scene->job },
 		{ "app", SETTING_RANGE, &scene->app },
@@ -76,7 +77,7 @@ static int render(struct player *player, const struct scene *scene, int *fence)
 		return error;
 	job.work_ns = random_in(&player->seed, scene->job);
 	job.fault_ns = scene->fault_ns;
-	job.fault_pages = scene->fault_ns ? 32 : 0;
+	job.fault_pages = scene->fault_ns ? scene->fault_pages ?: 32 : 0;
 	*fence = renderer_submit(&player->own, job);
 	if (*fence < 0)
 		return *fence;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The slots. Each runs its jobs one after another, and ends them from a hard interrupt. */
 #include <linux/dma-fence.h>
-#include <linux/moduleparam.h>
 #include <linux/pm_runtime.h>
 #include <linux/slab.h>
 
@@ -16,24 +15,14 @@ static struct slot {
 	u64 busy_ns;
 } slots[GPUSIM_SLOTS];
 
-static bool named_timelines = true;
-module_param(named_timelines, bool, 0444);
-
-static const char *fence_driver_name(struct dma_fence *fence)
+static const char *fence_name(struct dma_fence *fence)
 {
 	return gpu.shape->name;
 }
 
-static const char *fence_timeline_name(struct dma_fence *fence)
-{
-	const char *name = gpu.shape->timelines[fence->context - slots[0].fence_context];
-
-	return name && named_timelines ? name : gpu.shape->name;
-}
-
 static const struct dma_fence_ops fence_ops = {
-	.get_driver_name = fence_driver_name,
-	.get_timeline_name = fence_timeline_name,
+	.get_driver_name = fence_name,
+	.get_timeline_name = fence_name,
 };
 
 static void begin(struct slot *slot, struct job *job, u64 now_ns)

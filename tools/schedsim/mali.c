@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* How the mainline Mali drivers use the scheduler. */
+/* How Lima and Panthor use the scheduler. */
 #include <linux/string.h>
 
 #include "schedsim.h"
@@ -14,13 +14,9 @@ static void panthor_power_changed(bool on)
 
 static const struct shape shapes[] = {
 	{
-		.name = "panfrost",
-		.rings = { "pan_js", "pan_js", "pan_js" },
-		.timelines = { "panfrost-js-0", "panfrost-js-1", "panfrost-js-2" },
-		.engines = { "fragment", "vertex-tiler" },
-		.in_flight = 2,
-		.profiling_bit = 1,
-		.has_fdinfo = true,
+		.name = "lima",
+		.rings = { "pp", "gp" },
+		.in_flight = 1,
 	},
 	{
 		/* Every context's queue N takes turns on slot N, as the firmware decides. */
@@ -32,12 +28,6 @@ static const struct shape shapes[] = {
 		.scheduler_per_queue = true,
 		.has_fdinfo = true,
 		.power_changed = panthor_power_changed,
-	},
-	{
-		.name = "lima",
-		.rings = { "pp", "gp" },
-		.timelines = { "pp", "gp" },
-		.in_flight = 1,
 	},
 };
 

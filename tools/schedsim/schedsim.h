@@ -20,11 +20,10 @@ struct context;
 /* How one real driver uses the scheduler. The functions are optional. */
 struct shape {
 	const char *name;
-	const char *gpu_driver;		 /* of the GPU's device, if the card belongs to another */
-	const char *card_driver;	 /* of that other */
-	const char *rings[GPUSIM_SLOTS]; /* NULL for a slot that it lacks */
-	const char *timelines[GPUSIM_SLOTS]; /* of its hardware fences */
-	const char *engines[GPUSIM_SLOTS];   /* in fdinfo */
+	const char *gpu_driver;		   /* of the GPU's device, if the card belongs to another */
+	const char *card_driver;	   /* of that other */
+	const char *rings[GPUSIM_SLOTS];   /* NULL for a slot that it lacks */
+	const char *engines[GPUSIM_SLOTS]; /* in fdinfo */
 	unsigned int in_flight;
 	unsigned int profiling_bit; /* 0 for no switch */
 	bool scheduler_per_queue;

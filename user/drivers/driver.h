@@ -11,9 +11,10 @@ struct late_frames;
 struct ledger;
 
 enum field_type {
-	FIELD_NUMBER, /* in text: decimal, perhaps negative, or hexadecimal behind 0x */
-	FIELD_HEX,    /* in text: hexadecimal, as %p and %x print; absent if (____ptrval____) */
-	FIELD_STRING, /* in text: up to a comma or a space */
+	FIELD_NUMBER,  /* in text: decimal, perhaps negative, or hexadecimal behind 0x */
+	FIELD_HEX,     /* in text: hexadecimal, as %p and %x print; absent if (____ptrval____) */
+	FIELD_STRING,  /* in text: up to a comma or a space */
+	FIELD_MESSAGE, /* an event's only text, for `message`; in text, parse_text() copies it */
 };
 
 struct event_field {
@@ -46,6 +47,9 @@ struct event_def {
 
 	/* Optional. Where it says no, a live feed leaves this optional event alone, silently. */
 	bool (*wanted)(const struct kernel *kernel);
+
+	/* Optional. A tracefs filter that spares the buffer; the handler must not rely on it. */
+	const char *filter;
 
 	bool takes_pid; /* a new task has the id in its first field: the old name is void */
 };

@@ -43,6 +43,21 @@ static u64 consider_others(struct verdict *verdict, const struct activity *activ
 	return 0;
 }
 
+/* A hang holds other engines only once the GPU is reset, so the wait must have lasted until then. */
+static u64 held_by_reset_ns(const struct activity *activity, struct stretch waiting)
+{
+	u64 held_ns = 0;
+
+	for (size_t i = 0; i < activity->count; i++) {
+		const struct span *span = &activity->spans[i];
+
+		if (KEY_METRIC(span->key) == METRIC_GPU_RESETS &&
+		    span->end_ns <= waiting.to_ns + NS_PER_MS)
+			held_ns += span_overlap_ns(span, waiting);
+	}
+	return held_ns;
+}
+
 /* The frame's own work was long. At the GPU's best clock, it may have been short enough. */
 static struct verdict blame_own_work(const struct activity *activity, struct gpu_wait wait,
 				     const struct span *job, u64 own_ns)
@@ -67,6 +82,9 @@ struct verdict verdict_blame_gpu(const struct activity *activity, struct gpu_wai
 
 	if (!activity->complete)
 		return unexplained;
+	consider(&verdict, "reset", PROCESS_NONE, held_by_reset_ns(activity, waiting));
+	if (verdict.held_ns > stretch_ns(waiting) / 2)
+		return verdict;
 	/* A compositor that scans out a client's buffer hands on the client's fence. */
 	if (activity->basis < BASIS_RESIDENT)
 		job = activity_last_finished(activity, wait.process, waiting) ?:

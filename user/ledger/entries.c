@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "ledger/state.h"
-#include "model/series.h"
+#include "model/unions.h"
 
 /* One load, also on a 32-bit CPU, and in the order written. */
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
@@ -77,6 +77,18 @@ static u64 in_flight_ns(struct ledger *ledger, const struct entry *entry, u64 no
 	return now_ns - since_ns;
 }
 
+/* A union over rings counts a job when it ends. This is what it has yet to count. */
+static u64 uncounted_ns(struct ledger *ledger, const struct entry *entry, u64 now_ns)
+{
+	u32 metric = KEY_METRIC(entry->key);
+	u64 since_ns;
+
+	if (metric != METRIC_GPU_BUSY && metric != METRIC_PROCESS_BUSY)
+		return 0;
+	since_ns = union_open_since_ns(ledger->model, entry->number, now_ns);
+	return since_ns < now_ns ? now_ns - since_ns : 0;
+}
+
 static void read_new_buckets(struct histogram *total, const struct histogram_cell *cell, int first,
 			     int end)
 {
@@ -129,7 +141,9 @@ void entries_read(struct ledger *ledger, struct tracked_process *tracked, u64 no
 		}
 		word = LOAD(ledger->store->cells[entry->number].value);
 		if (metrics[KEY_METRIC(entry->key)].storage == STORAGE_CLOCK)
-			read_clock(entry, word, now_ns);
+			read_clock(entry,
+				   word + (uncounted_ns(ledger, entry, now_ns) << CLOCK_SHIFT),
+				   now_ns);
 		else
 			entry->value[CHECKPOINT_NOW] = word;
 	}

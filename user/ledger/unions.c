@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* Where no one lock covers a GPU's engines, its busiest engine stands in for their union. */
+/* Where the model keeps no union of a GPU's engines, the busiest one stands in for it. */
 #include <errno.h>
 
 #include "ledger/state.h"

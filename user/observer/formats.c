@@ -27,6 +27,8 @@ static struct tep_format_field *find_field(struct tep_event *event, const char *
 
 static enum field_storage storage_of(const struct tep_format_field *field, enum field_type type)
 {
+	if (type == FIELD_MESSAGE)
+		return field->flags & TEP_FIELD_IS_DYNAMIC ? STORED_MESSAGE : STORED_NOWHERE;
 	if (type != FIELD_STRING) {
 		if (field->size < 1 || field->size > 8)
 			return STORED_NOWHERE;

@@ -23,6 +23,7 @@ const struct late_word late_words[] = {
 	{ "reason", "clock", "a low clock" },
 	{ "reason", "power-up", "a power-up" },
 	{ "reason", "page-fault", "a page fault" },
+	{ "reason", "reset", "a hang and reset" },
 	{ "state", "running", "running" },
 	{ "state", "runnable", "waiting for a CPU" },
 	{ "state", "blocked", "blocked" },

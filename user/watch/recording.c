@@ -42,7 +42,8 @@ static int enable(void *context, const char *name)
 {
 	const struct enabling *request = context;
 	const struct event_def *def = request->def;
-	int error = tracefs_buffer_enable(request->recording->buffer, def->system, name);
+	int error =
+		tracefs_buffer_enable(request->recording->buffer, def->system, name, def->filter);
 
 	if (error)
 		log_note("cannot turn on the event %s/%s: %s", def->system, name, strerror(-error));

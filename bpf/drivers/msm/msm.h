@@ -69,7 +69,8 @@ MODEL_FN u32 msm_engine(struct model *m, struct msm_state *state, const struct e
 		return 0;
 	}
 	if (unlikely(!state->engines[ring]))
-		state->engines[ring] = engine_number(m, state->gpu, state->ring_names[ring], 0);
+		state->engines[ring] =
+			engine_number(m, state->gpu, state->ring_names[ring], ENGINE_RING);
 	return state->engines[ring];
 }
 
@@ -166,7 +167,7 @@ MODEL_FN void msm_account(struct model *m, struct msm_state *state, u32 engine,
 	} else {
 		u64 start_ns = end_ns - elapsed_ns;
 
-		run_record(m, engine, job->owner, start_ns, end_ns, 0);
+		run_record_united(m, engine, job->owner, start_ns, end_ns, 0);
 		if (job->queued_ns)
 			job_waited(m, engine, job->owner, job->queued_ns,
 				   later_of(start_ns, job->queued_ns));

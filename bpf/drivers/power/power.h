@@ -5,11 +5,26 @@
 #include "model/devices.h"
 #include "model/domain.h"
 
+/* A call of runtime PM that may change the state, until it returns. */
+struct runtime_call {
+	u64 since_ns; /* 0 for none */
+	u32 task;
+};
+
+struct runtime_calls {
+	struct runtime_call resume;
+	struct runtime_call suspend;
+	u64 queued_until_ns; /* a worker's suspend before then is the one that was queued */
+	u32 autosuspends;
+};
+
 struct power_state {
 	struct source_health health;
 	struct devices devices;
 	u16 levels[4];			    /* the names of off and on */
 	struct domain domains[MAX_GPUS][3]; /* in the order of `devices` */
+	struct runtime_calls calls[MAX_GPUS];
+	u32 saw_status;
 };
 
 MODEL_FN void power_settle(struct model *m, struct power_state *state, u32 device, u32 number,
@@ -22,35 +37,6 @@ MODEL_FN void power_settle(struct model *m, struct power_state *state, u32 devic
 	/* A suspend that failed ends in the state that it began in. */
 	domain->asked_ns = 0;
 	state->health.last_ns = now_ns;
-}
-
-/* The kernel's enum rpm_status. */
-enum {
-	RUNTIME_ACTIVE,
-	RUNTIME_RESUMING,
-	RUNTIME_SUSPENDED,
-	RUNTIME_SUSPENDING,
-};
-
-enum {
-	RUNTIME_DEVICE,
-	RUNTIME_STATUS,
-};
-
-/* It fires for every device of the machine, under that device's power lock. */
-MODEL_FN void power_on_runtime(struct model *m, struct power_state *state,
-			       const struct event *event)
-{
-	u32 device = device_find(&state->devices, event->string[0]);
-	u64 status = event->value[RUNTIME_STATUS];
-
-	if (device >= DEVICE_NONE || status > RUNTIME_SUSPENDING)
-		return;
-	if (status == RUNTIME_ACTIVE || status == RUNTIME_SUSPENDED)
-		power_settle(m, state, device, 0, status == RUNTIME_ACTIVE, side_now(m));
-	else
-		domain_ask(&state->domains[bounded(device, MAX_GPUS)][0],
-			   status == RUNTIME_RESUMING, side_now(m));
 }
 
 /* The device's name, then the masks of the shader cores, tilers and L2 slices that are ready. */

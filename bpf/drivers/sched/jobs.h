@@ -7,52 +7,19 @@
  */
 #pragma once
 
-#include "model/pending.h"
-#include "model/ring.h"
-#include "sched/guesses.h"
-#include "sched/names.h"
-
-/* A job's key is its fence's context and number, or one of these and what it says. */
-#define KEY_FENCE_ADDRESS (~0ULL)
-#define KEY_WORKER (~1ULL) /* by thread: the job that a worker is handing over */
-
-#define PANFROST_SLOTS 3
+#include "sched/resets.h"
 
 /* After attaching, ends of jobs that we never saw are no anomaly for this long. */
 #define SCHED_SETTLING_NS NS_PER_S
+/* A job that is aborted this soon after its turn came never had it. */
+#define SCHED_NO_TURN_NS (200 * NS_PER_US)
 
-struct sched_job {
-	u64 queued_ns; /* 0 if that came before we did */
-	u64 handed_ns;
-	u32 owner;
-	u32 worker;
-	u32 ticket;
-	u32 in_flight; /* on its ring at the hand-over, itself included; 0 if not told */
-	u32 engine;
-	u32 kind;
-	u32 neutral_name;
-	u32 behind_unseen; /* it waits for a job whose end we cannot recognise */
+/* What a job's fences say, where they can be read. */
+enum sched_ending {
+	ENDING_PLAIN,
+	ENDING_FAULT,
+	ENDING_ABORTED,
 };
-
-struct sched_state {
-	struct source_health health;
-	u64 first_ns;
-	struct ring_names names;
-	u16 slot_names[4];
-	u16 neutral_names[4];		/* for slots that are told apart, but not named */
-	u64 schedulers[PANFROST_SLOTS]; /* their addresses, in the order of `neutral_names` */
-	u32 saw_timeline;
-	u32 saw_unnamed_slot;
-	u32 key_offset;	   /* see records.bpf.c */
-	u32 saw_ambiguous; /* a job finished whose ring stayed unknown */
-	struct ring rings[MAX_ENGINES];
-	struct sched_guesses guesses;
-};
-
-MODEL_FN struct ring *sched_ring(struct sched_state *state, u32 engine)
-{
-	return &state->rings[bounded(engine, MAX_ENGINES)];
-}
 
 MODEL_FN bool sched_driver_times_jobs(struct model *m)
 {
@@ -65,7 +32,7 @@ MODEL_FN u64 sched_now(struct model *m, struct sched_state *state)
 
 	if (unlikely(!state->first_ns))
 		state->first_ns = now_ns;
-	state->health.last_ns = now_ns;
+	state->health[SCHED_JOBS].last_ns = now_ns;
 	return now_ns;
 }
 
@@ -82,6 +49,17 @@ MODEL_FN void sched_on_queue(struct model *m, struct sched_state *state, struct 
 	job->queued_ns = sched_now(m, state);
 }
 
+MODEL_FN void sched_show_if_next(struct model *m, struct sched_state *state,
+				 const struct sched_job *job)
+{
+	struct ring *ring = sched_ring(state, job->engine);
+
+	/* The kernel's own count puts us right if the end of an earlier job was lost. */
+	if (!job->behind_unseen && (job->in_flight == 1 || ring_is_next(ring, job->ticket)))
+		run_show(m, job->engine, job->owner,
+			 ring_start_ns(m, ring, job->engine, job->handed_ns));
+}
+
 /* Puts a job that was handed over on its in-order ring. */
 MODEL_FN void sched_enter_ring(struct model *m, struct sched_state *state, struct sched_job *job)
 {
@@ -90,9 +68,8 @@ MODEL_FN void sched_enter_ring(struct model *m, struct sched_state *state, struc
 
 	job->ticket = ring_append(ring, job->owner);
 	job->behind_unseen = first && job->in_flight > 1;
-	/* The kernel's own count puts us right if the end of an earlier job was lost. */
-	if (!job->behind_unseen && (job->in_flight == 1 || ring_is_next(ring, job->ticket)))
-		run_show(m, job->engine, job->owner, ring_start_ns(ring, job->handed_ns));
+	job->behind_stranger = job->in_flight > ring->handed - ring_read(ring->finished);
+	sched_show_if_next(m, state, job);
 }
 
 MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pending_key key,
@@ -107,8 +84,8 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 			return;
 		job->owner = OWNER_UNKNOWN;
 	}
-	if (!ring.engine)
-		note_anomaly(&state->health, ANOMALY_OUT_OF_RANGE);
+	if (!ring.engine && ring.kind != RING_IGNORED)
+		note_anomaly(&state->health[SCHED_JOBS], ANOMALY_OUT_OF_RANGE);
 	if (!ring.engine || (ring.kind == RING_CONTESTED && sched_driver_times_jobs(m)))
 		ring.kind = RING_IGNORED;
 	job->handed_ns = sched_now(m, state);
@@ -117,9 +94,9 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 	job->engine = ring.engine;
 	job->kind = ring.kind;
 	job->neutral_name = ring.neutral_name;
-	if (ring.kind <= RING_CONTESTED) {
+	if (ring.kind <= RING_CONTESTED)
 		sched_enter_ring(m, state, job);
-	} else if (ring.kind == RING_AMBIGUOUS) {
+	if (ring.kind == RING_SLOT || ring.kind == RING_AMBIGUOUS) {
 		handing = pending_put(m, KEY_WORKER, worker);
 		if (handing)
 			*handing = key;
@@ -143,8 +120,8 @@ MODEL_FN void sched_resolve(struct model *m, struct sched_state *state, struct s
 }
 
 /*
- * Panfrost's slots are all called pan_js. But right after `run`, the same worker makes the job's
- * hardware fence, on the timeline panfrost-js-SLOT.
+ * Right after `run`, the same worker makes a Panfrost job's hardware fence, on the timeline
+ * panfrost-js-SLOT. That tells the slots apart where all are called pan_js.
  */
 MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const struct event *event)
 {
@@ -161,53 +138,72 @@ MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const s
 	state->saw_timeline = true;
 	handing = pending_find(m, KEY_WORKER, event->tid);
 	job = handing ? pending_find(m, handing->a, handing->b) : NULL;
-	if (job && job->worker == event->tid)
-		sched_resolve(m, state, job, state->slot_names[bounded(slot, 4)], 0);
+	if (!job || job->worker != event->tid || job->fenced) {
+		ONCE(reset_on_resubmit, m, state, slot, event->tid);
+		return;
+	}
+	/* This is nearer to the hardware, if the worker was preempted since. */
+	job->handed_ns = side_now(m);
+	if (job->kind == RING_SLOT)
+		sched_show_if_next(m, state, job);
+	sched_resolve(m, state, job, state->slot_names[bounded(slot, 4)], ENGINE_RING);
+	if (job->kind > RING_SLOT)
+		return;
+	job->fenced = 1 + slot;
+	panfrost_slot(state, slot)->engine = job->engine;
 }
 
-/* When the job began, or 0 if that cannot be known. `task` is the one that its end fired in. */
+/* When the job's turn came, as far as its ring tells. */
+MODEL_FN u64 sched_turn_ns(struct model *m, struct sched_state *state, const struct sched_job *job)
+{
+	if (job->kind > RING_CONTESTED)
+		return job->handed_ns;
+	return later_of(
+		ring_start_ns(m, sched_ring(state, job->engine), job->engine, job->handed_ns),
+		job->behind_stranger ? state->stranger_done_ns : 0);
+}
+
+/*
+ * Returns when the job's run began, or 0 if that cannot be known. `task` is the one that its end
+ * fired in. Unless it `ran` until now, it only gives up its place.
+ */
 MODEL_FN u64 sched_leave_ring(struct model *m, struct sched_state *state,
-			      const struct sched_job *job, u32 task, u64 now_ns)
+			      const struct sched_job *job, u32 task, bool ran, u64 now_ns)
 {
 	struct ring *ring = sched_ring(state, job->engine);
 	s32 ahead = (s32)(job->ticket - ring_read(ring->finished));
-	u64 start_ns = ring_start_ns(ring, job->handed_ns);
+	u64 start_ns = sched_turn_ns(m, state, job);
 
 	if (ahead < 0) {
-		note_anomaly(&state->health, ANOMALY_MISPAIRED);
+		note_anomaly(&state->health[SCHED_JOBS], ANOMALY_MISPAIRED);
 		return 0;
 	}
 	/* The worker itself ends a job that was cancelled or empty, past those on the hardware. */
 	if (ahead && job->in_flight != 1 && task == job->worker &&
 	    job->ticket + 1 == ring->handed) {
 		ring_withdraw(m, ring, job->engine, job->ticket);
-		run_record(m, job->engine, job->owner, now_ns, now_ns, 0);
+		if (ran)
+			run_record(m, job->engine, job->owner, now_ns, now_ns, 0);
 		return now_ns;
 	}
 	if (ahead)
-		note_anomaly(&state->health, ANOMALY_UNPAIRED);
+		note_anomaly(&state->health[SCHED_JOBS], ANOMALY_UNPAIRED);
 	run_hide(m, job->engine);
-	if (job->behind_unseen || (ahead && job->in_flight != 1) || start_ns > now_ns)
+	if (!ran || job->behind_unseen || (ahead && job->in_flight != 1) || start_ns > now_ns)
 		start_ns = 0;
 	else
-		run_record(m, job->engine, job->owner, start_ns, now_ns, 0);
+		run_record_united(m, job->engine, job->owner, start_ns, now_ns, 0);
 	ring_advance(m, ring, job->engine, job->ticket, now_ns);
 	return start_ns;
 }
 
-MODEL_FN void sched_account(struct model *m, struct sched_state *state, const struct sched_job *job,
-			    u32 task, u64 now_ns)
+MODEL_FN void sched_count_times(struct model *m, struct sched_state *state,
+				const struct sched_job *job, u64 start_ns, u64 now_ns)
 {
-	u64 start_ns =
-		job->kind <= RING_CONTESTED ? sched_leave_ring(m, state, job, task, now_ns) : 0;
 	u64 key;
 
-	if (job->kind == RING_AMBIGUOUS)
-		state->saw_ambiguous = true;
-	if (!job->queued_ns)
-		return;
 	if (job->queued_ns > job->handed_ns || job->handed_ns > now_ns) {
-		note_anomaly(&state->health, ANOMALY_BACKWARDS);
+		note_anomaly(&state->health[SCHED_JOBS], ANOMALY_BACKWARDS);
 		return;
 	}
 	job_completed(m, job->engine, job->owner, job->queued_ns, now_ns);
@@ -222,41 +218,81 @@ MODEL_FN void sched_account(struct model *m, struct sched_state *state, const st
 	}
 }
 
+MODEL_FN bool sched_never_ran(struct model *m, struct sched_state *state,
+			      const struct sched_job *job, u32 task, u32 ending, u64 now_ns)
+{
+	if ((job->kind == RING_SLOT || job->kind == RING_AMBIGUOUS) && !job->fenced &&
+	    state->saw_timeline && task == job->worker)
+		return true;
+	return ending == ENDING_ABORTED && now_ns < sched_turn_ns(m, state, job) + SCHED_NO_TURN_NS;
+}
+
+/* A reset has counted the run and the failure of the job that it took off a slot. */
+MODEL_FN void sched_account(struct model *m, struct sched_state *state, const struct sched_job *job,
+			    u32 task, u32 ending, u64 now_ns)
+{
+	bool by_reset = reset_ends(state, job, task);
+	u64 began_ns = reset_take_beginning(state, job), start_ns = 0;
+	bool cancelled =
+		!began_ns && (by_reset || sched_never_ran(m, state, job, task, ending, now_ns));
+
+	if (job->kind <= RING_CONTESTED)
+		start_ns = sched_leave_ring(m, state, job, task, !cancelled && !by_reset, now_ns);
+	if (cancelled || (ending && !by_reset))
+		job_count(m, cancelled ? METRIC_JOB_CANCELLATIONS : METRIC_JOB_FAILURES,
+			  job->engine, job->owner, 1);
+	if (cancelled)
+		return;
+	if (job->kind == RING_AMBIGUOUS)
+		state->saw_ambiguous = true;
+	if (job->queued_ns)
+		sched_count_times(m, state, job, began_ns ?: start_ns, now_ns);
+}
+
+/* Panfrost ends its jobs in the thread of their interrupt, unless it is resetting the GPU. */
+MODEL_FN void sched_note_task(struct model *m, struct sched_state *state,
+			      const struct sched_job *job, u32 task, u64 now_ns)
+{
+	if (likely(task == state->job_thread) || (job && !job->fenced))
+		return;
+	if (task == state->reset.task || (job && state->job_thread))
+		ONCE(reset_notice, m, state, task, now_ns);
+	if (task != state->reset.task && (!job || task != job->worker))
+		state->job_thread = task;
+}
+
 MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct pending_key key,
-			    u32 task, bool failed)
+			    u32 task, enum sched_ending ending)
 {
 	struct sched_job *job = pending_find(m, key.a, key.b);
 	u64 now_ns = sched_now(m, state);
 
+	sched_note_task(m, state, job, task, now_ns);
+	if (unlikely(state->failing_task) && task == state->failing_task) {
+		state->failing_task = 0;
+		ending = ENDING_FAULT;
+	}
 	/* No fence has named its slot. Ends come in order too, so it can join its ring now. */
 	if (job && job->kind == RING_AMBIGUOUS && job->neutral_name && !state->saw_timeline) {
 		state->saw_unnamed_slot = true;
 		sched_resolve(m, state, job, job->neutral_name, 0);
 	}
 	if (!job || !job->handed_ns) {
+		if (job)
+			state->stranger_done_ns = now_ns;
 		if (now_ns > state->first_ns + SCHED_SETTLING_NS)
-			note_anomaly(&state->health, ANOMALY_UNPAIRED);
+			note_anomaly(&state->health[SCHED_JOBS], ANOMALY_UNPAIRED);
 	} else if (job->kind == RING_CONTESTED && sched_driver_times_jobs(m)) {
 		run_hide(m, job->engine);
 	} else if (job->kind != RING_IGNORED) {
-		sched_account(m, state, job, task, now_ns);
+		sched_account(m, state, job, task, ending, now_ns);
 	}
-	if (job && failed && job->engine)
-		job_count(m, METRIC_JOB_FAILURES, job->engine, job->owner, 1);
 	if (job)
 		pending_delete(m, key.a, key.b);
 }
 
-/* The order of the driver's events: those of Linux 6.17 on, those before, and the fences'. */
-enum {
-	SCHED_QUEUE,
-	SCHED_RUN,
-	SCHED_DONE,
-	SCHED_OLD_QUEUE,
-	SCHED_OLD_RUN,
-	SCHED_OLD_DONE,
-	SCHED_FENCE_INIT,
-};
+VERIFY_ONCE(sched_on_done, (u64 a, u64 b, u32 task, u32 ending), (struct pending_key){ a, b }, task,
+	    ending)
 
 /* The fields of the scheduler's events. A new event's tag is 0, and an old one's this. */
 #define SCHED_OLD 1

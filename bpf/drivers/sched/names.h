@@ -7,14 +7,15 @@
 
 enum ring_kind {
 	RING_IN_ORDER,
+	RING_SLOT, /* one of Panfrost's, where a job that runs gets a fence: see sched_on_fence() */
 	RING_CONTESTED, /* in order, but its driver's own events may time it */
-	RING_AMBIGUOUS, /* the name is several rings': see sched_on_fence() */
+	RING_AMBIGUOUS, /* the name is several rings', and that fence tells which */
 	RING_FIRMWARE,	/* firmware picks among many queues, so only latency is known */
 	RING_SOFTWARE,	/* its jobs do not run on the GPU */
 	RING_IGNORED,
 };
 
-#define MAX_RING_RULES 16
+#define MAX_RING_RULES 18
 /* Rings past this many share the engine "other", which leaves other drivers some room. */
 #define MAX_OWN_RINGS (MAX_ENGINES - 8)
 
@@ -28,6 +29,7 @@ struct ring_rule {
 
 struct ring_names {
 	struct devices devices;
+	struct devices others; /* they use the scheduler, and are no GPUs */
 	struct ring_rule rules[MAX_RING_RULES];
 	u64 known[MAX_ENGINES]; /* by engine: a hash of its name and GPU, and its number below */
 	u32 known_count;
@@ -36,7 +38,7 @@ struct ring_names {
 };
 
 struct ring_identity {
-	u32 engine; /* 0 when the table is full */
+	u32 engine; /* 0 when the table is full, or the ring is ignored */
 	u32 kind;
 	u32 neutral_name; /* of an ambiguous ring whose scheduler's address is known; or 0 */
 };
@@ -85,10 +87,14 @@ MODEL_FN struct ring_identity ring_identify(struct model *m, struct ring_names *
 					    const char *ring, const char *device)
 {
 	const struct ring_rule *rule = ring_find_rule(names, ring);
-	u32 gpu = ring_gpu(m, names, device), name;
 	struct ring_identity found = { .kind = rule->kind };
+	u32 gpu, name;
 	u64 hash;
 
+	if (unlikely(names->others.count) && device &&
+	    device_find(&names->others, device) < DEVICE_NONE)
+		return (struct ring_identity){ .kind = RING_IGNORED };
+	gpu = ring_gpu(m, names, device);
 	name = rule->name;
 	hash = (name ? (u64)name << 16 : string_hash(ring)) ^ (u64)gpu << 8;
 	found.engine = ring_find_known(names, hash);
@@ -98,7 +104,7 @@ MODEL_FN struct ring_identity ring_identify(struct model *m, struct ring_names *
 	if (!name && names->known_count >= MAX_OWN_RINGS)
 		return (struct ring_identity){ engine_number(m, gpu, names->other_name, 0),
 					       RING_FIRMWARE };
-	found.engine = engine_number(m, gpu, name ? name : name_number(m, ring), 0);
+	found.engine = engine_number(m, gpu, name ? name : name_number(m, ring), ENGINE_RING);
 	names->known[bounded(found.engine, MAX_ENGINES)] = (hash & ~0xffULL) | found.engine;
 	atomic_add(&names->known_count, 1);
 	return found;

@@ -6,8 +6,6 @@
 #include "kernel/record.h"
 #include "sched/jobs.h"
 
-DRIVER_STATE(struct sched_state, state);
-
 MODEL_FN void on_queue(struct model *m, struct sched_state *jobs, const struct event *event)
 {
 	sched_on_queue(m, jobs, sched_key(event), event->tgid);
@@ -41,16 +39,16 @@ MODEL_FN struct pending_key key_at(u64 fences, u64 offset, bool old)
 /* With no types, the offset is whichever gives the key of a job that we know. */
 MODEL_FN void on_done(u64 fences, bool old)
 {
-	struct pending_key key = key_at(fences, state.key_offset, old);
+	struct pending_key key = key_at(fences, sched.key_offset, old);
 	bool known = pending_find(MODEL, key.a, key.b);
 
 	for (u64 offset = 16; !known && offset <= MAX_KEY_OFFSET; offset += 8) {
 		key = key_at(fences, offset, old);
 		known = pending_find(MODEL, key.a, key.b);
 		if (known)
-			state.key_offset = offset;
+			sched.key_offset = offset;
 	}
-	sched_on_done(MODEL, &state, key, bpf_get_current_pid_tgid(), false);
+	sched_on_done_once(key.a, key.b, bpf_get_current_pid_tgid(), ENDING_PLAIN);
 }
 
 SEC("raw_tp")
@@ -67,8 +65,7 @@ int done_old(u64 *arguments)
 	return 0;
 }
 
-RECORD_PROGRAM(queue_new, SCHED_QUEUE, on_queue, &state)
-RECORD_PROGRAM(run_new, SCHED_RUN, on_run, &state)
-RECORD_PROGRAM(queue_old, SCHED_OLD_QUEUE, on_queue, &state)
-RECORD_PROGRAM(run_old, SCHED_OLD_RUN, on_run, &state)
-RECORD_PROGRAM(fence_init, SCHED_FENCE_INIT, sched_on_fence, &state)
+RECORD_PROGRAM(queue_new, SCHED_QUEUE, on_queue, &sched)
+RECORD_PROGRAM(run_new, SCHED_RUN, on_run, &sched)
+RECORD_PROGRAM(queue_old, SCHED_OLD_QUEUE, on_queue, &sched)
+RECORD_PROGRAM(run_old, SCHED_OLD_RUN, on_run, &sched)

@@ -12,8 +12,6 @@
 #include "kernel/record.h"
 #include "sched/jobs.h"
 
-DRIVER_STATE(struct sched_state, state);
-
 #define read_pointer(field) ((typeof(field))record_number(&(field), config.word_size, false))
 #define read_int(field) ((s32)record_number(&(field), sizeof(s32), false))
 
@@ -35,10 +33,10 @@ MODEL_FN u32 jobs_in_flight(struct drm_gpu_scheduler *scheduler)
 MODEL_FN u32 neutral_name(const struct drm_gpu_scheduler *scheduler)
 {
 	for (u32 i = 0; i < PANFROST_SLOTS; i++) {
-		if (!state.schedulers[i])
-			state.schedulers[i] = (u64)scheduler;
-		if (state.schedulers[i] == (u64)scheduler)
-			return state.neutral_names[i];
+		if (!sched.schedulers[i])
+			sched.schedulers[i] = (u64)scheduler;
+		if (sched.schedulers[i] == (u64)scheduler)
+			return sched.neutral_names[i];
 	}
 	return 0;
 }
@@ -48,7 +46,7 @@ int job_queue(u64 *arguments)
 {
 	struct drm_sched_job *job = (void *)arguments[0];
 
-	sched_on_queue(MODEL, &state, key_of(read_pointer(job->s_fence)),
+	sched_on_queue(MODEL, &sched, key_of(read_pointer(job->s_fence)),
 		       bpf_get_current_pid_tgid() >> 32);
 	return 0;
 }
@@ -69,21 +67,33 @@ int job_run(u64 *arguments)
 			bpf_probe_read_kernel_str(device, sizeof(device),
 						  read_pointer(dev->kobj.name));
 	}
-	identity = ring_identify(MODEL, &state.names, ring, device);
-	if (identity.kind == RING_AMBIGUOUS && !state.saw_timeline)
+	identity = ring_identify(MODEL, &sched.names, ring, device);
+	if (identity.kind == RING_AMBIGUOUS && !sched.saw_timeline)
 		identity.neutral_name = neutral_name(scheduler);
-	sched_on_run(MODEL, &state, key_of(read_pointer(job->s_fence)), identity,
+	sched_on_run(MODEL, &sched, key_of(read_pointer(job->s_fence)), identity,
 		     jobs_in_flight(scheduler), bpf_get_current_pid_tgid());
 	return 0;
+}
+
+#define ERROR_CANCELED (-125)
+
+/* After a timeout a job has no hardware fence, and the error is on the scheduler's own. */
+MODEL_FN enum sched_ending ending_of(struct drm_sched_fence *fence)
+{
+	struct dma_fence *hardware = read_pointer(fence->parent);
+	s32 error = hardware ? read_int(hardware->error) : read_int(fence->finished.error);
+
+	if (error >= 0)
+		return ENDING_PLAIN;
+	return !hardware || error == ERROR_CANCELED ? ENDING_ABORTED : ENDING_FAULT;
 }
 
 SEC("raw_tp")
 int job_done(u64 *arguments)
 {
 	struct drm_sched_fence *fence = (void *)arguments[0];
-	struct dma_fence *hardware = read_pointer(fence->parent);
 
-	sched_on_done(MODEL, &state, key_of(fence), bpf_get_current_pid_tgid(),
-		      hardware && read_int(hardware->error) < 0);
+	sched_on_done_once(KEY_FENCE_ADDRESS, (u64)fence, bpf_get_current_pid_tgid(),
+			   ending_of(fence));
 	return 0;
 }

@@ -51,7 +51,8 @@ static void count_busy(struct driver_run *run, struct drm_file *file, const stru
 		file->busy_ns[i] = used->busy_ns;
 		if (!file->has_baseline || !rank_claim(m, file->gpu, RANK_FDINFO_BUSY))
 			continue;
-		engine = engine_number(m, file->gpu, driver_name(m, engine_label(used->name)), 0);
+		engine = engine_number(m, file->gpu, driver_name(m, engine_label(used->name)),
+				       ENGINE_RING);
 		if (!engine)
 			continue;
 		clock_add(m,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "drivers/common/devices.h"
-#include "power/power.h"
+#include "power/runtime.h"
 #include "power/panthor.skel.h"
 #include "power/runtime.skel.h"
 #include "util/files.h"
@@ -35,6 +35,7 @@ static void power_forget(struct driver_run *run, u64 now_ns)
 	for (size_t i = 0; i < MAX_GPUS; i++)
 		for (size_t j = 0; j < ARRAY_SIZE(state->domains[i]); j++)
 			domain_forget(run->model, &state->domains[i][j], now_ns);
+	memset(state->calls, 0, sizeof(state->calls));
 }
 
 /* Reading this file does not resume the device. */
@@ -58,24 +59,67 @@ static bool parse_runtime(const char *text, size_t length, struct event *event)
 	while (status < ARRAY_SIZE(names) &&
 	       !memmem(text, length, names[status], strlen(names[status])))
 		status++;
-	event->value[RUNTIME_STATUS] = status;
+	event->value[RUNTIME_VALUE] = status;
 	return memmem(text, length, " status=", 8);
 }
+
+enum {
+	EVENT_STATUS,
+	EVENT_RESUME,
+	EVENT_SUSPEND,
+	EVENT_RETURN,
+};
 
 static void on_runtime(struct model *m, void *context, const struct event *event)
 {
 	struct power_state *state = context;
+	u64 value = event->value[RUNTIME_VALUE];
+	u32 device;
 
 	devices_meet(&state->devices, m, event->string[0]);
-	power_on_runtime(m, state, event);
+	device = device_find(&state->devices, event->string[0]);
+	if (device == DEVICE_NONE)
+		return;
+	if (event->tag == EVENT_STATUS)
+		runtime_on_status(m, state, device, value);
+	else if (event->tag == EVENT_RESUME)
+		runtime_on_resume(m, state, device, value, event->tid);
+	else if (event->tag == EVENT_SUSPEND)
+		runtime_on_suspend(m, state, device, value, event->tid);
+	else if (event_has(event, RUNTIME_VALUE))
+		runtime_on_return(m, state, device, (s32)value, event->tid);
 }
 
-static const struct event_def runtime_events[] = {
-	{ "rpm", "rpm_status", .fields = { { "name", "", FIELD_STRING }, { "status" } },
-	  .handle = on_runtime, .parse_text = parse_runtime },
-};
+static bool has_status(const struct kernel *kernel)
+{
+	return kernel_has_event(kernel, "rpm", "rpm_status");
+}
 
-static const struct probe runtime_probes[] = { { "rpm_status", PROBE_RECORD, "rpm_status" } };
+static bool lacks_status(const struct kernel *kernel)
+{
+	return !has_status(kernel);
+}
+
+/* clang-format off */
+#define RUNTIME(name, number) "rpm", name, .tag = (number), .handle = on_runtime
+#define CALL .fields = { { "name", "", FIELD_STRING }, { "flags", "flags-", FIELD_HEX } }
+
+static const struct event_def runtime_events[] = {
+	{ RUNTIME("rpm_status", EVENT_STATUS), .wanted = has_status, .parse_text = parse_runtime,
+	  .fields = { { "name", "", FIELD_STRING }, { "status" } } },
+	{ RUNTIME("rpm_resume", EVENT_RESUME), .wanted = lacks_status, CALL },
+	{ RUNTIME("rpm_suspend", EVENT_SUSPEND), .wanted = lacks_status, CALL },
+	{ RUNTIME("rpm_return_int", EVENT_RETURN), .wanted = lacks_status,
+	  .fields = { { "name", ":", FIELD_STRING }, { "ret", "ret=" } } },
+};
+/* clang-format on */
+
+static const struct probe runtime_probes[] = {
+	{ "rpm_status", PROBE_RAW, "rpm_status" },
+	{ "rpm_return", PROBE_RAW, "rpm_return_int" },
+	{ "rpm_resume", PROBE_RAW, "rpm_resume" },
+	{ "rpm_suspend", PROBE_RAW, "rpm_suspend" },
+};
 static const struct probe_object runtime_objects[] = {
 	{ runtime_bpf__elf_bytes, NULL, LIST(runtime_probes) },
 };
@@ -117,7 +161,7 @@ static void read_first_level(struct driver_run *run, const struct kernel_gpu *gp
 		power_settle(run->model, state, device, 0, level == POWER_ON, now_ns);
 }
 
-/* Without the event there are still the kernel's own totals, in milliseconds. */
+/* Without the events there are still the kernel's own totals, in milliseconds. */
 struct runtime_totals {
 	bool in_use;
 	bool known[MAX_GPUS];
@@ -158,12 +202,7 @@ static void turn_to_totals(struct driver_run *run)
 	struct source *source = &run->sources[0];
 
 	((struct runtime_totals *)run->private)->in_use = true;
-	if (kernel_has_event(run->kernel, "rpm", "rpm_status"))
-		source_explain(source, source->code, source->remedy, "no power-ups: %s",
-			       source->why);
-	else
-		source_explain(source, "old-kernel", "use a newer kernel, such as Linux 6.12",
-			       "no power-ups: this kernel has no rpm_status event");
+	source_explain(source, source->code, source->remedy, "no power-ups: %s", source->why);
 	source->state = SOURCE_SILENT;
 	text_copy(source->feed, sizeof(source->feed), "sysfs");
 }

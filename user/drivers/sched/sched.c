@@ -3,10 +3,14 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "drivers/common/common.h"
 #include "drivers/common/devices.h"
+#include "drivers/sched/panfrost.h"
 #include "drivers/sched/text.h"
+#include "sched/panfrost.skel.h"
 #include "sched/records.skel.h"
 #include "sched/typed.skel.h"
+#include "util/files.h"
 
 /* In the order in which they are tried. A final * takes any ending. */
 static const struct known_ring {
@@ -17,7 +21,8 @@ static const struct known_ring {
 	/* Newer kernels name each queue after its client and group. */
 	{ "panthor-queue*", RING_FIRMWARE, "panthor-queue" },
 	{ "pan_js", RING_AMBIGUOUS, "pan_js" },
-	{ "vertex-tiler", RING_IN_ORDER, "vertex-compute" },
+	{ "fragment", RING_SLOT },
+	{ "vertex-tiler", RING_SLOT, "vertex-compute" },
 	{ "ring?", RING_CONTESTED },
 	{ "panthor-vm-bind", RING_SOFTWARE },
 	{ "msm-vm-bind", RING_SOFTWARE },
@@ -79,12 +84,6 @@ static bool has_old_names(const struct kernel *kernel)
 	return kernel_has_event(kernel, "gpu_scheduler", "drm_run_job");
 }
 
-/* Every fence of the machine fires it. The scheduler may load well before the GPU's driver. */
-static bool may_have_panfrost(const struct kernel *kernel)
-{
-	return !kernel->gpu_count || kernel_find_gpu(kernel, "panfrost");
-}
-
 /* clang-format off */
 #define SCHEDULER(event_name, handler, parser) \
 	"gpu_scheduler", event_name, .optional = true, .handle = (handler), .parse_text = (parser)
@@ -94,6 +93,9 @@ static bool may_have_panfrost(const struct kernel *kernel)
 #define OLD_FENCE [JOB_FENCE] = { "fence", "fence=", FIELD_HEX }
 #define OLD_TEXT { NULL, "entity=", FIELD_HEX }, { NULL, " id=" }
 #define RING { "name", "ring=", FIELD_STRING }, { "hw_job_count", "hw job count:" }
+#define MAPPED(device, number) SCHED_FAULTS, .optional = true, .tag = (number), \
+	.fields = { { device, "", FIELD_STRING } }, .filter = "comm ~ \"irq/*-panfr*\"", \
+	.handle = panfrost_handle_mapped
 
 static const struct event_def events[] = {
 	[SCHED_QUEUE] = { SCHEDULER("drm_sched_job_queue", sched_text_queue, has_fence),
@@ -109,9 +111,29 @@ static const struct event_def events[] = {
 	[SCHED_OLD_DONE] = { SCHEDULER("drm_sched_process_job", sched_text_done, has_fence),
 		OLD_NAME, .fields = { OLD_FENCE } },
 	[SCHED_FENCE_INIT] = { "dma_fence", "dma_fence_init", .optional = true, .handle = on_fence,
-		.fields = { { "timeline", "timeline=", FIELD_STRING } }, .wanted = may_have_panfrost },
+		.fields = { { "timeline", "timeline=", FIELD_STRING } }, .wanted = panfrost_may_be_here },
+	[SCHED_CONSOLE] = { "printk", "console", SCHED_FAULTS, .optional = true,
+		.fields = { { "msg", NULL, FIELD_MESSAGE } }, .filter = "msg ~ \"*panfrost *\"",
+		.handle = panfrost_handle_message, .parse_text = panfrost_parse_message,
+		.wanted = panfrost_may_be_here },
+	[SCHED_IRQ] = { "irq", "irq_handler_entry", SCHED_FAULTS, .optional = true,
+		.fields = { { "name", "name=", FIELD_STRING } }, .filter = "name == \"panfrost-mmu\"",
+		.handle = panfrost_handle_interrupt, .wanted = panfrost_may_be_here },
+	[SCHED_DMA_MAP] = { "dma", "dma_map_sg", MAPPED("device", SCHED_DMA_MAP),
+		.wanted = panfrost_wants_dma_map },
+	[SCHED_RPM_USAGE] = { "rpm", "rpm_usage", MAPPED("name", SCHED_RPM_USAGE),
+		.wanted = panfrost_wants_rpm_usage },
 };
 /* clang-format on */
+
+/* These come first: a job whose hand-over we saw must not lose the fence that names its slot. */
+static const struct probe panfrost_probes[] = {
+	{ "fence_init", PROBE_RECORD, "dma_fence_init", .optional = true },
+	{ "message", PROBE_RAW, "console", SCHED_FAULTS, true, "fatal faults" },
+	{ "mapped", PROBE_RAW, "dma_map_sg", SCHED_FAULTS, true, "heap faults" },
+	{ "mapped", PROBE_RAW, "rpm_usage", SCHED_FAULTS, true, "heap faults" },
+	{ "interrupt", PROBE_RAW, "irq_handler_entry", SCHED_FAULTS, true, "heap faults" },
+};
 
 static const struct probe typed_probes[] = {
 	{ "job_done", PROBE_RAW, "drm_sched_job_done", .optional = true, .lacks = "job failures" },
@@ -131,16 +153,19 @@ static const struct probe record_probes[] = {
 	{ "done_old", PROBE_RAW, "drm_sched_process_job" },
 	{ "run_old", PROBE_RECORD, "drm_run_job" },
 	{ "queue_old", PROBE_RECORD, "drm_sched_job" },
-	{ "fence_init", PROBE_RECORD, "dma_fence_init", .optional = true },
 };
 
 static const char *const types[] = { "drm_sched_job", "drm_sched_fence", "drm_gpu_scheduler",
 				     "dma_fence",     "device",		 NULL };
 static const struct probe_object objects[] = {
+	{ panfrost_bpf__elf_bytes, NULL, LIST(panfrost_probes) },
 	{ typed_bpf__elf_bytes, types, LIST(typed_probes) },
 	{ records_bpf__elf_bytes, NULL, LIST(record_probes) },
 };
-static const struct source_def sources[] = { { "sched.jobs", "DRM_SCHED" } };
+static const struct source_def sources[] = {
+	[SCHED_JOBS] = { "sched.jobs", "DRM_SCHED" },
+	[SCHED_FAULTS] = { "panfrost.faults", .auxiliary = true },
+};
 
 /* Display controllers and an NPU have render nodes too. */
 static void visit_card(struct kernel *kernel, const char *card, const char *driver)
@@ -159,6 +184,15 @@ static bool sched_present(const struct kernel *kernel)
 	return has_new_names(kernel) || has_old_names(kernel);
 }
 
+static int visit_accelerator(void *others, const char *name)
+{
+	char device[NAME_SIZE];
+
+	if (!files_link_name(device, sizeof(device), "/sys/class/accel/%s/device", name))
+		devices_add(others, device, GPU_DEFAULT);
+	return 0;
+}
+
 /* Old records name no device. Their GPU is one whose driver is known to use the scheduler. */
 static void survey(struct driver_run *run)
 {
@@ -167,6 +201,9 @@ static void survey(struct driver_run *run)
 	struct ring_names *names = &((struct sched_state *)run->state)->names;
 
 	devices_survey(&names->devices, run);
+	panfrost_survey(run);
+	if (run->kernel)
+		files_each(visit_accelerator, &names->others, "/sys/class/accel");
 	for (size_t i = 0; run->kernel && !names->default_gpu && i < ARRAY_SIZE(users); i++) {
 		const struct kernel_gpu *gpu = kernel_find_gpu(run->kernel, users[i]);
 
@@ -175,19 +212,25 @@ static void survey(struct driver_run *run)
 	}
 }
 
+/* Each core of Rockchip's NPU is a device with a scheduler, and none is the accelerator's own. */
+static int visit_platform_device(void *others, const char *name)
+{
+	if (sched_names_npu(name))
+		devices_add(others, name, GPU_DEFAULT);
+	return 0;
+}
+
 static void sched_setup(struct driver_run *run)
 {
-	static const char *const slots[] = { "fragment", "vertex-compute", "compute-only" };
-	static const char *const neutral[] = { "pan_js-a", "pan_js-b", "pan_js-c" };
 	struct sched_state *state = run->state;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_rings); i++)
 		compile_rule(run->model, &known_rings[i], &state->names.rules[i]);
-	for (size_t i = 0; i < PANFROST_SLOTS; i++) {
-		state->slot_names[i] = driver_name(run->model, slots[i]);
-		state->neutral_names[i] = driver_name(run->model, neutral[i]);
-	}
+	panfrost_setup(run);
 	state->names.other_name = driver_name(run->model, "other");
+	if (run->kernel)
+		files_each(visit_platform_device, &state->names.others,
+			   "/sys/bus/platform/devices");
 	survey(run);
 }
 
@@ -199,7 +242,8 @@ static void sched_forget(struct driver_run *run, u64 now_ns)
 		ring_forget(run->model, &state->rings[engine], engine);
 	state->guesses.hidden_count = 0;
 	state->guesses.slotless_count = 0;
-	state->first_ns = now_ns;
+	state->first_ns = state->first_ns ? now_ns : 0;
+	panfrost_forget(run);
 }
 
 static void sched_poll(struct driver_run *run, u64 now_ns)
@@ -218,8 +262,20 @@ static void sched_explain(const struct driver_run *run, unsigned int number, str
 	static const char slot_remedy[] = "have the event dma_fence/dma_fence_init on too";
 	const struct sched_state *state = run->state;
 
+	if (number == SCHED_FAULTS) {
+		panfrost_explain_faults(run, source);
+		return;
+	}
+	/* Panfrost's events are in many a trace of another driver. */
+	if (!run->kernel && source->state == SOURCE_SILENT && !state->first_ns &&
+	    !json_object_get(run->context, "driver"))
+		driver_withdraw(source, "not-in-trace", "the trace holds none of its events");
 	if (!state || source->state == SOURCE_MISSING)
 		return;
+	/* Its log tells the failures. */
+	if (run->kernel && kernel_find_gpu(run->kernel, "panfrost") &&
+	    !strncmp(source->why, "no job failures", 15))
+		source_explain(source, "", "", "%s", "");
 	if (state->guesses.guessing_slots)
 		source_explain_more(source, "slots-guessed", slot_remedy,
 				    "Panfrost's two slots are told apart by a guess");

@@ -11,6 +11,13 @@
 
 #define KEY_HIDDEN_FENCE (1ULL << 62)
 
+bool sched_names_npu(const char *device)
+{
+	const char *node = strstr(device, "npu");
+
+	return node && (node == device || strchr(".:", node[-1]));
+}
+
 static bool fence_is_hidden(const struct event *event)
 {
 	return event->tag == SCHED_OLD && !event_has(event, JOB_FENCE);
@@ -113,7 +120,7 @@ static void resolve_slotless(struct model *m, struct sched_state *state)
 
 		if (job)
 			sched_resolve(m, state, job, state->neutral_names[unnamed->slot],
-				      ENGINE_ESTIMATE);
+				      ENGINE_RING | ENGINE_ESTIMATE);
 	}
 	guesses->slotless_count = 0;
 	guesses->guessing_slots = true;
@@ -124,11 +131,20 @@ void sched_text_queue(struct model *m, void *state, const struct event *event)
 	sched_on_queue(m, state, key_of(event), event_pid(event));
 }
 
+/* A trace has only the device's name to go by. */
+static struct ring_identity identify(struct model *m, struct sched_state *state,
+				     const struct event *event)
+{
+	if (event->tag != SCHED_OLD && sched_names_npu(event->string[0]))
+		return (struct ring_identity){ .kind = RING_IGNORED };
+	return sched_event_ring(m, state, event);
+}
+
 void sched_text_run(struct model *m, void *context, const struct event *event)
 {
 	struct sched_state *state = context;
 	struct sched_guesses *guesses = &state->guesses;
-	struct ring_identity ring = sched_event_ring(m, state, event);
+	struct ring_identity ring = identify(m, state, event);
 	struct pending_key key = key_of(event);
 	const struct sched_job *job;
 	u32 slot;
@@ -159,5 +175,5 @@ void sched_text_done(struct model *m, void *context, const struct event *event)
 	/* Had the trace any timeline, this job's would have come by now. */
 	if (guesses->slotless_count && !state->saw_timeline && pending_find(m, key.a, key.b))
 		resolve_slotless(m, state);
-	sched_on_done(m, state, key, event->tid, false);
+	sched_on_done(m, state, key, event->tid, ENDING_PLAIN);
 }

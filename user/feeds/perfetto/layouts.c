@@ -39,7 +39,7 @@ static u8 find_tap(struct layouts *layouts, const char *name, const struct trace
 	tap->age_field = __builtin_ffs((int)fields_named(wanted->def, wire_of("age_ns", 6)));
 	tap->is_gpu = !wanted->run->driver->sources[wanted->def->source].auxiliary;
 	for (unsigned int i = 0; i < EVENT_FIELDS; i++) {
-		tap->strings |= (wanted->def->fields[i].type == FIELD_STRING) << i;
+		tap->strings |= (wanted->def->fields[i].type >= FIELD_STRING) << i;
 		tap->wants_fields |= !!wanted->def->fields[i].name;
 	}
 	return KIND_FIRST_TAP + layouts->tap_count++;

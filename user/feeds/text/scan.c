@@ -181,7 +181,7 @@ static bool read_other(struct trace_scan *scan, struct slice line)
 		return read_comment(scan, line);
 	if (begins(line, "cpus="))
 		scan->by_trace_cmd = scan->clock->new_part = true;
-	if (read_loss(scan, line) || is_filler(line))
+	if (read_loss(scan, line) || is_filler(line) || scan->in_message)
 		return false;
 	if (scan->in_trace)
 		trace_scan_reject(scan);
@@ -223,6 +223,8 @@ int trace_scan_next(struct trace_scan *scan)
 		kind = trace_line_parse(text.text, text.text + text.length, &scan->line);
 		if (likely(kind == LINE_EVENT)) {
 			enter_trace(scan);
+			scan->in_message =
+				scan->line.name.length == 7 && begins(scan->line.name, "console");
 			if (unlikely(is_clock_sync(&scan->line)))
 				continue;
 			return SCAN_EVENT;

@@ -32,6 +32,7 @@ struct trace_scan {
 	bool by_trace_cmd;    /* which does not mark a buffer that starts late */
 	bool keeps_time;      /* it has notes of the time */
 	bool late_cpu;	      /* a CPU's buffer begins with `line`; the feed clears this */
+	bool in_message;      /* of the kernel's log, which may go on for some lines */
 	bool cut;	      /* the last line */
 	u64 understood_bytes; /* how much had been read at the last line that made sense */
 	u64 lost_events;

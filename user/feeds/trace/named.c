@@ -56,13 +56,17 @@ bool named_fields_read(const struct event_def *def, const struct named_field *fi
 		unsigned int string = wanted->type == FIELD_STRING ? strings++ : EVENT_STRINGS;
 
 		wants_any |= !!wanted->name;
-		if (!field || (wanted->type == FIELD_STRING && !field->text.text))
+		if (!field || (wanted->type >= FIELD_STRING && !field->text.text))
 			continue;
 		event->present |= 1U << i;
 		if (string < EVENT_STRINGS)
 			memcpy(event->string[string], field->text.text,
 			       field->text.length < EVENT_STRING_SIZE ? field->text.length :
 									EVENT_STRING_SIZE - 1);
+		else if (wanted->type == FIELD_MESSAGE)
+			memcpy(event->message, field->text.text,
+			       field->text.length < EVENT_MESSAGE_SIZE ? field->text.length :
+									 EVENT_MESSAGE_SIZE - 1);
 		else if (!field->text.text)
 			event->value[i] = field->number;
 		else if (wanted->type != FIELD_STRING &&

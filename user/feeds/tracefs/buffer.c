@@ -68,8 +68,15 @@ static int set_event(struct tracefs_buffer *buffer, const char *system, const ch
 	return tracefs_buffer_set(buffer, file, on ? "1" : "0");
 }
 
-int tracefs_buffer_enable(struct tracefs_buffer *buffer, const char *system, const char *name)
+int tracefs_buffer_enable(struct tracefs_buffer *buffer, const char *system, const char *name,
+			  const char *filter)
 {
+	char file[UNDO_FILE_SIZE];
+
+	/* The global buffer's filters could not be put back. */
+	snprintf(file, sizeof(file), "events/%s/%s/filter", system, name);
+	if (filter && buffer->folder[0])
+		tracefs_buffer_set(buffer, file, filter);
 	return set_event(buffer, system, name, true);
 }
 

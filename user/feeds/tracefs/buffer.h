@@ -21,7 +21,10 @@ void tracefs_buffer_reap(const struct kernel *kernel);
 
 /* Writes one of its files. The global buffer gets the old value back at the end. */
 int tracefs_buffer_set(struct tracefs_buffer *buffer, const char *file, const char *value);
-int tracefs_buffer_enable(struct tracefs_buffer *buffer, const char *system, const char *name);
+
+/* `filter` may be NULL, and a kernel that refuses it does without. */
+int tracefs_buffer_enable(struct tracefs_buffer *buffer, const char *system, const char *name,
+			  const char *filter);
 
 /* Starts all events at one moment, so that none is seen without its partner. */
 int tracefs_buffer_start(struct tracefs_buffer *buffer);

@@ -39,8 +39,9 @@ u16 tracefs_record_id(const void *record)
 static bool read_string(const struct field_layout *field, const u8 *record, size_t size, char *out)
 {
 	size_t offset = field->offset, length = field->size;
+	size_t room = field->storage == STORED_MESSAGE ? EVENT_MESSAGE_SIZE : EVENT_STRING_SIZE;
 
-	if (field->storage == STORED_DATA_LOC) {
+	if (field->storage != STORED_ARRAY) {
 		u64 place;
 
 		if (!read_number(record + offset, length, false, &place))
@@ -53,8 +54,8 @@ static bool read_string(const struct field_layout *field, const u8 *record, size
 	/* An array of no size, and a location from before Linux 2.6.32, run to the record's end. */
 	if (!length || length > size - offset)
 		length = size - offset;
-	if (length >= EVENT_STRING_SIZE)
-		length = EVENT_STRING_SIZE - 1;
+	if (length >= room)
+		length = room - 1;
 	memcpy(out, record + offset, strnlen((const char *)record + offset, length));
 	return true;
 }
@@ -79,6 +80,9 @@ bool tracefs_decode(const struct event_layout *layout, const void *record, size_
 		if (field->storage < STORED_ARRAY) {
 			if (!read_number(bytes + field->offset, field->size,
 					 field->storage == STORED_SIGNED, &event->value[i]))
+				return false;
+		} else if (field->storage == STORED_MESSAGE) {
+			if (!read_string(field, bytes, size, event->message))
 				return false;
 		} else if (++strings > EVENT_STRINGS || field->storage == STORED_POINTER) {
 			continue; /* only the kernel can follow a pointer */

@@ -52,7 +52,9 @@ static int subscribe(void *context, const char *name)
 	if (!new)
 		return -ENOMEM;
 	error = formats_read_layout(tracefs->events_folder, request->def, name, &new->layout);
-	error = error ?: tracefs_buffer_enable(tracefs->buffer, request->def->system, name);
+	error = error ?:
+			tracefs_buffer_enable(tracefs->buffer, request->def->system, name,
+					      request->def->filter);
 	if (error) {
 		free(new);
 		return error;

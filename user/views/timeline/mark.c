@@ -112,6 +112,10 @@ static bool mark_device(const struct span *span, const struct labels *labels, st
 		place(mark, "fault", "page faults: ", label(labels, "fault"));
 		mark->value_name = "pages";
 		return true;
+	case METRIC_GPU_RESETS:
+		place(mark, "reset", "resets", "");
+		SET(mark->name, "hang and reset");
+		return true;
 	case METRIC_THROTTLED:
 		place(mark, "throttled", "throttled", "");
 		SET(mark->name, "clock capped");
