@@ -16,14 +16,16 @@ BOTH = {"kernels": ["6.1", "6.12"], "icount": True, "only": True}
 ON_6_12 = {**BOTH, "kernels": ["6.12"]}
 DEVICE = "/sys/class/drm/card0/device"
 
-# The GPU sleeps between the scenes. In the first, both slots are two deep and faults come in pairs.
+# The GPU sleeps between the scenes. In the first, both slots are two deep.
 MIXED = ("name=game slot=1 job=1ms..2ms period=16ms burst=2 depth=2 count=24"
-         " fault=1 fault-every=8 fault-pages=1024"
-         " + name=shell job=3ms period=16ms burst=2 depth=2 count=24"
-         " + name=compute slot=1 job=3ms period=30ms count=6")
+         " + name=shell job=3ms period=16ms burst=2 depth=2 count=24 delay=14ms"
+         " + name=compute slot=1 job=3ms period=32ms count=6 delay=25ms")
+# Faults come in pairs. On one CPU their thread would hold up the interrupt of a job that ended.
+GROWING = ("name=tiler slot=1 job=1ms count=6 depth=2 fault=1 fault-every=2 fault-pages=1024"
+           " + name=bystander job=50ms")
 SLEEPY = "name=clock job=1ms period=150ms count=3"
 FAULTY = ("name=faulter job=1ms count=2 fault=1 fault-every=2 fail-every=2 delay=5ms"
-          " + name=bystander slot=1 job=30ms + name=broken job=1ms count=4 fail-every=2 delay=20ms")
+          " + name=neighbour slot=1 job=30ms + name=broken job=1ms count=4 fail-every=2 delay=20ms")
 HANG = ("name=hanger hang depth=2 count=2 + name=victim job=2ms delay=5ms"
         " + name=worker slot=1 job=90ms depth=2 count=7")
 TOO_LONG = "name=slow job=2s"
@@ -48,7 +50,7 @@ def seconds_on(truth, since_ns):
 @pytest.mark.guest(btf="both", **BOTH)
 def test_every_feed_meets_the_models_log(guest):
     since_ns = load_model(guest)
-    dumps = watch_three_ways(guest, play(MIXED, SLEEPY, FAULTY, HANG, TOO_LONG))
+    dumps = watch_three_ways(guest, play(MIXED, GROWING, SLEEPY, FAULTY, HANG, TOO_LONG))
     truth = Truth.read(guest)
     expected = expectation(truth, since_ns, {"hanger": 1})
     assert [expected[key] for key in ("page_faults", "fatal_page_faults", "resets", "preemptions")
@@ -58,7 +60,7 @@ def test_every_feed_meets_the_models_log(guest):
     stopped["failures"], expected["preemptions"] = 1, 1
     for dump in dumps:
         assert_meets(dump, expected)
-        assert dump.labels("page_faults_total", "comm", fault="grow") == {"game"}
+        assert dump.labels("page_faults_total", "comm", fault="grow") == {"tiler"}
         assert not dump.one("page_faults_total", fault="fatal", comm="faulter").get("estimate")
         for comm in "game", "shell", "clock", "worker", "victim":
             waits = truth.waits(comm=comm)
@@ -133,8 +135,8 @@ def test_frames_held_by_a_heap_fault_and_by_a_reset_are_named_so(guest):
                         " + frames=10 + hog=2s + frames=10 + job=2s + frames=10 + job=25ms"
                         " + frames=10")
     frames = sorted(dump["late_frames"], key=lambda frame: frame["at_seconds"])
-    assert [(frame["cause"], frame["reason"]) for frame in frames] == [
-        ("gpu", reason) for reason in ("page-fault", "reset", "reset", "own-work")]
+    assert [(frame["cause"], frame.get("reason")) for frame in frames] == [
+        ("gpu", reason) for reason in ("page-fault", "reset", "reset", "own-work")], frames
     assert frames[0]["held_seconds"] == near(
         sum(fault.seconds for fault in truth.select("fault")), 10)
     for frame, hung in zip(frames[1:], truth.runs(how="soft-stop")):

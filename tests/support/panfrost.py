@@ -54,7 +54,7 @@ def assert_meets(dump, expected):
         labels = {"comm": client["comm"], "pid": client["pids"][0], "engine": client["engine"]}
         runs = dump.one("job_run_seconds", **labels)
         assert runs["count"] == client["runs"], client
-        assert runs["sum"] == near(client["seconds"], client["runs"]), client
-        assert runs["max"] == near(client["longest"], 1), client
+        assert runs["sum"] == near(client["seconds"], client["runs"]), (client, runs["sum"])
+        assert runs["max"] == near(client["longest"], 1), (client, runs["max"])
         assert dump.total("job_failures_total", **labels) == client["failures"], client
         assert dump.total("job_cancellations_total", **labels) == client["never_ran"], client

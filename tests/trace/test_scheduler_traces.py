@@ -214,3 +214,71 @@ def test_msm_values_that_cannot_be_are_anomalies(gpu_top):
     dump = trace.read(gpu_top)
     assert anomalies(dump) == {"out-of-range": 2}
     assert not dump.select("job_run_seconds")
+
+
+def test_the_busy_time_of_rings_is_their_union(gpu_top):
+    """Two short jobs lie within a long one, and a third outlasts it."""
+    dump = (Trace().job(0, 0, 10).job(1, 1, 2, ring="gp").job(4, 4, 6, SHELL, ring="gp")
+            .job(9, 9, 13, SHELL, ring="gp").job(20, 20, 21, ring="gp").read(gpu_top))
+    assert dump.total("gpu_busy_seconds_total") == approx(14 * MS)
+    assert dump.total("process_busy_seconds_total", pid=437) == approx(11 * MS)
+    assert dump.total("process_busy_seconds_total", pid=500) == approx(6 * MS)
+    assert not any(series.get("estimate") for series in dump["series"])
+
+
+def test_a_job_whose_hand_over_was_lost_gives_its_time_to_nobody(gpu_top):
+    dump = Trace().job(0, 1, 2).job(10, None, 14, SHELL).job(11, 12, 19, in_flight=2).read(gpu_top)
+    assert milliseconds(dump, "job_run_seconds") == (2, 1 + 5)
+
+
+def test_an_npu_is_no_gpu_and_leaves_it_the_clock(gpu_top):
+    trace = Trace("new")
+    for core in "fdab0000.npu", "fdac0000.npu":
+        trace.job(0, 1, 9, SHELL, ring=core, device=core)
+    trace.job(10, 11, 14).event(12, "devfreq_frequency: dev_name=fb000000.gpu freq=300000000"
+                                " prev_freq=200000000 load=50")
+    dump = trace.read(gpu_top)
+    assert {series["labels"].get("gpu") for series in dump["series"]} == {"fb000000.gpu", None}
+    assert dump.total("frequency_hertz") == 300e6
+    assert milliseconds(dump, "job_latency_seconds") == (1, 4)
+    assert not anomalies(dump)
+
+
+def test_a_job_starts_once_its_gpu_is_awake(gpu_top):
+    trace = Trace().job(0, 1, 9, ring="pan_js", timeline=True)
+    trace.event(1, "rpm_status: ff9a0000.gpu status=RPM_RESUMING", WORKER)
+    dump = trace.event(4, "rpm_status: ff9a0000.gpu status=RPM_ACTIVE", WORKER).read(gpu_top)
+    assert milliseconds(dump, "job_run_seconds") == (1, 5)
+    assert milliseconds(dump, "job_wait_seconds") == (1, 4)
+    assert milliseconds(dump, "power_up_seconds") == (1, 3)
+
+
+def test_a_buffer_that_a_client_or_a_disk_maps_does_not_end_a_fault(gpu_top):
+    thread = ("irq/31-panfrost", 179)
+    trace = Trace().job(0, 1, 9, ring="pan_js", slot=1, timeline=True)
+    trace.event(2, "irq_handler_entry: irq=31 name=panfrost-mmu")
+    for ms, device, task in ((2.5, "ff9a0000.gpu", GAME), (3, "fe330000.mmc", ("kworker/0:1H", 9)),
+                             (4, "ff9a0000.gpu", thread), (5, "ff9a0000.gpu", GAME)):
+        trace.event(ms, f"dma_map_sg: {device} dir=BIDIRECTIONAL", task)
+    dump = trace.read(gpu_top)
+    assert milliseconds(dump, "page_fault_seconds", pid=437) == (1, 2)
+
+
+def test_other_drivers_interrupts_and_messages_bring_no_source(gpu_top):
+    dump = (Trace().event(0, "irq_handler_entry: irq=9 name=mali").event(1, "console: usb 1-1: new")
+            .event(2, "gpu_frequency: state=300000 gpu_id=0").read(gpu_top))
+    assert dump.source("sched.jobs")["state"] == dump.source("panfrost.faults")["state"] == "missing"
+
+
+def test_an_autosuspend_that_only_sets_its_timer_is_no_power_down(gpu_top):
+    trace = Trace().job(0, 0, 0.5)
+    for ms, call, flags, result in ((1, "resume", 4, 1), (2, "suspend", 0xd, 0),
+                                    (30, "suspend", 0xa, 0), (52, "suspend", 9, 0),
+                                    (53, "suspend", 0xa, 0), (60, "resume", 5, 0),
+                                    (61, "resume", 2, 0), (70, "resume", 4, 1)):
+        trace.event(ms, f"rpm_{call}: ff9a0000.gpu flags-{flags:x} cnt-0  dep-0  auto-1", WORKER)
+        trace.event(ms + 0.5, f"rpm_return_int: rpm_{call}+0x1e8/0x730:ff9a0000.gpu ret={result}",
+                    WORKER)
+    dump = trace.read(gpu_top)
+    assert dump.total("power_state_seconds_total", state="off") == approx(8 * MS)
+    assert milliseconds(dump, "power_up_seconds") == (1, 0.5)
