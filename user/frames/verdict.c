@@ -68,8 +68,15 @@ static struct verdict blame_commit(const struct late_flip *late, u32 committer,
 				   const struct activity *activity, struct stretch before)
 {
 	u32 awaited = awaited_before_commit(late, activity, committer, before);
+	u64 faults_ns = activity_covered_ns(
+		activity,
+		(struct span_choice){ METRIC_BIT(METRIC_PAGE_FAULTS), ALL_PLACES, committer },
+		before);
 	struct verdict verdict;
 
+	/* A real-time thread may serve the faults, and keep the app off its CPU until they are over. */
+	if (!awaited && committer && faults_ns > stretch_ns(before) / 2)
+		return (struct verdict){ "gpu", "page-fault", PROCESS_NONE, faults_ns, true };
 	if (!awaited)
 		return (struct verdict){ "app" };
 	verdict = blame_gpu(late, awaited, activity, before, true);

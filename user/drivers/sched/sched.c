@@ -74,6 +74,12 @@ static bool has_ring(const char *text, size_t length, struct event *event)
 	return has_fence(text, length, event) && event_has(event, JOB_RING);
 }
 
+/* Any trace may hold this event, and a line of another device is no loss. */
+static bool is_any_text(const char *text, size_t length, struct event *event)
+{
+	return true;
+}
+
 static bool has_new_names(const struct kernel *kernel)
 {
 	return kernel_has_event(kernel, "gpu_scheduler", "drm_sched_job_run");
@@ -118,7 +124,8 @@ static const struct event_def events[] = {
 		.wanted = panfrost_may_be_here },
 	[SCHED_IRQ] = { "irq", "irq_handler_entry", SCHED_FAULTS, .optional = true,
 		.fields = { { "name", "name=", FIELD_STRING } }, .filter = "name == \"panfrost-mmu\"",
-		.handle = panfrost_handle_interrupt, .wanted = panfrost_may_be_here },
+		.handle = panfrost_handle_interrupt, .parse_text = is_any_text,
+		.wanted = panfrost_may_be_here },
 	[SCHED_DMA_MAP] = { "dma", "dma_map_sg", MAPPED("device", SCHED_DMA_MAP),
 		.wanted = panfrost_wants_dma_map },
 	[SCHED_RPM_USAGE] = { "rpm", "rpm_usage", MAPPED("name", SCHED_RPM_USAGE),
