@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* What holds each stream of frames to the rate that it has. */
+#include <stdlib.h>
+
+#include "findings/inquiry.h"
+
+/* Work fills a frame from this share on: no pipeline is without gaps. */
+#define FULL 0.8
+/* A part that is smaller cannot win a step in frame rate. */
+#define TELLING 0.25
+/* Under this share of its goal, a rate has lost a step of vsync or comes near it. */
+#define FAR_SHORT 0.75
+
+/* Under vsync a frame takes whole refreshes, so work that just misses one step fills the next. */
+static double room_ns(const struct stream *stream)
+{
+	double steps = round(stream->interval_ns / stream->period_ns);
+	bool is_synced = steps >= 2 && fabs(stream->interval_ns - steps * stream->period_ns) <
+					       stream->interval_ns * (SAME_WITHIN - 1);
+
+	return fmin(FULL * stream->interval_ns,
+		    is_synced ? (steps - 1) * stream->period_ns / SAME_WITHIN : INFINITY);
+}
+
+static u64 hertz_of(const struct series *series)
+{
+	return strtoull(series_label(series, "hertz") ?: "", NULL, 10);
+}
+
+static u64 top_hertz(const struct inquiry *inquiry)
+{
+	u64 top = 0;
+
+	snapshot_for_metric(series, inquiry->snapshot, METRIC_FREQUENCY_TIME)
+		if (series->value && inquiry_is_on_gpu(inquiry, series))
+			top = later_of(top, hertz_of(series));
+	return top;
+}
+
+/* While it had a clock at all. */
+static double mean_hertz(const struct inquiry *inquiry)
+{
+	double cycles = 0, ns = 0;
+
+	snapshot_for_metric(series, inquiry->snapshot, METRIC_FREQUENCY_TIME) {
+		if (hertz_of(series) && inquiry_is_on_gpu(inquiry, series)) {
+			cycles += (double)hertz_of(series) * (double)series->value;
+			ns += (double)series->value;
+		}
+	}
+	return ns > 0 ? cycles / ns : NAN;
+}
+
+static enum finding_code gpu_limit(const struct inquiry *inquiry, const struct stream *stream)
+{
+	const struct actor *actor = stream->actor;
+
+	if (stream_is_slow(stream) && inquiry->clock_share < FULL &&
+	    stream->gpu_ns * inquiry->clock_share < room_ns(stream))
+		return inquiry->throttled_share >= THROTTLED_MUCH ? FINDING_THROTTLED :
+								    FINDING_GOVERNOR;
+	if (inquiry->stall_share >= TELLING)
+		return FINDING_LIMIT_BANDWIDTH;
+	if (later_of(actor->fragment_ns, actor->vertex_ns) <= actor->busy_ns / 2)
+		return FINDING_LIMIT_GPU;
+	return actor->fragment_ns >= actor->vertex_ns ? FINDING_LIMIT_FRAGMENT :
+							FINDING_LIMIT_VERTEX;
+}
+
+/* Comparisons with NAN are false, so a figure that is not known decides nothing. */
+static enum finding_code limit_of(const struct inquiry *inquiry, struct stream *stream)
+{
+	double room = room_ns(stream), gpu_ns = stream->gpu_ns, running_ns = stream->running_ns;
+	double thread_ns = running_ns + fmax(stream->runnable_ns, 0);
+
+	if (stream->interval_ns < stream->period_ns * SAME_WITHIN &&
+	    stream->interval_ns > stream->period_ns / SAME_WITHIN)
+		return FINDING_LIMIT_DISPLAY;
+	if (gpu_ns >= room && !(thread_ns > gpu_ns))
+		return gpu_limit(inquiry, stream);
+	if (thread_ns >= room)
+		return stream->runnable_ns > TELLING * thread_ns ? FINDING_WAITS_FOR_CPU :
+								   FINDING_LIMIT_CPU;
+	if (running_ns + gpu_ns >= room &&
+	    fmin(running_ns, gpu_ns) >= TELLING * (running_ns + gpu_ns))
+		return FINDING_TAKING_TURNS;
+	if (isnan(running_ns + gpu_ns) || stream->interval_ns > IDLING_NS ||
+	    stream->late > stream->frames / 2)
+		return FINDING_NONE;
+	return FINDING_LIMIT_ITSELF;
+}
+
+void limits_gather(struct inquiry *inquiry)
+{
+	inquiry->clock_share = mean_hertz(inquiry) / (double)top_hertz(inquiry);
+	inquiry->stall_share = NAN;
+	inquiry_for_streams(stream, inquiry)
+		if (stream->intervals && !stream->is_echo)
+			stream->limit = limit_of(inquiry, stream);
+}
+
+void finding_add_slowness(struct finding *finding, const struct stream *stream)
+{
+	bool is_far_short = stream->goal_ns < FAR_SHORT * stream->interval_ns;
+
+	finding_figure(finding, "fps", stream->fps);
+	if (stream_is_slow(stream) && finding->code != FINDING_LIMIT_ITSELF)
+		finding_weigh(finding, is_far_short ? SEVERITY_HIGH : SEVERITY_MEDIUM,
+			      (stream->interval_ns - stream->goal_ns) * (double)stream->frames);
+}
+
+static void add_limit(struct finding *finding, const struct inquiry *inquiry,
+		      const struct stream *stream)
+{
+	enum finding_code code = finding->code;
+	bool rests_on_gpu = code == FINDING_LIMIT_ITSELF || code > FINDING_WAITS_FOR_CPU;
+
+	finding_add_slowness(finding, stream);
+	if (rests_on_gpu || !stream->gpu_is_estimate)
+		finding_time(finding, "gpu_seconds", stream->gpu_ns);
+	finding_time(finding, "running_seconds", stream->running_ns);
+	/* Sums do not show that the two never overlap. */
+	finding->estimate |=
+		code == FINDING_TAKING_TURNS || (rests_on_gpu && stream->gpu_is_estimate);
+	if (code == FINDING_WAITS_FOR_CPU)
+		finding_time(finding, "runnable_seconds", stream->runnable_ns);
+	if (code == FINDING_GOVERNOR)
+		finding_figure(finding, "frequency_hertz", round(mean_hertz(inquiry)));
+	if (code == FINDING_LIMIT_BANDWIDTH)
+		finding_figure(finding, "stall_share", inquiry->stall_share);
+	if (code != FINDING_LIMIT_FRAGMENT && code != FINDING_LIMIT_VERTEX)
+		return;
+	finding_time(
+		finding, "engine_seconds",
+		stream_per_frame(inquiry, stream, METRIC_ENGINE_BUSY,
+				 later_of(stream->actor->fragment_ns, stream->actor->vertex_ns)));
+	if (isnan(inquiry->stall_share))
+		finding_say(finding, "more", "--counters tells whether memory is what holds it.");
+}
+
+/* Waiting for a CPU and a low clock show as a steady limit, as late frames, or as both. */
+void test_limits(struct inquiry *inquiry, enum finding_code code)
+{
+	struct finding finding;
+
+	inquiry_for_streams(stream, inquiry) {
+		const struct blame *blame = stream_blame(stream, code);
+
+		if ((!blame && stream->limit != code) ||
+		    !finding_about_stream(&finding, code, stream))
+			continue;
+		if (blame)
+			finding_add_blame(&finding, stream, blame);
+		if (blame && blame->hertz && code == FINDING_GOVERNOR)
+			finding_figure(&finding, "frequency_hertz", (double)blame->hertz);
+		if (stream->limit == code)
+			add_limit(&finding, inquiry, stream);
+		if (code == FINDING_GOVERNOR && top_hertz(inquiry))
+			finding_figure(&finding, "top_frequency_hertz", (double)top_hertz(inquiry));
+		if (code == FINDING_WAITS_FOR_CPU && !finding_word(&finding, "blocker"))
+			finding_say(&finding, "more", "--cpu-detail names who has the CPU.");
+		inquiry_report(inquiry, &finding);
+	}
+}
