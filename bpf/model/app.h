@@ -296,7 +296,8 @@ MODEL_FN void surface_judge(struct model *m, struct surface *surface, u64 interv
 
 	frame->budget_ns = target_ns ? target_ns : kept_ns;
 	frame->has_target = !!target_ns;
-	frame->is_pause = interval_ns > IDLE_NS && kept_ns;
+	/* A source that judges frames knows that an app with nothing to draw has not stalled. */
+	frame->is_pause = interval_ns > IDLE_NS && kept_ns && !frame->judgement;
 	/* The cadence stands in for the refresh period: half of it is the slack. */
 	late = cadence_flip(&surface->cadence, later_of(interval_ns, SHORTEST_BUDGET_NS),
 			    VBLANKS_UNKNOWN, kept_ns) &&

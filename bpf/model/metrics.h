@@ -72,6 +72,8 @@ X(PROCESS_MEMORY, "process_memory_bytes", GAUGE, BYTES, GPU, PROCESS, "", "memor
   "GPU memory that a process holds.") \
 X(HARDWARE_COUNTER, "hardware_counter_total", COUNTER, COUNT, GPU, SHARED, "counter", "counters", \
   "A GPU counter, under the driver's name for it.") \
+X(HARDWARE_MEAN, "hardware_counter_mean", GAUGE, MEAN, GPU, SHARED, "counter", "counters", \
+  "A GPU counter that is a rate or a percentage, weighted by time, under its maker's name.") \
 X(FLIPS, "flips_total", COUNTER, COUNT, DISPLAY, SHARED, "", "flips", \
   "Screen updates. A vblank wait is none.") \
 X(FLIP_INTERVAL, "flip_interval_seconds", HISTOGRAM, SECONDS, DISPLAY, SHARED, "", "flips", \
@@ -100,6 +102,10 @@ X(APP_FRAMES_DROPPED, "app_frames_dropped_total", COUNTER, COUNT, NOWHERE, PROCE
   "Frames that were presented and never shown.") \
 X(APP_LATE_FRAMES, "app_late_frames_total", COUNTER, COUNT, NOWHERE, PROCESS, \
   "cause,reason,blocker", "apps", "Frames of a process that overran their budget, by cause.") \
+X(APP_FRAME_WORK, "app_frame_work_seconds", HISTOGRAM, SECONDS, NOWHERE, PROCESS, "", "apps", \
+  "On Android, from the start of the work on a frame until it was drawn and handed over.") \
+X(APP_JANKY_FRAMES, "app_janky_frames_total", COUNTER, COUNT, NOWHERE, PROCESS, "jank", "apps", \
+  "On Android, frames that SurfaceFlinger calls janky, by its kinds of jank.") \
 X(APP_PAUSES, "app_pauses_total", COUNTER, COUNT, NOWHERE, PROCESS, "state", "apps", \
   "Gaps of over 500 ms after a steady cadence, by what the thread mostly did.") \
 X(SOURCE_AGE, "source_last_event_age_seconds", GAUGE, SECONDS, NOWHERE, SHARED, "source", "", \

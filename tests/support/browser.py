@@ -10,13 +10,15 @@ from selenium.webdriver.common.by import By
 # Tests may run as root, where Chromium's sandbox refuses to start.
 FLAGS = ["--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-         "--hide-scrollbars", "--host-resolver-rules=MAP * ~NOTFOUND"]
+         "--hide-scrollbars"]
 
 
 class Browser:
-    def __init__(self):
+    def __init__(self, port=None):
+        """With a port, http://own.localhost/ is the test's own server there."""
+        own = f"MAP own.localhost 127.0.0.1:{port}, " if port else ""
         options = webdriver.ChromeOptions()
-        for flag in FLAGS:
+        for flag in *FLAGS, f"--host-resolver-rules={own}MAP * ~NOTFOUND":
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)

@@ -45,6 +45,7 @@ const char *flag_delay(const char *text, void *target);	   /* the same, or 0 */
 const char *flag_count(const char *text, void *target);	   /* unsigned int, above 0 */
 const char *flag_fps(const char *text, void *target);	   /* u64 nanoseconds a frame */
 const char *flag_pid(const char *text, void *target);	   /* const char * */
+const char *flag_phone(const char *text, void *target);	   /* const char * */
 const char *flag_feed(const char *text, void *target);	   /* const char * */
 const char *flag_label(const char *text, void *target);	   /* json_t *, an object made at need */
 const char *flag_list(const char *text, void *target);	   /* struct flag_list */
@@ -88,8 +89,11 @@ int flags_parse(const struct command *command, const struct flag *flags, int arg
 	{ 0, "cpu-detail", NULL, "say what a frame's thread waited for, and who held the CPU; " \
 	  "adds to every context switch and system call", flag_switch, &(options)->observer.cpu_detail }
 
+#define FLAGS_PHONE(options) \
+	{ 0, "from", "adb:[SERIAL]", "a phone, not this kernel", flag_phone, &(options)->from }
+
 #define FLAGS_FROM(options) \
-	{ 0, "from", "FILE|-|URL", "read a trace, a dump or another gpu-top, not this kernel", \
+	{ 0, "from", "FILE|-|URL|adb:", "read a trace, a dump, another gpu-top or a phone", \
 	  flag_input, &(options)->from }
 
 /* For a struct filter. */

@@ -79,7 +79,11 @@ static int listen_to(struct diagnosis *diagnosis, struct watch *watch,
 	struct session session;
 	int error = session_begin(&session, timing, watch);
 
-	add_check(diagnosis, tracefs ? "tracefs-feed" : "bpf-feed", NULL);
+	add_check(diagnosis,
+		  options->from ? "perfetto-feed" :
+		  tracefs	? "tracefs-feed" :
+				  "bpf-feed",
+		  NULL);
 	error = error ? error : session_step(&session);
 	error = error ? error : watch_total(watch, &diagnosis->snapshot);
 	for (size_t i = 0; i < diagnosis->snapshot.source_count; i++)
@@ -111,6 +115,31 @@ static int diagnose(struct diagnosis *diagnosis, struct watch_options *options,
 	return error;
 }
 
+/* Every driver's events are asked for, so one line stands for all that were refused. */
+static void check_jobs(struct diagnosis *diagnosis)
+{
+	const struct source *best = snapshot_source_of(&diagnosis->snapshot, METRIC_JOB_RUN);
+	struct source lack = { 0 };
+
+	source_explain(
+		&lack, "refused", "use a userdebug build, whose GPU driver has job events",
+		"this phone gives no GPU job events; frames, clock, memory and busy time do not need them");
+	add_check(diagnosis, "job-times", best && best->state != SOURCE_MISSING ? NULL : &lack);
+}
+
+static int diagnose_phone(struct diagnosis *diagnosis, const struct watch_options *options,
+			  const struct session_options *timing)
+{
+	struct watch *watch;
+	int error = watch_open(options, &watch);
+
+	diagnosis->is_phone = true;
+	error = error ?: listen_to(diagnosis, watch, options, timing);
+	check_jobs(diagnosis);
+	watch_close(watch);
+	return error;
+}
+
 static int run_doctor(const struct command *command, int argc, char **argv)
 {
 	struct session_options timing = { .duration_ns = NS_PER_S };
@@ -123,6 +152,7 @@ static int run_doctor(const struct command *command, int argc, char **argv)
 		{ 0, "recipe", NULL,
 		  "print shell lines that record a trace on a device where gpu-top cannot run",
 		  flag_switch, &recipe },
+		FLAGS_PHONE(&options),
 		FLAGS_KERNEL(&options),
 		{ 0 },
 	};
@@ -137,7 +167,8 @@ static int run_doctor(const struct command *command, int argc, char **argv)
 		record_shell_recipe(output.file);
 		return command_status(output_finish(&output));
 	}
-	error = diagnose(&diagnosis, &options, &timing);
+	error = options.from ? diagnose_phone(&diagnosis, &options, &timing) :
+			       diagnose(&diagnosis, &options, &timing);
 	if (!error && json)
 		error = doctor_write_json(output.file, &diagnosis);
 	else if (!error)
@@ -153,6 +184,7 @@ const struct command command_doctor = {
 	.usage = "[FLAGS]",
 	.examples = "  sudo gpu-top doctor\n"
 		    "  sudo gpu-top doctor --json -d 5\n"
+		    "  gpu-top doctor --from adb:\n"
 		    "  gpu-top doctor --recipe >recipe.sh\n"
 		    "  adb shell su -c sh <recipe.sh | gpu-top --from -\n",
 	.run = run_doctor,

@@ -13,6 +13,7 @@
 #include "util/output.h"
 #include "util/text.h"
 #include "util/units.h"
+#include "watch/watch.h"
 
 #define MAX_FLAGS 48
 #define LONG_ONLY 256
@@ -95,6 +96,13 @@ const char *flag_feed(const char *text, void *target)
 {
 	if (strcmp(text, "bpf") != 0 && strcmp(text, "tracefs") != 0)
 		return "bpf or tracefs";
+	return flag_text(text, target);
+}
+
+const char *flag_phone(const char *text, void *target)
+{
+	if (strncmp(text, ADB_PREFIX, strlen(ADB_PREFIX)) != 0)
+		return "adb: or adb:SERIAL";
 	return flag_text(text, target);
 }
 

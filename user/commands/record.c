@@ -6,6 +6,7 @@
 
 #include "commands/command.h"
 #include "commands/session.h"
+#include "watch/phone.h"
 #include "watch/recording.h"
 #include "util/signals.h"
 
@@ -45,7 +46,9 @@ static int observe(struct record *record)
 
 	/* Before there is an instance to leave behind. */
 	error = signals_catch();
-	error = error ?: recording_open(&record->watch, &record->output, &watch);
+	error = error ?:
+			(record->watch.from ? phone_open_recording : recording_open)(
+				&record->watch, &record->output, &watch);
 	error = error ?: output_open_stream(&record->output, record->path);
 	/* After a delay, the session starts the recording. */
 	if (!error && !timing->delay_ns)
@@ -54,7 +57,9 @@ static int observe(struct record *record)
 		log_note("recording; Ctrl-C ends it");
 	error = error ?: session_begin(&record->session, timing, watch);
 	error = error ?: session_step(&record->session);
-	error = error ?: finish(record, watch);
+	error = error			   ?:
+			record->watch.from ? output_finish(&record->output) :
+					     finish(record, watch);
 	watch_close(watch);
 	status = session_end(&record->session, error);
 	output_abandon(&record->output);
@@ -68,6 +73,7 @@ static int run_record(const struct command *command, int argc, char **argv)
 		{ 'o', "output", "FILE", "write here as the events come (default: stdout)",
 		  flag_text, &record.path },
 		FLAGS_SESSION(&record.timing),
+		FLAGS_PHONE(&record.watch),
 		FLAGS_KERNEL(&record.watch),
 		{ 0 },
 	};
@@ -78,6 +84,10 @@ static int run_record(const struct command *command, int argc, char **argv)
 	record.timing.command_keeps_stdout = record.path && strcmp(record.path, "-") != 0;
 	if (!error && record.watch.observer.feed && !strcmp(record.watch.observer.feed, "bpf"))
 		log_note("record reads tracefs whatever --feed says: BPF keeps no single events");
+	if (!error && record.watch.from && !record.path && isatty(STDOUT_FILENO))
+		error = log_error(
+			-EINVAL,
+			"a phone's trace is binary, and not for a terminal; name a file with -o");
 	error = error ?: session_check(&record.timing, &record.watch);
 	return error ? command_status(error) : observe(&record);
 }
@@ -89,6 +99,7 @@ const struct command command_record = {
 	.examples = "  sudo gpu-top record -d 10 -o trace.txt\n"
 		    "  sudo gpu-top record -o trace.txt -- ./game\n"
 		    "  sudo gpu-top record -d 1m | gzip >trace.txt.gz\n"
+		    "  gpu-top record --from adb: -d 10 -o phone.pftrace\n"
 		    "  ssh board sudo gpu-top record | gpu-top --from -\n",
 	.run = run_record,
 };

@@ -20,7 +20,7 @@ static bool has_command(const struct session_options *options)
 
 int session_check(const struct session_options *options, const struct watch_options *watch)
 {
-	if (has_command(options) && watch->from)
+	if (has_command(options) && watch->from && !watch_is_phone(watch))
 		return log_error(-EINVAL,
 				 "'%s' cannot run under --from, which reads what has happened; "
 				 "leave out one of them",
@@ -104,9 +104,10 @@ int session_step(struct session *session)
 		return more;
 	if (more && session->next_ns < end_ns && ++session->intervals != options->count)
 		return 1;
+	more = more ? 0 : watch_catch_up(session->watch);
 	watch_stop(session->watch);
 	reap(session);
-	return 0;
+	return more;
 }
 
 int session_describe(const struct session *session, struct snapshot *snapshot)

@@ -99,6 +99,7 @@ struct source_def {
 	 * Any other source makes its own claims.
 	 */
 	bool outright;
+	bool incidental; /* any trace may have its events, so it counts only once it is active */
 };
 
 /* A driver at work. */

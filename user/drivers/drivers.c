@@ -18,6 +18,8 @@
 	X(samsung) \
 	X(slot_switch) \
 	X(counters) \
+	X(sampled) \
+	X(android) \
 	X(kgsl) \
 	X(msm) \
 	X(sched) \

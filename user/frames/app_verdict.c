@@ -8,7 +8,7 @@ struct inquiry {
 	const struct activity *activity;
 	struct stretch stretch;
 	u32 process;
-	u32 committer; /* of the screen update that took its frame before; or PROCESS_NONE */
+	u32 committer;	/* of the screen update that took its frame before; or PROCESS_NONE */
 	u64 telling_ns; /* a delay of this length explains the frame */
 };
 
@@ -89,9 +89,9 @@ static bool blame_jobs(const struct inquiry *inquiry, struct verdict *verdict)
 	if (!missed_by_ns || busy_ns < awake_ns || busy_ns < missed_by_ns ||
 	    busy_ns < excess_of(stretch_ns(waiting), awake_ns) / 2)
 		return false;
-	*verdict = verdict_blame_gpu(
-		inquiry->activity,
-		(struct gpu_wait){ waiting, missed_by_ns, inquiry->process, true });
+	*verdict =
+		verdict_blame_gpu(inquiry->activity, (struct gpu_wait){ waiting, missed_by_ns,
+									inquiry->process, true });
 	return true;
 }
 
@@ -160,9 +160,10 @@ struct verdict verdict_of_present(struct model *m, const struct late_present *la
 	if (late->split)
 		return blame_thread(&inquiry, state);
 	/* The app missed its deadline, and its GPU work was seen to end in time. */
-	if (late->judgement == JUDGED_APP && (late->passage.fence_ns || activity->basis < BASIS_RESIDENT))
+	if (late->judgement == JUDGED_APP &&
+	    (late->passage.fence_ns || activity->basis < BASIS_RESIDENT))
 		return (struct verdict){ "cpu", .estimate = true };
-	return (struct verdict){ "unknown" };
+	return (struct verdict){ "unknown", late->judgement == JUDGED_APP ? "app-deadline" : NULL };
 }
 
 const char *verdict_pause_state(const struct late_present *late)

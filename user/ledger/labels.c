@@ -108,6 +108,8 @@ void tracked_labels(const struct ledger *ledger, const struct tracked_process *t
 
 	labels->count = 0;
 	spell_place(&speller, metric->place, KEY_PLACE(key));
+	if (metric->id == METRIC_UID_BUSY)
+		labels_set(labels, "app", task_names_user(ledger->options.names, KEY_DETAIL(key)));
 	if (metric->per_process)
 		spell_process(&speller, tracked);
 	if (metric->id != METRIC_LATE_FRAMES || KEY_DETAIL(key))

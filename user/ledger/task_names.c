@@ -9,6 +9,8 @@
 #include "util/files.h"
 #include "util/text.h"
 
+#define PACKAGE_SIZE sizeof(((struct identity *)0)->app)
+
 struct task {
 	u32 tgid;
 	u32 uid;
@@ -19,11 +21,13 @@ struct task {
 
 void task_names_init(struct task_names *names, bool use_proc, bool with_cgroup)
 {
-	*names =
-		(struct task_names){ { .value_size = sizeof(struct task) }, use_proc, with_cgroup };
+	*names = (struct task_names){ { .value_size = sizeof(struct task) },
+				      { .value_size = PACKAGE_SIZE },
+				      use_proc,
+				      with_cgroup };
 }
 
-void task_names_free(struct task_names *names)
+static void forget_tasks(struct task_names *names)
 {
 	for (size_t at = 0; at < names->tasks.capacity; at++)
 		if (names->tasks.keys[at])
@@ -31,10 +35,16 @@ void task_names_free(struct task_names *names)
 	map_clear(&names->tasks);
 }
 
+void task_names_free(struct task_names *names)
+{
+	forget_tasks(names);
+	map_clear(&names->users);
+}
+
 static struct task *task_put(struct task_names *names, u32 tid)
 {
 	if (names->tasks.count >= MAX_TASK_NAMES && !map_find(&names->tasks, tid))
-		task_names_free(names);
+		forget_tasks(names);
 	return tid ? map_put(&names->tasks, tid) : NULL;
 }
 
@@ -75,6 +85,22 @@ void task_names_describe(struct task_names *names, u32 pid, const char *app, u32
 	task->uid = uid;
 	free(task->app);
 	task->app = app ? strndup(app, 255) : NULL;
+}
+
+/* The first name stays, so that a series keeps its labels. */
+void task_names_name_user(struct task_names *names, u32 uid, const char *package)
+{
+	char *name = names->users.count < MAX_TASK_NAMES / 4 ?
+			     map_put(&names->users, (u64)uid + 1) :
+			     NULL;
+
+	if (name && !*name)
+		text_to_utf8(name, PACKAGE_SIZE, package, strlen(package));
+}
+
+const char *task_names_user(const struct task_names *names, u32 uid)
+{
+	return map_find(&names->users, (u64)uid + 1);
 }
 
 void task_names_forget(struct task_names *names, u32 tid)

@@ -10,7 +10,8 @@
 
 struct task_names {
 	struct map tasks;
-	bool use_proc; /* the ids mean the same in /proc */
+	struct map users; /* by uid, plus 1: the Android package that has it */
+	bool use_proc;	  /* the ids mean the same in /proc */
 	bool with_cgroup;
 };
 
@@ -29,6 +30,8 @@ void task_names_free(struct task_names *names);
 
 void task_names_see(struct task_names *names, u32 tid, u32 tgid, const char *comm, size_t length);
 void task_names_describe(struct task_names *names, u32 pid, const char *app, u32 uid);
+void task_names_name_user(struct task_names *names, u32 uid, const char *package);
+const char *task_names_user(const struct task_names *names, u32 uid); /* or NULL */
 void task_names_forget(struct task_names *names, u32 tid);
 u32 task_names_tgid(struct task_names *names, u32 tid);
 

@@ -249,6 +249,11 @@ void observer_describe(struct observer *observer, u32 pid, const char *app, u32 
 	task_names_describe(&observer->names, pid, app, uid);
 }
 
+void observer_name_user(struct observer *observer, u32 uid, const char *package)
+{
+	task_names_name_user(&observer->names, uid, package);
+}
+
 void observer_gap(struct observer *observer, u64 now_ns)
 {
 	observer->now_ns = now_ns;

@@ -68,6 +68,9 @@ u32 observer_tgid(struct observer *observer, u32 tid);
 /* More about a process than its name, from a recording. `app` may be NULL, `uid` UID_NONE. */
 void observer_describe(struct observer *observer, u32 pid, const char *app, u32 uid);
 
+/* The Android package that runs under a uid. Only its busy time ever shows the name. */
+void observer_name_user(struct observer *observer, u32 uid, const char *package);
+
 /* Events were lost before `now_ns`, or time restarted: every driver drops what is half paired. */
 void observer_gap(struct observer *observer, u64 now_ns);
 

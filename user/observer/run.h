@@ -18,6 +18,7 @@ struct observer_options {
 	bool with_cgroup;	  /* processes get a `cgroup` label */
 	bool cpu_detail;	  /* threads that present are followed through the scheduler */
 	u64 target_ns;		  /* the budget of every frame; 0 to judge by cadence */
+	u64 patience_ns; /* a Perfetto stream that is silent for so long has ended; 0 for never */
 	/* How many exited processes keep their own series in a total; 0 for 4,096. */
 	unsigned int keep_exited;
 	/* Streams the spans, and tells the number of each in ledger/history.h. */

@@ -52,7 +52,7 @@ static void explain_by_default(const struct observer *observer, const struct hos
 {
 	const struct driver *driver = host->run.driver;
 
-	if (source->state == SOURCE_SILENT && observer->live)
+	if (source->state == SOURCE_SILENT && (observer->live || observer->options.patience_ns))
 		source_explain_more(source, "silent", "",
 				    "its events exist, but none has fired yet");
 	else if (source->state == SOURCE_SILENT)

@@ -27,6 +27,15 @@ static void merge_gauge(struct series *into, const struct series *from, u64 at_n
 	}
 }
 
+void series_add_mean(struct series *series, double mean, u64 weight_ns)
+{
+	double before = (double)series->weight_ns, added = (double)later_of(weight_ns, 1);
+
+	mean = ((double)series->value * before + mean * added) / (before + added) + 0.5;
+	series->value = mean < 0x1p64 ? (u64)mean : ~0ULL;
+	series->weight_ns += later_of(weight_ns, 1);
+}
+
 int snapshot_merge_series(struct snapshot *into, const struct snapshot *from)
 {
 	snapshot_for_each(series, from) {
@@ -41,8 +50,12 @@ int snapshot_merge_series(struct snapshot *into, const struct snapshot *from)
 		gauge = snapshot_series(into, series->metric->id, &labels);
 		if (!gauge)
 			return -ENOMEM;
-		merge_gauge(gauge, series,
-			    series->gauge_at_ns ? series->gauge_at_ns : end_ns(from));
+		if (series->metric->unit == UNIT_MEAN)
+			series_add_mean(gauge, (double)series->value,
+					series->weight_ns ?: from->duration_ns);
+		else
+			merge_gauge(gauge, series,
+				    series->gauge_at_ns ? series->gauge_at_ns : end_ns(from));
 	}
 	late_list_for_each(frame, &from->late_frames)
 		if (snapshot_add_late_frame(into, frame))
@@ -126,6 +139,8 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from)
 		return error ? error : snapshot_merge_series(into, from);
 	}
 	date_gauges(into);
+	snapshot_for_each(series, into)
+		series->weight_ns = series->weight_ns ?: into->duration_ns;
 	if (from->start_unix_ns &&
 	    (!into->start_unix_ns || from->start_unix_ns < into->start_unix_ns))
 		into->start_unix_ns = from->start_unix_ns;

@@ -27,12 +27,13 @@ enum metric_unit {
 	UNIT_BYTES,
 	UNIT_HERTZ,
 	UNIT_CELSIUS,
+	UNIT_MEAN, /* millionths of any unit; such a gauge merges by weight of time */
 };
 
 /* How many decimals of its unit a value holds. */
 static inline int unit_decimals(enum metric_unit unit)
 {
-	return unit == UNIT_SECONDS ? 9 : unit == UNIT_CELSIUS ? 3 : 0;
+	return unit == UNIT_SECONDS ? 9 : unit == UNIT_MEAN ? 6 : unit == UNIT_CELSIUS ? 3 : 0;
 }
 
 /* What a value is divided by, to give the unit that the metric's name says. */

@@ -16,6 +16,7 @@ struct series {
 	bool exited;	 /* its process is over; only a live watch or a trace can tell */
 	u64 value;	 /* of a counter or a gauge */
 	u64 gauge_at_ns; /* when a merged gauge was read; 0 for the snapshot's own end */
+	u64 weight_ns;	 /* of a mean; 0 for the snapshot's whole time */
 	struct histogram histogram;
 	u64 hash;
 	unsigned int label_count;
@@ -121,6 +122,9 @@ u64 snapshot_observed_ns(const struct snapshot *snapshot, enum metric_id metric)
 
 /* The flips_total series of the display with most flips, which "per frame" is against, or NULL. */
 const struct series *snapshot_main_display(const struct snapshot *snapshot);
+
+/* For a gauge of UNIT_MEAN. */
+void series_add_mean(struct series *series, double mean, u64 weight_ns);
 
 /* NULL when it has no such label. */
 const char *series_label(const struct series *series, const char *key);

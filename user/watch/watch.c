@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "input/input.h"
+#include "watch/phone.h"
 
 int watch_open_input(struct input *input, const struct watch_options *options, struct watch **watch)
 {
@@ -18,6 +19,11 @@ bool watch_is_remote(const struct watch_options *options)
 {
 	return options->from &&
 	       (!strncmp(options->from, "http://", 7) || !strncmp(options->from, "https://", 8));
+}
+
+bool watch_is_phone(const struct watch_options *options)
+{
+	return options->from && !strncmp(options->from, ADB_PREFIX, strlen(ADB_PREFIX));
 }
 
 int watch_open(const struct watch_options *options, struct watch **watch)
@@ -34,6 +40,8 @@ int watch_open(const struct watch_options *options, struct watch **watch)
 				 "not read; leave out one of them");
 	if (watch_is_remote(options))
 		return watch_open_remote(options, watch);
+	if (watch_is_phone(options))
+		return phone_open(options, watch);
 	error = input_open(options->from, &input);
 	return error ? error : watch_open_input(input, options, watch);
 }

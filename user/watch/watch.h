@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
 /*
- * What a command holds to observe anything: a kernel, a trace, a dump or another gpu-top. Errors
+ * What a command holds to observe anything: a kernel, a trace, a dump, a phone or another gpu-top. Errors
  * are reported where they happen. -ENODEV means nothing to observe, or no permission.
  */
 #pragma once
@@ -8,7 +8,7 @@
 #include "observer/run.h"
 
 struct watch_options {
-	const char *from; /* a file, "-" or a URL; NULL for this kernel */
+	const char *from; /* a file, "-", a URL or a phone; NULL for this kernel */
 	struct observer_options observer;
 	/* Takes the reason why a feed cannot be used, in place of a message. */
 	void (*on_obstacle)(void *context, const char *feed, const struct source *obstacle);
@@ -26,6 +26,7 @@ struct watch_ops {
 	void (*stop)(struct watch *watch);
 	void (*close)(struct watch *watch);
 	int (*last_total)(struct watch *watch, struct snapshot *total); /* optional */
+	int (*catch_up)(struct watch *watch);				/* optional */
 };
 
 struct watch {
@@ -33,7 +34,10 @@ struct watch {
 	bool recorded; /* it runs as fast as it is read: to replay it, the caller keeps the pace */
 };
 
+#define ADB_PREFIX "adb:"
+
 bool watch_is_remote(const struct watch_options *options);
+bool watch_is_phone(const struct watch_options *options);
 
 /* On return the probes are attached. */
 int watch_open(const struct watch_options *options, struct watch **watch);
@@ -75,6 +79,12 @@ static inline int watch_last_total(struct watch *watch, struct snapshot *total)
 static inline int watch_reset(struct watch *watch)
 {
 	return watch->ops->reset(watch);
+}
+
+/* A watch that runs behind takes in all up to this moment. Only watch_stop() may follow. */
+static inline int watch_catch_up(struct watch *watch)
+{
+	return watch->ops->catch_up ? watch->ops->catch_up(watch) : 0;
 }
 
 /* Detaches, so that the next take or total is exact, and sends the spans that are still open. */

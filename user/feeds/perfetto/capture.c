@@ -9,6 +9,7 @@
 #define MAX_REMEMBERED 4096
 #define DEFAULT_PERIOD_MS 5000
 #define FLUSH_SLACK_MS 500
+#define FRAME_TIMELINE_SDK 31
 
 enum {
 	SNAPSHOT_CLOCK = 1,
@@ -22,6 +23,7 @@ enum {
 	CONFIG_WRITE_PERIOD = 9,
 	CONFIG_FLUSH_PERIOD = 13,
 	SOURCE_CONFIG = 1,
+	SOURCE_NAME = 1,
 	SOURCE_FTRACE = 100,
 	FTRACE_EVENT = 1,
 	FTRACE_PRESERVE = 23,
@@ -30,6 +32,7 @@ enum {
 enum {
 	SYSTEM_UNAME = 1,
 	SYSTEM_FINGERPRINT = 2,
+	SYSTEM_SDK = 5,
 	UNAME_RELEASE = 3,
 	UNAME_MACHINE = 4,
 };
@@ -118,9 +121,12 @@ bool capture_read_clocks(struct capture *capture, struct wire snapshot, u32 sequ
 
 static void read_source(struct capture *capture, struct wire source)
 {
+	struct wire config = wire_find(source, SOURCE_CONFIG).bytes;
 	struct wire_field field;
 
-	wire_for_each(field, wire_find(wire_find(source, SOURCE_CONFIG).bytes, SOURCE_FTRACE).bytes)
+	capture->part.asks_for_frames |= wire_equals(wire_find(config, SOURCE_NAME).bytes,
+						     "android.surfaceflinger.frametimeline");
+	wire_for_each(field, wire_find(config, SOURCE_FTRACE).bytes)
 	{
 		if (field.number == FTRACE_EVENT)
 			refusals_note_asked(&capture->refusals, field.bytes);
@@ -156,12 +162,16 @@ static void set_context(struct capture *capture, const char *key, struct wire by
 
 void capture_read_system(struct capture *capture, struct wire info)
 {
+	static const char frames[] = "perfetto/actual_surface_frame";
 	struct wire uname = wire_find(info, SYSTEM_UNAME).bytes;
 	struct wire build = wire_find(info, SYSTEM_FINGERPRINT).bytes;
 
 	set_context(capture, "kernel", wire_find(uname, UNAME_RELEASE).bytes);
 	set_context(capture, "machine", wire_find(uname, UNAME_MACHINE).bytes);
 	set_context(capture, "android", build);
+	if (capture->part.asks_for_frames &&
+	    wire_find(info, SYSTEM_SDK).value >= FRAME_TIMELINE_SDK)
+		refusals_note_asked(&capture->refusals, wire_of(frames, strlen(frames)));
 	capture->refusals.is_user_build =
 		build.at && memmem(build.at, wire_length(build), ":user/", 6);
 }

@@ -12,6 +12,7 @@ struct capture_part {
 	bool has_config;
 	bool has_data;
 	bool keeps_earlier; /* events from before the start were asked for */
+	bool asks_for_frames;
 	bool overwritten;
 	u64 lag_ns;	 /* how late an event may be written; 0 if nothing is until the end */
 	u64 snapshot_ns; /* of the service's latest look at the clocks */

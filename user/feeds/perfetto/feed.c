@@ -10,9 +10,11 @@
 
 #include "feeds/perfetto/reader.h"
 #include "feeds/trace/clock.h"
+#include "util/clock.h"
 #include "util/signals.h"
 
 #define QUIET_MS 20
+#define PULSE_MS 1000
 #define HARMLESS_DELAY_NS (100 * NS_PER_US)
 #define LOOK_UP_EVERY 65536 /* records: for a signal or a key */
 #define KEEP_GOING (PROGRESS_ENDED + 1)
@@ -27,6 +29,7 @@ struct perfetto_feed {
 	u64 late_events; /* left out */
 	u64 part_offset; /* in the file */
 	u64 part_start_ns;
+	u64 heard_ns; /* on this machine's clock */
 	u64 taken;
 	u64 noted_unreadable;
 	bool finished;
@@ -75,6 +78,7 @@ static int reach_end(struct perfetto_feed *trace)
 
 	finish(trace, PROGRESS_ENDED);
 	if (trace_events_saw_gpu(reader->layouts.events) ||
+	    observer_has_figures(trace->clock.observer) ||
 	    observer_options(trace->clock.observer)->wait_for_driver)
 		return PROGRESS_ENDED;
 	if (!reader->packets.packet_offset)
@@ -93,6 +97,18 @@ static int reach_end(struct perfetto_feed *trace)
 	return trace->outcome;
 }
 
+/* A ring buffer may have lost its beginning, which only the end of the file tells. */
+static u64 part_start_ns(const struct perfetto_feed *trace)
+{
+	const struct capture_part *part = &trace->reader.capture.part;
+	bool is_whole = part->lag_ns || (trace->part_is_read && !part->overwritten);
+
+	if (part->started_ns && !part->keeps_earlier &&
+	    (is_whole || part->earliest_ns < part->started_ns))
+		return part->started_ns;
+	return part->has_data ? part->earliest_ns : part->latest_ns;
+}
+
 /*
  * A file is read ahead as far as memory allows. A live stream cannot be: once it falls quiet, all is
  * taken that is older than the longest that Perfetto holds an event back.
@@ -103,11 +119,16 @@ static int await_bytes(struct perfetto_feed *trace, int wake_fd)
 	struct pollfd fds[] = { { wake_fd, POLLIN },
 				{ signals_fd(), POLLIN },
 				{ input_fd(trace->reader.packets.input), POLLIN } };
-	bool has_news = part->lag_ns && part->latest_ns > trace->horizon_ns + part->lag_ns;
-	int ready = poll(fds, ARRAY_SIZE(fds), has_news ? QUIET_MS : -1);
+	u64 patience_ns = observer_options(trace->clock.observer)->patience_ns;
+	u64 horizon_ns = later_of(excess_of(part->latest_ns, part->lag_ns), part_start_ns(trace));
+	bool has_news = part->lag_ns && horizon_ns > trace->horizon_ns;
+	int ready = poll(fds, ARRAY_SIZE(fds), has_news ? QUIET_MS : patience_ns ? PULSE_MS : -1);
 
-	if (!ready)
-		trace->horizon_ns = part->latest_ns - part->lag_ns;
+	if (!ready && has_news)
+		trace->horizon_ns = horizon_ns;
+	else if (patience_ns && !fds[2].revents &&
+		 clock_monotonic_ns() > trace->heard_ns + patience_ns)
+		trace->reader.packets.ended = true;
 	return ready < 0 || fds[0].revents || fds[1].revents ? PROGRESS_WOKEN : KEEP_GOING;
 }
 
@@ -130,6 +151,7 @@ static int read_on(struct perfetto_feed *trace, int wake_fd)
 		found = packets_fill(&reader->packets, false);
 		if (found == -EAGAIN)
 			return await_bytes(trace, wake_fd);
+		trace->heard_ns = clock_monotonic_ns();
 		return found ?: is_woken(wake_fd) ? PROGRESS_WOKEN : KEEP_GOING;
 	}
 	trace->part_is_read = !found;
@@ -143,32 +165,19 @@ static int read_on(struct perfetto_feed *trace, int wake_fd)
 	return found < 0 ? found : KEEP_GOING;
 }
 
-/* A ring buffer may have lost its beginning, which only the end of the file tells. */
-static u64 part_start_ns(const struct perfetto_feed *trace)
-{
-	const struct capture_part *part = &trace->reader.capture.part;
-	bool is_whole = part->lag_ns || (trace->part_is_read && !part->overwritten);
-
-	if (part->started_ns && !part->keeps_earlier &&
-	    (is_whole || part->earliest_ns < part->started_ns))
-		return part->started_ns;
-	return part->has_data ? part->earliest_ns : part->latest_ns;
-}
-
 /* Reads until something can be taken, or time can pass. */
 static int gather(struct perfetto_feed *trace, int wake_fd)
 {
-	u64 horizon_ns = trace->has_begun ? trace->horizon_ns : 0;
+	u64 horizon_ns = trace->horizon_ns;
 	struct order *order = &trace->reader.order;
 	int outcome;
 
 	do
 		outcome = read_on(trace, wake_fd);
 	while (outcome == KEEP_GOING && !trace->part_is_read &&
-	       order->held_bytes < ORDER_FULL_BYTES &&
-	       trace->horizon_ns <= (horizon_ns ?: part_start_ns(trace)));
+	       order->held_bytes < ORDER_FULL_BYTES && trace->horizon_ns == horizon_ns);
 	order_seal(order);
-	if (outcome != KEEP_GOING || trace->has_begun)
+	if (outcome < 0 || trace->has_begun || (outcome != KEEP_GOING && !trace->horizon_ns))
 		return outcome;
 	trace->has_begun = true;
 	trace->part_start_ns = part_start_ns(trace);
@@ -325,7 +334,7 @@ static int find_start(struct perfetto_feed *trace, struct input **dump)
 		return 0;
 	if (reader->dump_bytes)
 		return open_dumps(reader, dump);
-	outcome = reach_end(trace);
+	outcome = order_first(&reader->order) ? 0 : reach_end(trace);
 	return outcome < 0 ? outcome : 0;
 }
 

@@ -27,6 +27,7 @@ static u32 fields_named(const struct event_def *def, struct wire name)
 /* Layouts of one event share their taps. Returns its kind, or 0 when there are too many. */
 static u8 find_tap(struct layouts *layouts, const char *name, const struct trace_subscriber *wanted)
 {
+	const struct source_def *source = &wanted->run->driver->sources[wanted->def->source];
 	struct tap *tap = layouts->taps;
 
 	for (; tap < layouts->taps + layouts->tap_count; tap++)
@@ -37,7 +38,7 @@ static u8 find_tap(struct layouts *layouts, const char *name, const struct trace
 	tap->subscriber = *wanted;
 	memcpy(tap->name, name, sizeof(tap->name));
 	tap->age_field = __builtin_ffs((int)fields_named(wanted->def, wire_of("age_ns", 6)));
-	tap->is_gpu = !wanted->run->driver->sources[wanted->def->source].auxiliary;
+	tap->is_gpu = !source->auxiliary && !source->incidental;
 	for (unsigned int i = 0; i < EVENT_FIELDS; i++) {
 		tap->strings |= (wanted->def->fields[i].type >= FIELD_STRING) << i;
 		tap->wants_fields |= !!wanted->def->fields[i].name;
@@ -187,6 +188,8 @@ static u8 *pack_marker(struct record *record, const struct tap *tap, struct wire
 		all_bits |= event.value[i];
 		event.present |= !!event.value[i] << i;
 	}
+	if (!event.present)
+		return NULL;
 	out = pack_values(record, event.value, event.present, all_bits);
 	for (unsigned int i = 0; i < EVENT_STRINGS; i++)
 		out = pack_string(record, out, i,

@@ -19,6 +19,7 @@ enum packet_field {
 	PACKET_SERVICE_STATS = 35,
 	PACKET_AFTER_LOSS = 42,
 	PACKET_SYSTEM = 45,
+	PACKET_PACKAGES = 47,
 	PACKET_ZLIB = 50,
 	PACKET_GPU_COUNTERS = 52,
 	PACKET_CLOCK = 58,
@@ -115,6 +116,9 @@ static int take_field(struct perfetto_reader *reader, const struct heading *head
 		break;
 	case PACKET_SERVICE_STATS:
 		capture_read_service_stats(capture, field->bytes);
+		break;
+	case PACKET_PACKAGES:
+		tasks_read_packages(&reader->tasks, field->bytes);
 		break;
 	case PACKET_INTERNED:
 		reader_take_interned(reader, field->bytes);

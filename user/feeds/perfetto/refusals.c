@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "drivers/common/common.h"
+
 #define MAX_EVENTS 4096
 #define NEEDS_DEBUG_BUILD "a retail build of Android forbids most GPU events: use a userdebug build"
 
@@ -56,7 +58,7 @@ static const struct event_def *deciding_event(const struct refusals *refusals,
 	     def < driver->events + driver->event_count; def++) {
 		enum outcome outcome = outcome_of(refusals, def);
 
-		if (def->source != source || def->wanted)
+		if (def->source != source || (def->wanted && def->wanted != driver_only_in_traces))
 			continue;
 		if (!def->optional && outcome != GRANTED)
 			return outcome ? def : NULL;

@@ -5,6 +5,9 @@
 
 #include "ledger/task_names.h"
 
+#define UIDS_PER_PERSON 100000
+#define FIRST_APP_UID 10000
+
 enum {
 	TREE_PROCESS = 1,
 	TREE_THREAD = 2,
@@ -14,6 +17,9 @@ enum {
 	THREAD_TID = 1,
 	THREAD_NAME = 2,
 	THREAD_TGID = 3,
+	LIST_PACKAGE = 1,
+	PACKAGE_NAME = 1,
+	PACKAGE_UID = 2,
 };
 
 struct task_note {
@@ -70,6 +76,23 @@ static void guess_comm(struct task_note *note, const char *program)
 	wire_text(wire_of(program, end - program), note->comm, sizeof(note->comm));
 }
 
+/* The system's own uids are shared by many programs. */
+static void name_user(struct tasks *tasks, u32 uid, const char *package)
+{
+	if (uid != UID_NONE && uid % UIDS_PER_PERSON >= FIRST_APP_UID && strchr(package, '.'))
+		observer_name_user(tasks->observer, uid, package);
+}
+
+void tasks_read_packages(struct tasks *tasks, struct wire list)
+{
+	struct wire_field field;
+	char name[sizeof(((struct task_note *)0)->app)];
+
+	wire_for_each(field, list) if (field.number == LIST_PACKAGE) name_user(
+		tasks, wire_find(field.bytes, PACKAGE_UID).value,
+		wire_text(wire_find(field.bytes, PACKAGE_NAME).bytes, name, sizeof(name)));
+}
+
 static void read_process(struct tasks *tasks, struct wire process, u64 time_ns)
 {
 	struct task_note note = { .uid = UID_NONE };
@@ -90,6 +113,7 @@ static void read_process(struct tasks *tasks, struct wire process, u64 time_ns)
 	}
 	task_names_app(note.app, sizeof(note.app), words, length);
 	guess_comm(&note, words);
+	name_user(tasks, note.uid, note.app);
 	add_listed(tasks, note.tgid, &note, time_ns);
 }
 

@@ -19,6 +19,7 @@ struct tasks {
 };
 
 void tasks_read_tree(struct tasks *tasks, struct wire tree, u64 time_ns);
+void tasks_read_packages(struct tasks *tasks, struct wire list);
 
 bool tasks_are_named_by(const char *event);
 void tasks_read_event(struct tasks *tasks, const struct layout *layout,

@@ -180,10 +180,11 @@ static void attach(struct trace_events *events, struct trace_subscriber *subscri
 {
 	struct driver_run *run = subscriber->run;
 	const struct driver *driver = run->driver;
+	const struct source_def *source_def = &driver->sources[subscriber->def->source];
 
 	subscriber->seen = true;
 	observer_claim(events->observer, run, subscriber->def, now_ns);
-	events->saw_gpu |= !driver->sources[subscriber->def->source].auxiliary;
+	events->saw_gpu |= !source_def->auxiliary && !source_def->incidental;
 	for (unsigned int i = 0; i < events->attached_count; i++)
 		if (events->attached[i] == run)
 			return;
@@ -229,7 +230,8 @@ static __attribute__((noinline)) bool try_names(struct trace_events *events,
 	/* A damaged number is no field that an old kernel lacks. */
 	if (!read && named.present & subscriber->fields.numbers & ~event->present)
 		return false;
-	if (!read || !names_do_better(events, subscriber, marked, event->present, named.present)) {
+	if (!read || (marked && !named.present) ||
+	    !names_do_better(events, subscriber, marked, event->present, named.present)) {
 		if (marked)
 			subscriber->proven = event->present;
 		return marked;
@@ -334,5 +336,13 @@ bool trace_events_look_whole(struct trace_events *events, const struct trace_lin
 
 bool trace_events_saw_gpu(const struct trace_events *events)
 {
+	for (unsigned int i = 0; i < events->attached_count; i++) {
+		const struct driver_run *run = events->attached[i];
+		const struct source_health *health = run->state;
+
+		for (size_t source = 0; source < run->driver->source_count; source++)
+			if (run->driver->sources[source].incidental && health[source].last_ns)
+				return true;
+	}
 	return events->saw_gpu;
 }

@@ -50,15 +50,32 @@ static void write_machine(FILE *file, const struct snapshot *snapshot)
 			text_printable(safe, sizeof(safe), governor, false));
 }
 
+static void write_phone(FILE *file, const struct snapshot *snapshot)
+{
+	static const char *const lines[][2] = { { "Phone", "host" },
+						{ "Android", "android" },
+						{ "Linux", "kernel" } };
+	char safe[1024];
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+		if (snapshot_context(snapshot, lines[i][1]))
+			fprintf(file, "%s %s\n", lines[i][0],
+				text_printable(safe, sizeof(safe),
+					       snapshot_context(snapshot, lines[i][1]), false));
+}
+
 /* A driver can have more to say of an absent source than that it is absent. */
 static bool is_folded(const struct diagnosis *diagnosis, const struct source *source)
 {
-	return source->absent && (diagnosis->blind || !strcmp(source->code, "no-driver"));
+	return source->absent &&
+	       (diagnosis->blind || diagnosis->is_phone || !strcmp(source->code, "no-driver"));
 }
 
 static void write_absent(FILE *file, const struct diagnosis *diagnosis)
 {
-	const char *lead = diagnosis->blind ? "cannot look for" : "no driver here for";
+	const char *lead = diagnosis->blind    ? "cannot look for" :
+			   diagnosis->is_phone ? "not on this phone" :
+						 "no driver here for";
 	const struct snapshot *snapshot = &diagnosis->snapshot;
 	char names[1024] = "";
 
@@ -98,7 +115,7 @@ void doctor_write_text(FILE *file, const struct diagnosis *diagnosis)
 {
 	const struct snapshot *snapshot = &diagnosis->snapshot;
 
-	write_machine(file, snapshot);
+	(diagnosis->is_phone ? write_phone : write_machine)(file, snapshot);
 	fputs("\nKernel\n", file);
 	for (size_t i = 0; i < diagnosis->check_count; i++)
 		write_entry(file, &diagnosis->checks[i],

@@ -14,6 +14,7 @@ struct diagnosis {
 	struct source checks[MAX_CHECKS];
 	size_t check_count;
 	bool observable;
+	bool is_phone;
 	bool no_feed;
 	bool blind; /* the kernel's events could not be listed, so a driver may have gone unseen */
 };

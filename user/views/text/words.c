@@ -52,6 +52,7 @@ const char *words_metric(const struct metric *metric)
 		[METRIC_GPU_MEMORY] = "GPU memory",
 		[METRIC_PROCESS_MEMORY] = "process memory",
 		[METRIC_HARDWARE_COUNTER] = "GPU counter",
+		[METRIC_HARDWARE_MEAN] = "counter mean",
 		[METRIC_FLIPS] = "flips",
 		[METRIC_FLIP_INTERVAL] = "flip interval",
 		[METRIC_REFRESH_PERIOD] = "refresh period",
@@ -66,6 +67,8 @@ const char *words_metric(const struct metric *metric)
 		[METRIC_APP_FRAME_LATENCY] = "present to screen",
 		[METRIC_APP_FRAMES_DROPPED] = "dropped frames",
 		[METRIC_APP_LATE_FRAMES] = "late app frames",
+		[METRIC_APP_FRAME_WORK] = "work on a frame",
+		[METRIC_APP_JANKY_FRAMES] = "janky frames",
 		[METRIC_APP_PAUSES] = "pauses",
 		[METRIC_SOURCE_AGE] = "since last event",
 		[METRIC_ANOMALIES] = "anomalies",
@@ -194,6 +197,9 @@ struct quantity words_amount(enum metric_unit unit, double value)
 		return unit == UNIT_BYTES ? units_bytes(whole) : units_hertz(whole);
 	if (unit == UNIT_CELSIUS)
 		snprintf(quantity.text, sizeof(quantity.text), "%.1f C", (double)whole / 1000);
+	else if (unit == UNIT_MEAN)
+		snprintf(quantity.text, sizeof(quantity.text), "%.4g",
+			 (double)whole / (double)unit_scale(unit));
 	else
 		snprintf(quantity.text, sizeof(quantity.text), "%llu", whole);
 	return quantity;

@@ -53,7 +53,7 @@ json_t *mark_details(const struct mark *mark)
 void mark_attach_process(struct mark *mark, const struct labels *labels)
 {
 	const char *name = labels_get(labels, "app") ?: labels_get(labels, "comm");
-	static const char *const shared[] = { "run", "busy", "resident", "fault" };
+	static const char *const shared[] = { "run", "busy", "resident" };
 
 	mark->of_process = mark->pid[0];
 	for (size_t i = 0; mark->category && i < ARRAY_SIZE(shared); i++)

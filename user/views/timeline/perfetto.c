@@ -61,8 +61,24 @@ static int owning_pid(const struct mark *mark)
 	return mark->of_process ? (int)strtol(mark->pid, NULL, 10) : 0;
 }
 
+/* Older viewers ignore ranks and sort by name, so the names too put a GPU's engines first. */
+static void name_group(const struct mark *mark, char *name, size_t size)
+{
+	static const char display[] = "Display";
+
+	if (owning_pid(mark) > 0)
+		snprintf(name, size, "%s", mark->pid);
+	else if (!strncmp(mark->group, display, strlen(display)))
+		snprintf(name, size, "Screen%s", mark->group + strlen(display));
+	else
+		snprintf(name, size, "%s%s", mark->group,
+			 rows_rank(mark) < ENGINE_RANKS || strncmp(mark->group, "GPU", 3) != 0 ?
+				 "" :
+				 " state");
+}
+
 static void declare_group(struct timeline_writer *writer, const struct row *row,
-			  const struct mark *mark)
+			  const struct mark *mark, char *name)
 {
 	Pftrace__Process process = PFTRACE__PROCESS__INIT;
 	Pftrace__Track track = PFTRACE__TRACK__INIT;
@@ -75,7 +91,7 @@ static void declare_group(struct timeline_writer *writer, const struct row *row,
 	if (process.pid > 0)
 		track.process = &process;
 	else
-		track.name = (char *)mark->group;
+		track.name = name;
 	write_track(writer, &track);
 }
 
@@ -151,17 +167,18 @@ static void write_start(struct timeline_writer *writer, Pftrace__Event event,
 static void perfetto_write(struct timeline_writer *writer, const struct mark *mark)
 {
 	Pftrace__Event event = PFTRACE__EVENT__INIT;
+	char group[sizeof(mark->group) + 8];
 	struct row row;
 
-	if (!rows_place(&writer->rows, owning_pid(mark) > 0 ? mark->pid : mark->group, mark,
-			&row)) {
+	name_group(mark, group, sizeof(group));
+	if (!rows_place(&writer->rows, group, mark, &row)) {
 		writer->dropped++;
 		return;
 	}
 	if (!writer->written)
 		writer->id_base = (writer->origin_ns + mark->start_ns + 1) * 0x9e3779b97f4a7c15ULL;
 	if (row.new_group)
-		declare_group(writer, &row, mark);
+		declare_group(writer, &row, mark, group);
 	if (row.is_new)
 		declare_row(writer, &row, mark);
 	event.track = id_of(writer, ID_ROW, row.number);

@@ -61,10 +61,10 @@ void rows_title(const struct row *row, const struct mark *mark, char *out, size_
 
 int rows_rank(const struct mark *mark)
 {
-	static const char *const order[] = { "run",	   "busy", "resident",	 "work-period",
-					     "app-frame",  "wait", "preemption", "latency",
-					     "late-frame", "flip", "vblank",	 "stage",
-					     "fault" };
+	static const char *const order[] = { "run",	   "busy",    "resident",    "work-period",
+					     "app-frame",  "app-gpu", "app-latency", "wait",
+					     "preemption", "latency", "late-frame",  "flip",
+					     "vblank",	   "stage",   "fault" };
 	int rank = 0;
 
 	while (mark->category && rank < (int)ARRAY_SIZE(order) &&

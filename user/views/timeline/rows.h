@@ -29,4 +29,5 @@ void rows_free(struct rows *rows);
 void rows_title(const struct row *row, const struct mark *mark, char *out, size_t size);
 
 /* Rows are numbered as they first appear, so this is what keeps the engines on top. */
+#define ENGINE_RANKS 4
 int rows_rank(const struct mark *mark);

@@ -169,16 +169,15 @@ struct reading table_share(const struct process_table *table, enum metric_id met
 
 static struct reading read_uid_share(const struct process_table *table, const struct row *row)
 {
-	struct reading reading = table_share(table, METRIC_UID_BUSY, 0);
-	struct labels labels = { 0 };
-	const struct series *series;
+	u64 busy_ns = 0;
 
 	if (!*row->uid)
 		return (struct reading){ 0 };
-	labels_set(&labels, "gpu", row->gpu->name);
-	labels_set(&labels, "uid", row->uid);
-	series = snapshot_find(table->snapshot, METRIC_UID_BUSY, &labels);
-	return series ? table_share(table, METRIC_UID_BUSY, series->value) : reading;
+	snapshot_for_metric(series, table->snapshot, METRIC_UID_BUSY)
+		if (!strcmp(inventory_label(series, "uid"), row->uid) &&
+		    !strcmp(inventory_label(series, "gpu"), row->gpu->name))
+			busy_ns += series->value;
+	return table_share(table, METRIC_UID_BUSY, busy_ns);
 }
 
 static struct reading read_number(const struct column *column, const struct process_table *table,

@@ -7,6 +7,7 @@
 #include "util/text.h"
 #include "views/top/charts.h"
 #include "views/top/screens.h"
+#include "views/text/words.h"
 
 #define UID_METERS 4
 #define MAX_METERS (1 + INVENTORY_ENGINES + UID_METERS)
@@ -244,6 +245,9 @@ static void draw_state(struct pen pen, const struct page *page, const struct dev
 	for_gpu_series(series, page, total, METRIC_HARDWARE_COUNTER)
 		pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s/s",
 			 rate(page, METRIC_HARDWARE_COUNTER, series->value).text);
+	for_gpu_series(series, page, total, METRIC_HARDWARE_MEAN)
+		pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s",
+			 words_amount(UNIT_MEAN, (double)series->value).text);
 }
 
 static enum style meter_style(int number)
