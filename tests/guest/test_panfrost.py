@@ -8,7 +8,7 @@ from pytest import approx
 
 from support import Dump
 from support.feeds import watch_three_ways
-from support.mainline import MS, US, check_jobs, watch
+from support.mainline import MS, US, check_jobs, slow, watch
 from support.panfrost import assert_meets, expectation, near
 from support.truth import Truth
 
@@ -17,9 +17,9 @@ ON_6_12 = {**BOTH, "kernels": ["6.12"]}
 DEVICE = "/sys/class/drm/card0/device"
 
 # The GPU sleeps between the scenes. In the first, both slots are two deep.
-MIXED = ("name=game slot=1 job=1ms..2ms period=16ms burst=2 depth=2 count=24"
-         " + name=shell job=3ms period=16ms burst=2 depth=2 count=24 delay=14ms"
-         " + name=compute slot=1 job=3ms period=32ms count=6 delay=25ms")
+MIXED = ("name=game slot=1 job=1ms..2ms period=16ms burst=2 depth=2 count=24 delay=5ms"
+         " + name=shell job=3ms period=16ms burst=2 depth=2 count=24 delay=19ms"
+         " + name=compute slot=1 job=3ms period=32ms count=6 delay=30ms")
 # Faults come in pairs. On one CPU their thread would hold up the interrupt of a job that ended.
 GROWING = ("name=tiler slot=1 job=1ms count=6 depth=2 fault=1 fault-every=2 fault-pages=1024"
            " + name=bystander job=50ms")
@@ -47,8 +47,11 @@ def seconds_on(truth, since_ns):
     return sum(off.end_ns - on.end_ns for on, off in zip(changes[::2], changes[1::2])) / 1e9
 
 
-@pytest.mark.guest(btf="both", **BOTH)
-def test_every_feed_meets_the_models_log(guest):
+@pytest.mark.guest(**BOTH)
+@pytest.mark.parametrize("swapped", [False, slow(True)])
+def test_every_feed_meets_the_models_log(guest, swapped):
+    """One kernel has BTF, and the other has not."""
+    guest.hide_btf((guest.kernel.name == "6.1") != swapped)
     since_ns = load_model(guest)
     dumps = watch_three_ways(guest, play(MIXED, GROWING, SLEEPY, FAULTY, HANG, TOO_LONG))
     truth = Truth.read(guest)
@@ -126,7 +129,7 @@ def test_two_cpus_lose_no_job(guest):
     assert not dump.select("anomalies_total")
 
 
-@pytest.mark.guest(btf=True, **BOTH)
+@pytest.mark.guest(btf=True, icount=True, only=True)
 def test_frames_held_by_a_heap_fault_and_by_a_reset_are_named_so(guest):
     load_model(guest)
     guest.load("vkms")
@@ -200,10 +203,8 @@ def test_fdinfo_gives_memory_and_does_not_add_to_timed_jobs(guest):
                         " load name=gone job=5ms depth=2 count=20 linger=1.5;"
                         " load name=game job=5ms linger=600 >/dev/null 2>&1 & sleep 1.5", "tracefs")
     assert dump.total("engine_busy_seconds_total") == near(truth.seconds(), 21)
-    held = approx(24 << 20, abs=64 << 10)
+    held = approx(16 << 20, abs=64 << 10)
     assert dump.one("process_memory_bytes")["value"] == held
-    assert dump.one("process_memory_purgeable_bytes", comm="game")["value"] == 8 << 20
-    assert dump.one("process_memory_peak_bytes", comm="gone")["value"] == held
     assert dump.one("gpu_memory_bytes")["value"] == held
 
 

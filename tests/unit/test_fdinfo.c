@@ -78,6 +78,23 @@ static void a_file_without_statistics_is_no_client(void **state)
 	assert_false(usage_parse(text, &usage));
 }
 
+static void purgeable_memory_is_left_out(void **state)
+{
+	assert_int_equal(
+		parse("drm-resident-memory:\t60 MiB\ndrm-purgeable-memory:\t32 MiB\n").bytes,
+		28 << 20);
+}
+
+static void panthors_time_wraps_and_a_step_back_is_nothing(void **state)
+{
+	const u64 wrap_at_24_mhz = 768614336404;
+
+	assert_int_equal(usage_gain_ns(wrap_at_24_mhz - 100, 25), 125);
+	assert_int_equal(usage_gain_ns(500 * NS_PER_S, 25), 25);
+	assert_int_equal(usage_gain_ns(500 * NS_PER_S, 499 * NS_PER_S), 0);
+	assert_int_equal(usage_gain_ns(1000, 10), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -87,6 +104,8 @@ int main(void)
 		cmocka_unit_test(panthors_internal_buffers_count),
 		cmocka_unit_test(engines_past_the_limit_are_left_out),
 		cmocka_unit_test(a_file_without_statistics_is_no_client),
+		cmocka_unit_test(purgeable_memory_is_left_out),
+		cmocka_unit_test(panthors_time_wraps_and_a_step_back_is_nothing),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

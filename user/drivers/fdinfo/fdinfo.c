@@ -42,11 +42,10 @@ static void count_busy(struct driver_run *run, struct drm_file *file, const stru
 
 	for (unsigned int i = 0; i < usage->engine_count; i++) {
 		const struct engine_usage *used = &usage->engines[i];
-		u64 gained_ns = used->busy_ns - file->busy_ns[i];
+		u64 gained_ns = usage_gain_ns(file->busy_ns[i], used->busy_ns);
 		u32 engine;
 
-		/* A driver may step back for a while, and then catches up. */
-		if (used->busy_ns <= file->busy_ns[i])
+		if (!gained_ns)
 			continue;
 		file->busy_ns[i] = used->busy_ns;
 		if (!file->has_baseline || !rank_claim(m, file->gpu, RANK_FDINFO_BUSY))
@@ -64,21 +63,30 @@ static void count_busy(struct driver_run *run, struct drm_file *file, const stru
 	file->has_baseline |= usage->engine_count > 0;
 }
 
-static void publish_memory(struct driver_run *run, u32 pid, u32 gpu, u64 now_ns)
+/* The GPU's total is the sum of its clients', in which a shared buffer counts for each. */
+static void publish_memory(struct driver_run *run, const struct drm_file *changed, u32 pid,
+			   u64 now_ns)
 {
 	const struct drm_files *files = run->private;
 	struct fdinfo_state *state = run->state;
-	u64 bytes = 0, key;
+	u64 bytes = 0, total_bytes = 0, key;
+	struct model *m = run->model;
 
-	for (unsigned int i = 0; i < files->count; i++)
-		if (files->files[i].pid == pid && files->files[i].gpu == gpu)
-			bytes += files->files[i].bytes;
+	for (const struct drm_file *file = files->files; file < files->files + files->count;
+	     file++) {
+		if (file->gpu != changed->gpu)
+			continue;
+		total_bytes += file->bytes;
+		bytes += file->pid == pid ? file->bytes : 0;
+	}
+	key = series_key(METRIC_GPU_MEMORY | METRIC_ESTIMATE, changed->gpu, PROCESS_NONE, 0);
+	if (changed->tells_total && !side_find(m, key & ~(u64)METRIC_ESTIMATE))
+		memory_tell(m, cell_number(m, key), RANK_FDINFO_MEMORY, total_bytes, now_ns);
 	/* A process whose rows are gone must not get new ones just to hold a 0. */
-	if (!bytes && !side_find(run->model, process_key(pid)))
+	if (!bytes && !side_find(m, process_key(pid)))
 		return;
-	key = series_key(METRIC_PROCESS_MEMORY, gpu, process_of(run->model, pid), 0);
-	if (memory_tell(run->model, cell_number(run->model, key), RANK_FDINFO_MEMORY, bytes,
-			now_ns))
+	key = series_key(METRIC_PROCESS_MEMORY, changed->gpu, process_of(m, pid), 0);
+	if (memory_tell(m, cell_number(m, key), RANK_FDINFO_MEMORY, bytes, now_ns))
 		state->health[FDINFO_MEMORY].last_ns = now_ns;
 }
 
@@ -92,9 +100,9 @@ static void count_memory(struct driver_run *run, struct drm_file *file, const st
 	file->bytes = usage->bytes;
 	file->has_bytes = true;
 	file->former_pid = 0;
-	publish_memory(run, file->pid, file->gpu, now_ns);
+	publish_memory(run, file, file->pid, now_ns);
 	if (former_pid)
-		publish_memory(run, former_pid, file->gpu, now_ns);
+		publish_memory(run, file, former_pid, now_ns);
 }
 
 /* What a client did after its last reading is lost with the file, so busy time is an estimate. */
@@ -113,7 +121,7 @@ static void read_files(struct driver_run *run, u64 now_ns)
 		}
 		files->files[i] = files->files[--files->count];
 		if (closed.has_bytes)
-			publish_memory(run, closed.pid, closed.gpu, now_ns);
+			publish_memory(run, &closed, closed.pid, now_ns);
 	}
 }
 
@@ -207,8 +215,18 @@ static void fdinfo_explain(const struct driver_run *run, unsigned int number, st
 			       "a trace cannot hold what /proc says");
 	else if (source->absent)
 		source_explain(source, "no-driver", "", "no GPU here has a mainline DRM driver");
+	else if (source->state == SOURCE_ACTIVE && number == FDINFO_JOBS &&
+		 kernel_find_gpu(run->kernel, "panfrost"))
+		source_explain(
+			source, "counts-waits", "sched.jobs has the true figure",
+			"busy time is too high: Panfrost also counts a job's wait behind the one before");
 	else if (source->state != SOURCE_SILENT)
 		return;
+	else if (!files->count && files->saw_mute)
+		source_explain(source, "old-kernel",
+			       kernel_find_gpu(run->kernel, "panfrost") ? "use Linux 6.7 or later" :
+									  "",
+			       "this driver's files have no usage statistics");
 	else if (!files->count)
 		source_explain(
 			source, "no-clients",

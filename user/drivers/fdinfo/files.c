@@ -116,10 +116,15 @@ static void search_process(const struct search *search, u32 pid)
 			continue;
 		fd = (int)strtol(entry->d_name, NULL, 10);
 		gpu = gpu_of_node(search->run->kernel, target + sizeof(prefix) - 1);
-		if (gpu && read_usage(pid, fd, &usage))
-			follow(search, (struct drm_file){ usage.client_id, .pid = pid, .fd = fd,
-							  .gpu = devices_gpu_number(
-								  search->run->model, gpu) });
+		if (!gpu)
+			continue;
+		if (read_usage(pid, fd, &usage))
+			follow(search, (struct drm_file){
+					       usage.client_id, .pid = pid, .fd = fd,
+					       .gpu = devices_gpu_number(search->run->model, gpu),
+					       .tells_total = strcmp(gpu->driver, "msm") != 0 });
+		else if (files_exist("/proc/%u/fdinfo/%d", pid, fd))
+			search->files->saw_mute = true;
 	}
 	if (folder)
 		closedir(folder);

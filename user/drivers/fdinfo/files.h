@@ -19,6 +19,7 @@ struct drm_file {
 	u32 gpu;
 	bool has_baseline;
 	bool has_bytes;
+	bool tells_total; /* its driver has no event for the GPU's memory */
 };
 
 struct drm_files {
@@ -26,6 +27,7 @@ struct drm_files {
 	unsigned int count;
 	u64 refused;
 	bool swept;
+	bool saw_mute;		/* a GPU's file whose text has no usage statistics */
 	u64 last_old_client_id; /* ids only grow, so a later one was opened while we watched */
 	struct {
 		u32 pid;

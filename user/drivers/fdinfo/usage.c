@@ -17,7 +17,8 @@ enum memory_key {
 struct memory_sums {
 	u64 bytes[MEMORY_KEYS];
 	bool seen[MEMORY_KEYS];
-	u64 internal_bytes; /* what Panthor holds for the client, outside any buffer handle */
+	u64 purgeable_bytes; /* a cache of the client's, which the kernel may take back */
+	u64 internal_bytes;  /* what Panthor holds for the client, outside any buffer handle */
 };
 
 /* What follows the prefix, or NULL. */
@@ -44,6 +45,8 @@ static void read_memory(struct memory_sums *sums, const char *key, const char *v
 
 	if (!strcmp(key, "panthor-resident-memory"))
 		sums->internal_bytes += read_bytes(value);
+	if (after(key, "drm-purgeable-"))
+		sums->purgeable_bytes += read_bytes(value);
 	for (int i = 0; i < MEMORY_KEYS && !after(key, "drm-total-cycles-"); i++) {
 		if (after(key, prefixes[i])) {
 			sums->bytes[i] += read_bytes(value);
@@ -93,5 +96,28 @@ bool usage_parse(char *text, struct usage *usage)
 			usage->has_bytes = true;
 		}
 	}
+	usage->bytes -= sums.purgeable_bytes < usage->bytes ? sums.purgeable_bytes : usage->bytes;
 	return has_client;
+}
+
+/*
+ * Panthor multiplies its timer's ticks by 10^9 in 64 bits, so its count returns to 0 at 2^64 over
+ * the timer's rate. At an unknown rate, the part before that is lost.
+ */
+u64 usage_gain_ns(u64 before_ns, u64 now_ns)
+{
+	static const u64 kilohertz[] = { 1000000, 100000, 62500, 54000, 50000, 38400,
+					 26000,	  25000,  24000, 19200, 13000 };
+
+	if (now_ns >= before_ns)
+		return now_ns - before_ns;
+	if (before_ns < 10 * NS_PER_S || now_ns > before_ns / 2)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(kilohertz); i++) {
+		u64 limit_ns = ~0ULL / (kilohertz[i] * 1000);
+
+		if (limit_ns >= before_ns && limit_ns - before_ns < 2 * NS_PER_S)
+			return limit_ns - before_ns + now_ns;
+	}
+	return now_ns;
 }
