@@ -215,3 +215,20 @@ def test_a_panfrost_without_fdinfo_is_not_blamed_on_the_user(guest):
     for name in "fdinfo.jobs", "fdinfo.memory":
         assert dump.source(name).get("code") in ("old-kernel", "superseded")
     assert "no usage statistics" in dump.source("fdinfo.memory")["why"]
+
+
+@pytest.mark.slow
+@pytest.mark.guest(btf=False, **ON_6_12)
+def test_fdinfo_alone_owns_up_to_counting_the_wait_in_next(guest):
+    load_model(guest)
+    events = "/sys/kernel/tracing/events/gpu_scheduler"
+    guest.run(f"echo 1 >{DEVICE}/profiling; mount -t tmpfs none {events}")
+    try:
+        done = guest.run("/tmp/gpusim load job=4ms period=40ms burst=2 depth=2 for=9999"
+                         " >/dev/null 2>&1 & sleep 0.1; gpu-top hist --json --feed tracefs -d 1")
+    finally:
+        guest.run(f"umount {events}")
+    dump = Dump.parse(done.stdout)
+    busy = dump.one("gpu_busy_seconds_total")
+    assert busy["estimate"] and busy["value"] == approx(25 * (4 + 8) * MS, rel=0.05)
+    assert dump.source("fdinfo.jobs")["code"] == "counts-waits"

@@ -60,3 +60,9 @@ def test_faults_without_their_ends_are_not_passed_off_as_none(gpu_top, shared):
     dump = gpu_top.hist("-", input=without(capture(shared, "6.12-mixed")[0], "dma_map_sg"))
     assert not dump.select("page_faults_total")
     assert "no event that tells their ends" in dump.source("panfrost.faults")["why"]
+
+
+def test_a_hang_has_its_owner_where_the_slots_are_guessed(gpu_top, shared):
+    dump = gpu_top.hist("-", input=without(capture(shared, "6.12-hang")[0], "dma_fence_init"))
+    assert dump.total("gpu_resets_total") == 1
+    assert dump.total("job_failures_total") == dump.total("job_failures_total", comm="hanger") == 1

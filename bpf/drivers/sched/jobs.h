@@ -253,9 +253,9 @@ MODEL_FN void sched_account(struct model *m, struct sched_state *state, const st
 MODEL_FN void sched_note_task(struct model *m, struct sched_state *state,
 			      const struct sched_job *job, u32 task, u64 now_ns)
 {
-	if (likely(task == state->job_thread) || (job && !job->fenced))
+	if (likely(task == state->job_thread) || (job && job->kind == RING_IGNORED))
 		return;
-	if (task == state->reset.task || (job && state->job_thread))
+	if (task == state->reset.task || (job && job->fenced && state->job_thread))
 		ONCE(reset_notice, m, state, task, now_ns);
 	if (task != state->reset.task && (!job || task != job->worker))
 		state->job_thread = task;

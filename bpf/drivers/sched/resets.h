@@ -18,6 +18,11 @@ MODEL_FN void reset_begin(struct model *m, struct sched_state *state, u32 slot, 
 	state->reset = (struct panfrost_reset){ side_now(m), .task = task, .slot = slot };
 	state->health[SCHED_JOBS].last_ns = state->reset.timeout_ns;
 	counter_add(m, series_key(METRIC_GPU_RESETS, gpu, PROCESS_NONE, 0), 1);
+	/* Where no fence names the slots, the job that hung is the first that the reset ends. */
+	if (!state->saw_timeline && (state->saw_unnamed_slot || state->guesses.guessing_slots)) {
+		state->failing_task = task;
+		return;
+	}
 	if (!engine)
 		engine = engine_number(m, gpu, state->slot_names[bounded(slot, 4)], ENGINE_RING);
 	if (engine)
