@@ -287,14 +287,14 @@ def test_an_autosuspend_that_only_sets_its_timer_is_no_power_down(gpu_top):
 def test_a_timeout_fails_one_job_cancels_the_next_and_preempts_the_other_slots(gpu_top):
     reset = ("kworker/u4:2", 31)
     trace = Trace().job(0, 1, 2, ring="pan_js", timeline=True)
-    trace.job(10, 11, None, ring="pan_js", timeline=True, fence=0xa)
-    trace.job(10, 12, None, ring="pan_js", timeline=True, fence=0xb, in_flight=2)
+    trace.job(10, 11, None, ring="pan_js", timeline=True, fence=0xa0)
+    trace.job(10, 12, None, ring="pan_js", timeline=True, fence=0xb0, in_flight=2)
     trace.job(500, 505, 530, SHELL, ring="pan_js", timeline=True, slot=1)
     for ms, text in ((515, "console: panfrost ff9a0000.gpu: gpu sched timeout, js=0, config=0x0"),
                      (525, "console: panfrost ff9a0000.gpu: Soft-stop failed"),
                      (526, "dma_fence_init: driver=panfrost timeline=panfrost-js-1 context=2"),
-                     (527, "drm_sched_process_job: fence=000000000000000a signaled"),
-                     (527, "drm_sched_process_job: fence=000000000000000b signaled")):
+                     (527, "drm_sched_process_job: fence=00000000000000a0 signaled"),
+                     (527, "drm_sched_process_job: fence=00000000000000b0 signaled")):
         trace.event(ms, text, reset)
     dump = trace.read(gpu_top)
     assert milliseconds(dump, "job_run_seconds", pid=437) == (2, 1 + 514)
