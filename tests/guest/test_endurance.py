@@ -59,7 +59,7 @@ def test_a_flood_from_two_cpus_is_counted_exactly(racing_guest, events):
             seen[tuple(map(series["labels"].get, ("gpu", "engine", "pid")))] += series["count"]
     assert sum(bool(interval.count("job_run_seconds")) for interval in intervals) > 10
     assert seen == true and true.total() == events // 2
-    assert sum(interval.total("anomalies_total") for interval in intervals) == 0
+    assert not any(interval.anomalies() for interval in intervals)
     assert sum(one.total("engine_busy_seconds_total") for one in intervals) == pytest.approx(
         sum(one.total("job_run_seconds") for one in intervals), abs=1e-6)
 

@@ -39,7 +39,7 @@ def check_runs(dump, truth, engines):
         assert (series["labels"]["comm"], series["count"]) == (name, len(runs))
         assert series["sum"] == close_to([run.seconds for run in runs])
     assert dump.total("gpu_busy_seconds_total") == approx(truth.busy_seconds(), rel=0.01)
-    assert not dump.select("anomalies_total")
+    assert not dump.anomalies()
 
 
 def check_latencies(dump, truth, waits=True):
@@ -78,7 +78,7 @@ def test_csf_gives_residency_and_never_busy_time(guest, module):
         assert dump.total("job_failures_total", comm="compute") == 2
         assert dump.total("job_failures_total", comm="stuck") == 1
         assert dump.total("page_faults_total", fault="grow") == len(truth.select("fault")) == 4
-        assert not dump.select("anomalies_total")
+        assert not dump.anomalies()
         if module == "gpusim_csf":
             assert dump.total("power_ups_total", domain="mcu") == power_ups(truth)
             for uid in 0, 1000, 2000:

@@ -40,6 +40,11 @@ class Dump(dict):
         """The values that one label takes."""
         return {series["labels"].get(key) for series in self.select(name, **labels)}
 
+    def anomalies(self):
+        """Without the programs that the kernel skipped, which it may do in any live test."""
+        return [series for series in self.select("anomalies_total")
+                if series["labels"]["anomaly"] != "skipped-by-kernel"]
+
     def source(self, name):
         found = [source for source in self["sources"] if source["name"] == name]
         assert found, f"no source {name} in {self['sources']}"

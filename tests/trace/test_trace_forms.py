@@ -122,7 +122,7 @@ def test_trace_dat_gives_its_runs(gpu_top, shared, tmp_path):
         assert set(dump.labels("job_run_seconds", "pid")) == {"756", "757", "758"}
 
 
-@pytest.mark.parametrize("flags", [[], ["-l"], ["-t"]])
+@pytest.mark.parametrize("flags", [[], ["-l"], ["-t"], ["-R"]])
 def test_so_does_its_report(gpu_top, shared, flags):
     report = subprocess.check_output(["trace-cmd", "report", *flags, "-i",
                                       shared / "traces/kbase/r51/mixed-ktrace-2.dat"])

@@ -3,7 +3,7 @@
 
 SIM_CLIENT := tools/sim/client/gpusim
 SIM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/sim/client/*.c))
-GUEST_PROGRAMS += $(SIM_CLIENT)
+GUEST_PROGRAMS += $(SIM_CLIENT) tools/sim/outlive
 
 $(BUILD)/$(SIM_CLIENT): $(SIM_OBJECTS)
 

@@ -41,7 +41,12 @@ static bool filter_matches(const struct filter *filter, const struct snapshot *s
 	return !by_process && !filter->gpu;
 }
 
-/* Filters what was observed, and makes of it what was asked for. */
+static bool is_reshaped(const struct hist *hist)
+{
+	return hist->result.by || hist->result.metrics.any;
+}
+
+/* Filters what was observed, and makes of it what was asked for: a copy, if it is reshaped. */
 static int shape(struct hist *hist, struct snapshot *observed, struct snapshot *shaped)
 {
 	int error = session_describe(&hist->session, observed);
@@ -49,8 +54,9 @@ static int shape(struct hist *hist, struct snapshot *observed, struct snapshot *
 	error = error ? error : snapshot_add_labels(observed, hist->labels);
 	hist->filter_matched |= filter_matches(&hist->filter, observed);
 	filter_apply(&hist->filter, observed);
-	error = error ? error : snapshot_merge(shaped, observed);
-	error = error ? error : group_by(shaped, hist->result.by);
+	if (!error)
+		error = is_reshaped(hist) ? group_copy(shaped, observed, hist->result.by) :
+					    snapshot_absorb(shaped, observed);
 	result_select(&hist->result, shaped);
 	snapshot_sort(shaped);
 	return error;
@@ -88,7 +94,7 @@ static int write_result(struct hist *hist, struct snapshot *observed)
 	} else if (!error && hist->format == FORMAT_HTML) {
 		error = report_write_hist(file, &shaped, hist->heat);
 	} else if (!error) {
-		error = write_text(hist, observed, &shaped);
+		error = write_text(hist, is_reshaped(hist) ? observed : &shaped, &shaped);
 	}
 	hist->written++;
 	snapshot_clear(&shaped);
@@ -138,7 +144,7 @@ static int gather(struct hist *hist, struct watch *watch)
 			error = take_interval(hist, watch, &snapshot);
 	} while (more && !error);
 	if (!error && !is_stream(hist)) {
-		error = watch_total(watch, &snapshot);
+		error = watch_last_total(watch, &snapshot);
 		error = error ? error : write_result(hist, &snapshot);
 	}
 	snapshot_clear(&snapshot);

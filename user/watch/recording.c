@@ -10,7 +10,7 @@
 #include "watch/recording_text.h"
 #include "observer/subscribers.h"
 #include "feeds/text/notes.h"
-#include "feeds/tracefs/buffer.h"
+#include "feeds/tracefs/reload.h"
 
 #define RESCAN_NS (2 * NS_PER_S)
 #define TIME_NOTE_EVERY_NS (250 * NS_PER_MS)
@@ -19,6 +19,7 @@ struct recording {
 	struct watch watch;
 	struct kernel kernel;
 	struct tracefs_buffer *buffer;
+	struct tracefs_reload reload;
 	struct output *output;
 	int pipe_fd;
 	u64 start_ns; /* these are on the buffer's clock */
@@ -146,6 +147,12 @@ static int recording_run(struct watch *watch, u64 until_ns, int wake_fd)
 			return PROGRESS_REACHED;
 		if (woken)
 			return PROGRESS_WOKEN;
+		if (tracefs_reload_noticed(&recording->reload, recording->buffer,
+					   &recording->kernel)) {
+			memset(recording->taken_up, 0, sizeof(recording->taken_up));
+			drivers_survey(&recording->kernel);
+			take_up_drivers(recording);
+		}
 		if (recording->now_ns >= recording->rescan_ns)
 			rescan(recording);
 		woken = tracefs_buffer_pause(end_ns - recording->now_ns,
@@ -199,6 +206,7 @@ static void recording_close(struct watch *watch)
 	if (recording->pipe_fd >= 0)
 		close(recording->pipe_fd);
 	tracefs_buffer_close(recording->buffer);
+	tracefs_reload_free(&recording->reload);
 	recording_text_free(&recording->text);
 	free(recording);
 }

@@ -29,6 +29,11 @@ MODEL_FN void kbase_on_fault_served(struct model *m, struct kbase_state *kbase, 
 	since_ns = later_of(gpu->faults[space].since_ns, kbase->fault_since_ns[space]);
 	if (now_ns - since_ns > KBASE_LONGEST_FAULT_NS)
 		since_ns = 0;
+	/* The kernel skips a kprobe that interrupts another BPF program, and may not count that. */
+	if (since_ns)
+		kbase->saw_fault_begin = true;
+	else if (kbase->saw_fault_begin)
+		note_anomaly(&kbase->health[KBASE_FAULTS], ANOMALY_UNPAIRED);
 	if (since_ns && gpu->faults[space].owner)
 		process = owner_process(m, gpu->faults[space].owner);
 	gpu->faults[space] = (struct kbase_fault){ 0 };

@@ -116,6 +116,7 @@ struct kbase_state {
 	struct kbase_gpu gpus[KBASE_GPUS];
 	/* Faults whose GPU is not known, for want of BTF. */
 	u64 fault_since_ns[KBASE_ADDRESS_SPACES];
+	u64 saw_fault_begin;
 	struct kbase_atom atoms[KBASE_ATOMS];
 };
 

@@ -17,6 +17,9 @@ the result is that of all jobs together. It keeps the latest value of each gauge
 and the context that all dumps share. Their order makes no difference. It needs
 no privileges and no GPU.
 
+Each device has pids of its own, so a sum of many grows with each. *--by name*
+groups every file before it is added, and keeps the result small.
+
 # OPTIONS
 
 @OPTIONS@

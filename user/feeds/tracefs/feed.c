@@ -8,7 +8,8 @@
 #include "observer/subscribers.h"
 #include "feeds/tracefs/decode.h"
 #include "feeds/tracefs/feed.h"
-#include "feeds/tracefs/pages.h"
+#include "feeds/tracefs/names.h"
+#include "feeds/tracefs/reload.h"
 #include "util/clock.h"
 
 #define MAX_DRIFT_NS NS_PER_MS
@@ -27,6 +28,9 @@ struct tracefs_feed {
 	struct observer *observer;
 	struct tracefs_buffer *buffer;
 	struct tracefs_pages *pages;
+	struct tracefs_reload reload;
+	struct tracefs_names names;
+	u32 served[MAX_DRIVERS]; /* a bit for each source that has had events */
 	char events_folder[PATH_MAX / 2];
 	u64 now_ns;
 	u64 offset_ns; /* from the buffer's clock to the monotonic one; it wraps */
@@ -90,7 +94,8 @@ static const struct event_def *find_lack(struct tracefs_feed *tracefs, const str
 	return NULL;
 }
 
-static void attach_source(struct tracefs_feed *tracefs, struct driver_run *run, unsigned int source)
+/* Returns whether it gets events. */
+static bool attach_source(struct tracefs_feed *tracefs, struct driver_run *run, unsigned int source)
 {
 	const struct driver *driver = run->driver;
 	const struct event_def *lack = find_lack(tracefs, driver, source);
@@ -113,13 +118,14 @@ static void attach_source(struct tracefs_feed *tracefs, struct driver_run *run, 
 				       "look for the kernel's reason in dmesg",
 				       "cannot turn on the event %s/%s: %s", def->system, def->name,
 				       strerror(-error));
-			return;
+			return false;
 		}
 	}
 	if (request.count)
 		observer_source_attached(tracefs->observer, run, source);
 	else if (lack || first)
 		observer_source_lacks_event(run, lack ?: first);
+	return request.count;
 }
 
 static int take_up_drivers(struct tracefs_feed *tracefs)
@@ -135,9 +141,55 @@ static int take_up_drivers(struct tracefs_feed *tracefs)
 		if (error)
 			return error;
 		for (unsigned int source = 0; source < run->driver->source_count; source++)
-			attach_source(tracefs, run, source);
+			tracefs->served[i] |= attach_source(tracefs, run, source) << source;
 	}
 	return 0;
+}
+
+static void unsubscribe_all(struct tracefs_feed *tracefs)
+{
+	for (unsigned int i = 0; i < ID_BUCKETS; i++) {
+		while (tracefs->by_id[i]) {
+			struct subscription *first = tracefs->by_id[i];
+
+			tracefs->by_id[i] = first->next;
+			free(first);
+		}
+	}
+}
+
+/* It was watched all along, so its rates go on dividing by the whole time. */
+static void attach_again(struct tracefs_feed *tracefs, struct driver_run *run, unsigned int number)
+{
+	struct source *source = &run->sources[number];
+
+	if (source->state == SOURCE_MISSING)
+		source->code[0] = source->why[0] = source->remedy[0] = '\0';
+	source->state = SOURCE_SILENT;
+	if (attach_source(tracefs, run, number))
+		return;
+	source->state = SOURCE_MISSING;
+	source_explain(source, "unloaded", "load the driver again", "its driver was unloaded");
+}
+
+/* A module that comes back has new numbers for its events, and may be another build. */
+static void mind_reload(struct tracefs_feed *tracefs)
+{
+	struct driver_run *run;
+
+	if (!tracefs_reload_noticed(&tracefs->reload, tracefs->buffer,
+				    observer_kernel(tracefs->observer)))
+		return;
+	unsubscribe_all(tracefs);
+	observer_gap(tracefs->observer, tracefs->now_ns);
+	for (unsigned int i = 0; (run = observer_driver(tracefs->observer, i)); i++) {
+		for (unsigned int n = 0; run->state && n < run->driver->source_count; n++) {
+			if (tracefs->served[i] >> n & 1)
+				attach_again(tracefs, run, n);
+			else if (run->sources[n].state == SOURCE_MISSING)
+				tracefs->served[i] |= attach_source(tracefs, run, n) << n;
+		}
+	}
 }
 
 static void deliver(struct tracefs_feed *tracefs, const struct page_record *record)
@@ -160,6 +212,7 @@ static void deliver(struct tracefs_feed *tracefs, const struct page_record *reco
 			subscriber_pass_ending(at->def, at->pattern_match, &event);
 		observer_event(tracefs->observer, at->run, at->def, &event, tracefs->now_ns);
 	}
+	tracefs_names_see(&tracefs->names, tracefs->observer, id, record);
 }
 
 static void note_loss(struct tracefs_feed *tracefs, u64 count)
@@ -217,6 +270,7 @@ static int tracefs_run(struct feed *feed, u64 until_ns, int wake_fd)
 	while (!tracefs->stopped) {
 		u64 count = drain(tracefs, until_ns);
 
+		mind_reload(tracefs);
 		if (tracefs->now_ns >= until_ns)
 			return PROGRESS_REACHED;
 		if (woken)
@@ -249,14 +303,8 @@ static void tracefs_close(struct feed *feed)
 {
 	struct tracefs_feed *tracefs = (struct tracefs_feed *)feed;
 
-	for (unsigned int i = 0; i < ID_BUCKETS; i++) {
-		while (tracefs->by_id[i]) {
-			struct subscription *first = tracefs->by_id[i];
-
-			tracefs->by_id[i] = first->next;
-			free(first);
-		}
-	}
+	unsubscribe_all(tracefs);
+	tracefs_reload_free(&tracefs->reload);
 	tracefs_pages_close(tracefs->pages);
 	tracefs_buffer_close(tracefs->buffer);
 	free(tracefs);
@@ -277,6 +325,7 @@ static int start(struct tracefs_feed *tracefs)
 	snprintf(tracefs->events_folder, sizeof(tracefs->events_folder), "%s/events",
 		 kernel->tracefs);
 	error = observer_start(observer, tracefs->feed.name, NULL) ?: take_up_drivers(tracefs);
+	tracefs_names_start(&tracefs->names, tracefs->buffer, tracefs->events_folder);
 	tracefs->now_ns = read_clock_ns(tracefs);
 	return error ?: tracefs_buffer_start(tracefs->buffer);
 }
