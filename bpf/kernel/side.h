@@ -11,6 +11,7 @@
 
 #include "model/account.h"
 #include "model/event.h"
+#include "model/flight.h"
 #include "model/tables.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
@@ -31,6 +32,13 @@ struct {
 	__uint(key_size, sizeof(u32));
 	__uint(value_size, sizeof(struct histogram_cell));
 } histograms SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__uint(key_size, sizeof(u32));
+	__uint(value_size, sizeof(struct span));
+} flight SEC(".maps");
 
 /* From a key to the number of its entry. */
 struct {
@@ -77,6 +85,11 @@ SIDE_FN u64 side_now(struct model *m)
 SIDE_FN struct histogram_cell *side_histogram(struct model *m, u32 number)
 {
 	return bpf_map_lookup_elem(&histograms, &number);
+}
+
+SIDE_FN struct span *side_flight(struct model *m, u32 number)
+{
+	return bpf_map_lookup_elem(&flight, &number);
 }
 
 SIDE_FN u32 side_find(struct model *m, u64 key)
@@ -158,13 +171,23 @@ SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE])
 		bpf_get_current_comm(comm, COMM_SIZE);
 }
 
+__noinline int keep_in_flight(u64 key, u64 start_ns, u64 end_ns, u64 value)
+{
+	return flight_keep(MODEL, key, start_ns, end_ns, value);
+}
+
 /* Spans wait for the loader's next look, unless the ring is filling: a wake-up costs an IPI. */
 SIDE_FN void side_emit(struct model *m, const void *record, u32 size)
 {
-	bool urgent = !KEY_METRIC(*(const u64 *)record) ||
-		      bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) >
-			      bpf_ringbuf_query(&records, BPF_RB_RING_SIZE) / 4;
+	const struct span *span = record;
+	bool urgent;
 
+	if (size == sizeof(*span) && KEY_METRIC(span->key) &&
+	    keep_in_flight(span->key, span->start_ns, span->end_ns, span->value))
+		return;
+	urgent =
+		!KEY_METRIC(span->key) || bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) >
+						  bpf_ringbuf_query(&records, BPF_RB_RING_SIZE) / 4;
 	if (bpf_ringbuf_output(&records, (void *)record, size,
 			       urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
 		atomic_add(&store.dropped_records, 1);

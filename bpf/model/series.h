@@ -103,7 +103,8 @@ MODEL_FN void clock_add(struct model *m, u64 key, u64 elapsed_ns)
 
 MODEL_FN u64 bucket_in(const u32 *steps, u32 range, u64 ns)
 {
-	u32 carried = (u32)ns + steps[in_register(ns >> BUCKET_SHIFT(range))];
+	/* If clang keeps `ns` on the stack, the verifier forgets that it was compared. */
+	u32 carried = (u32)ns + steps[bounded(ns >> BUCKET_SHIFT(range), BUCKET_STEPS)];
 
 	return in_register(carried >> BUCKET_SHIFT(range));
 }

@@ -36,6 +36,9 @@ SIDE_FN u64 side_now(struct model *m);
 /* NULL only for a number out of range. */
 SIDE_FN struct histogram_cell *side_histogram(struct model *m, u32 number);
 
+/* An entry of model/flight.h. The last one is NULL unless a recorder is armed. */
+SIDE_FN struct span *side_flight(struct model *m, u32 number);
+
 /* The number of the entry with this key, or 0. */
 SIDE_FN u32 side_find(struct model *m, u64 key);
 
@@ -55,6 +58,7 @@ SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE]);
 /*
  * Sends user space a record of a constant size: a span, or a struct that starts with the u64
  * DRIVER_RECORD(tag), for the driver with that `record_tag`. A drop is counted.
+ * While a recorder is armed, a span goes to the flight ring instead.
  */
 SIDE_FN void side_emit(struct model *m, const void *record, u32 size);
 

@@ -39,7 +39,7 @@ def lend_dpkg_and_openssl(guest):
         ln -s {tree}/lib/ld-linux* {tree}/lib/{arch.triplet} /lib
         ln -s {tree}/usr/lib/{arch.triplet} /usr/lib
         ln -s {tree}/usr/bin/dpkg* {tree}/usr/bin/openssl {tree}/bin/tar /usr/bin
-        ln -sf {tree}/sbin/ldconfig {tree}/sbin/start-stop-daemon /sbin""")
+        ln -sf {tree}/sbin/start-stop-daemon /sbin; : >/sbin/ldconfig; chmod +x /sbin/ldconfig""")
 
 
 def test_the_package_installs_and_pushes_over_https(guest):

@@ -68,8 +68,10 @@ def test_on_late_frame_keeps_the_stutter_and_its_cause(guest):
     done = guest.run(f"cat {kms} >/dev/null; {WATCH} --on-late-frame --around 500ms -- "
                      f"{kms} name=game job=4ms frames=120 + hog=20ms + frames=120")
     marks = written(guest)
-    (late,), (hog,) = marks.select("late-frame"), marks.select("run", name="hog")
-    assert late.name == "late frame: gpu, other-process" and "late frames: 1" in done.stderr
+    (late,) = [mark for mark in marks.select("late-frame") if mark.group.startswith("Display")]
+    (hog,) = marks.select("run", name="hog")
+    assert late.name == "late frame: gpu, other-process (hog)"
+    assert f"late frames: {len(marks.select('late-frame'))}" in done.stderr
     assert late.start_ns < hog.start_ns < hog.end_ns < late.end_ns
     assert len(marks.select("flip")) == approx(30 + 30 + 1, abs=1)
     assert len(marks.select("run", name="game")) == approx(30 + 30 + 1, abs=1)
@@ -93,16 +95,17 @@ def test_what_is_written_and_what_is_dropped_add_up(guest):
     marks = Timeline((guest.scratch / "gpu.trace").read_text())
     dropped = marks.about["dropped_events"]
     assert dropped and len(marks.select("run")) + dropped == runs_fired(done)
+    assert f"{dropped} events were dropped" in done.stderr
 
 
 @pytest.mark.guest(icount=True, only=True)
-def test_what_a_full_ring_drops_is_counted(guest):
+def test_on_late_frame_takes_nothing_from_the_kernel_while_it_waits(guest):
+    """The flood would overrun a reader that followed it."""
     guest.load("vkms")
     guest.load("gpusim_plain")
     done = guest.run(f"{WATCH} --on-late-frame -- {FLOOD}")
-    dropped = written(guest).about["dropped_events"]
-    assert dropped == approx(runs_fired(done) - RING_SPANS, abs=2)
-    assert f"{dropped} events were dropped" in done.stderr
+    marks = written(guest)
+    assert runs_fired(done) > RING_SPANS and (marks.marks, marks.about["dropped_events"]) == ([], 0)
 
 
 @pytest.mark.slow

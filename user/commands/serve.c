@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands/command.h"
+#include "commands/recorder_flags.h"
 #include "serve/collector.h"
+#include "serve/ration.h"
 
 #define DEFAULT_INTERVAL_NS (30 * NS_PER_S)
 #define SHORTEST_INTERVAL_NS (10 * NS_PER_MS)
 #define DEFAULT_SPOOL_BYTES (64 << 20)
+#define DEFAULT_HITCH_BYTES (32 << 20)
 #define MAX_OWN_LABELS 12
 
 static const char *flag_by(const char *text, void *target)
@@ -80,6 +82,24 @@ static int check_labels(json_t *labels)
 	return 0;
 }
 
+static int check_hitches(const struct serve_options *options)
+{
+	const struct hitch_options *hitches = &options->hitches;
+
+	if (!hitches->path &&
+	    (hitches->cap_bytes || hitches->per_hour || hitches->recorder.around_ns ||
+	     recorder_flags_choose(&hitches->recorder)))
+		return log_error(-EINVAL,
+				 "--hitches-size, --hitches-per-hour, --around, " RECORDER_CHOICES
+				 " need --hitches DIR");
+	if (hitches->per_hour > RATION_MAX)
+		return log_error(-EINVAL, "--hitches-per-hour is at most %d", RATION_MAX);
+	if (hitches->path && json_object_get(options->labels, "trigger"))
+		return log_error(-EINVAL,
+				 "--label trigger: --hitches uses that name; choose another");
+	return 0;
+}
+
 static int check(const struct serve_options *options)
 {
 	const struct push_options *push = &options->push;
@@ -102,7 +122,7 @@ static int check(const struct serve_options *options)
 	if (options->textfile && (!suffix || strcmp(suffix, ".prom") != 0))
 		log_note("node_exporter reads only files that end in .prom, which %s does not",
 			 options->textfile);
-	return check_labels(options->labels);
+	return check_hitches(options) ?: check_labels(options->labels);
 }
 
 static int serve(struct serve_options *options)
@@ -114,8 +134,9 @@ static int serve(struct serve_options *options)
 		options->listen = SERVE_DEFAULT_LISTEN;
 	if (!options->interval_ns)
 		options->interval_ns = DEFAULT_INTERVAL_NS;
-	if (!options->push.spool_bytes)
-		options->push.spool_bytes = DEFAULT_SPOOL_BYTES;
+	options->push.spool_bytes = options->push.spool_bytes ?: DEFAULT_SPOOL_BYTES;
+	options->hitches.cap_bytes = options->hitches.cap_bytes ?: DEFAULT_HITCH_BYTES;
+	options->hitches.per_hour = options->hitches.per_hour ?: RATION_DEFAULT;
 	error = network_start(&network, options);
 	error = error ? error : collector_run(options, &network);
 	network_stop(&network);
@@ -156,6 +177,14 @@ static int run_serve(const struct command *command, int argc, char **argv)
 		  &options.by },
 		{ 0, "max-apps", "COUNT", "how many get series; the rest are 'other' (default: 64)",
 		  flag_max_apps, &options.max_apps },
+		{ 0, "hitches", "DIR",
+		  "keep there a timeline of each late frame, pause, reset, failed or stuck job, and SIGUSR1",
+		  flag_text, &options.hitches.path },
+		{ 0, "hitches-size", "SIZE", "its cap (default: 32M)", flag_size,
+		  &options.hitches.cap_bytes },
+		{ 0, "hitches-per-hour", "COUNT", "the most that are written (default: 20)",
+		  flag_count, &options.hitches.per_hour },
+		FLAGS_RECORDER(&options.hitches.recorder),
 		FLAGS_FROM(&options.watch),
 		FLAGS_TARGET_FPS(&options.watch),
 		FLAGS_KERNEL(&options.watch),
@@ -179,6 +208,7 @@ const struct command command_serve = {
 		"  sudo gpu-top serve --push https://metrics.example/api/v1/write \\\n"
 		"      --push-headers /etc/gpu-top/headers\n"
 		"  sudo gpu-top serve --push-otlp https://otel.example --spool /var/lib/gpu-top\n"
+		"  sudo gpu-top serve --hitches /var/lib/gpu-top/hitches --late-by 50ms\n"
 		"  gpu-top serve --from trace.txt\n",
 	.run = run_serve,
 };

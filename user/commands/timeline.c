@@ -5,21 +5,25 @@
 #include <unistd.h>
 
 #include "commands/command.h"
+#include "commands/recorder_flags.h"
 #include "commands/session.h"
+#include "model/flight.h"
 #include "watch/replay.h"
 #include "util/output.h"
-#include "views/timeline/follower.h"
 #include "views/timeline/steps.h"
 
 struct timeline {
 	struct watch_options watch;
 	struct session_options timing;
 	const char *path;
+	bool on_late_frame;
+	struct recorder_options recording;
 
 	struct session session;
 	struct output output;
 	struct timeline_writer writer;
 	struct span_follower follower;
+	struct recorder recorder;
 	struct steps steps;
 	size_t dumps;
 	bool warm; /* the delay is over */
@@ -29,7 +33,7 @@ static int on_dump(void *context, const struct snapshot *part)
 {
 	struct timeline *timeline = context;
 
-	if (timeline->follower.on_late_frame)
+	if (timeline->on_late_frame)
 		return log_error(-EINVAL,
 				 "--on-late-frame needs single events, and a dump holds none; "
 				 "gpu-top record keeps them");
@@ -73,7 +77,7 @@ static int check_for_display(struct watch *watch)
 
 static json_t *describe(struct timeline *timeline, const struct snapshot *total)
 {
-	const struct span_follower *follower = &timeline->follower;
+	const struct recorder *recorder = &timeline->recorder;
 	json_t *about = total->context ? json_deep_copy(total->context) : json_object();
 	u64 dropped = timeline->writer.dropped;
 
@@ -86,12 +90,12 @@ static json_t *describe(struct timeline *timeline, const struct snapshot *total)
 	json_object_set_new(about, "dropped_events", json_integer((json_int_t)dropped));
 	if (dropped)
 		log_note("%llu events were dropped, so the timeline has gaps", dropped);
-	if (timeline->follower.on_late_frame)
-		log_note("late frames: %llu", follower->late_frames);
-	if (follower->cut_short)
+	if (timeline->on_late_frame)
+		log_note("late frames: %llu", recorder->late_frames);
+	if (recorder->cut_short)
 		log_note("the lead-up to %llu of them had more than %d events and is cut short; "
 			 "try a shorter --around",
-			 follower->cut_short, HISTORY_SPANS);
+			 recorder->cut_short, FLIGHT_SPANS);
 	return about;
 }
 
@@ -114,6 +118,7 @@ static int gather(struct timeline *timeline, struct watch *watch)
 	if (!error) {
 		json_t *about;
 
+		recorder_close(&timeline->recorder, watch_elapsed_ns(watch));
 		steps_finish(&timeline->steps);
 		about = describe(timeline, &total);
 		timeline_finish(&timeline->writer, about, &total);
@@ -133,15 +138,21 @@ static int observe(struct timeline *timeline)
 	timeline->follower.from_ns = timeline->timing.delay_ns;
 	if (timeline->timing.duration_ns)
 		timeline->follower.to_ns = timeline->timing.delay_ns + timeline->timing.duration_ns;
-	timeline->watch.observer.on_span = span_follower_take;
-	timeline->watch.observer.span_context = &timeline->follower;
+	if (timeline->on_late_frame) {
+		recorder_init(&timeline->recorder, &timeline->recording, &timeline->follower);
+		timeline->watch.observer.on_flight = recorder_look;
+		timeline->watch.observer.span_context = &timeline->recorder;
+	} else {
+		timeline->watch.observer.on_span = span_follower_take;
+		timeline->watch.observer.span_context = &timeline->follower;
+	}
 	if (!error)
 		timeline_writer_open(&timeline->writer, timeline->output.file, timeline->path);
 	error = error ? error : watch_open(&timeline->watch, &watch);
 	if (!error && watch->recorded) {
 		replay_visit_parts(watch, on_dump, timeline);
 		timeline->timing.interval_ns = 60 * NS_PER_S;
-	} else if (!error && timeline->follower.on_late_frame && !timeline->watch.from) {
+	} else if (!error && timeline->on_late_frame && !timeline->watch.from) {
 		error = check_for_display(watch);
 	}
 	if (!error && !watch->recorded && !timeline->timing.duration_ns &&
@@ -158,17 +169,16 @@ static int observe(struct timeline *timeline)
 
 static int run_timeline(const struct command *command, int argc, char **argv)
 {
-	struct timeline timeline = { .timing.interval_ns = NS_PER_S,
-				     .follower.around_ns = 2 * NS_PER_S };
+	struct timeline timeline = { .timing.interval_ns = NS_PER_S };
 	const struct flag flags[] = {
 		{ 'o', "output", "FILE",
 		  "write here: .pftrace for Perfetto's format (default: JSON to stdout)", flag_text,
 		  &timeline.path },
 		FLAGS_SESSION(&timeline.timing),
-		{ 0, "on-late-frame", NULL, "keep only the seconds around each late frame",
-		  flag_switch, &timeline.follower.on_late_frame },
-		{ 0, "around", "DURATION", "how much to keep before and after one (default: 2s)",
-		  flag_duration, &timeline.follower.around_ns },
+		{ 0, "on-late-frame", NULL,
+		  "keep only the seconds around each late frame, or other trigger", flag_switch,
+		  &timeline.on_late_frame },
+		FLAGS_RECORDER(&timeline.recording),
 		FLAGS_FROM(&timeline.watch),
 		FLAGS_FRAMES(&timeline.watch),
 		FLAGS_KERNEL(&timeline.watch),
@@ -183,6 +193,8 @@ static int run_timeline(const struct command *command, int argc, char **argv)
 		error = log_error(
 			-EINVAL,
 			"a timeline is for Perfetto, not for a terminal; name a file with -o");
+	if (!error && !timeline.on_late_frame && recorder_flags_choose(&timeline.recording))
+		error = log_error(-EINVAL, RECORDER_CHOICES " need --on-late-frame");
 	error = error ? error : session_check(&timeline.timing, &timeline.watch);
 	return error ? command_status(error) : observe(&timeline);
 }

@@ -5,7 +5,8 @@
  *
  * A reader that looks at a stretch of time finds the spans where their writers left them, so none
  * crosses from the kernel unasked. A reader that follows them all keeps a number: the spans are
- * then streamed, and numbered as they come, roughly in the order of their ends.
+ * then streamed, and numbered as they come, roughly in the order of their ends. One that waits for
+ * a hitch uses ledger/flight.h.
  */
 #pragma once
 

@@ -15,6 +15,11 @@ u64 late_records_keep(struct ledger *ledger, const struct late_frame *record)
 	return ledger->late_record_count;
 }
 
+u64 late_records_latest(const struct ledger *ledger)
+{
+	return ledger->late_record_count;
+}
+
 const struct late_frame *late_records_find(const struct ledger *ledger, u64 value)
 {
 	if (!value || ledger->late_record_count - value >= LATE_RECORDS)

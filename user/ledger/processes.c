@@ -191,6 +191,7 @@ static void retire(struct ledger *ledger, struct tracked_process *tracked, u64 n
 	tables_release(tables, TABLE_PROCESSES, tracked->number);
 	ledger->by_number[tracked->number] = NULL;
 	tracked->stage = TRACKED_RETIRED;
+	tracked->stage_ns = ledger->freed_ns[tracked->number] = now_ns;
 	ledger->live_count--;
 	ledger->retired_count++;
 }

@@ -4,6 +4,7 @@
 
 #include "ledger/tables.h"
 #include "model/account.h"
+#include "model/flight.h"
 #include "model/pending.h"
 #include "model/tables.h"
 
@@ -20,6 +21,11 @@ u64 side_now(struct model *m)
 struct histogram_cell *side_histogram(struct model *m, u32 number)
 {
 	return number < MAX_HISTOGRAMS ? &m->tables->histograms[number] : NULL;
+}
+
+struct span *side_flight(struct model *m, u32 number)
+{
+	return m->tables->flight ? &m->tables->flight[number] : NULL;
 }
 
 u32 side_find(struct model *m, u64 key)
@@ -70,7 +76,11 @@ void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE])
 
 void side_emit(struct model *m, const void *record, u32 size)
 {
-	m->emit(m->emit_context, record, size);
+	const struct span *span = record;
+
+	if (size != sizeof(*span) || !KEY_METRIC(span->key) ||
+	    !flight_keep(m, span->key, span->start_ns, span->end_ns, span->value))
+		m->emit(m->emit_context, record, size);
 }
 
 #define PENDING_WAYS 16

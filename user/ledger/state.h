@@ -66,6 +66,7 @@ struct ledger {
 	unsigned int rows_used[2]; /* cells, histograms */
 
 	struct tracked_process *by_number[MAX_PROCESSES];
+	u64 freed_ns[MAX_PROCESSES]; /* when each number was last given back */
 	struct map by_serial;
 	u16 last_serial;
 	bool cell_known[MAX_CELLS];

@@ -139,6 +139,7 @@ static void local_destroy(struct tables *tables)
 	map_clear(&local(tables)->numbers);
 	free(tables->store);
 	free(tables->histograms);
+	free(tables->flight);
 	free(tables);
 }
 

@@ -21,7 +21,8 @@ struct tables {
 	const struct tables_ops *ops;
 	struct store *store;
 	struct histogram_cell *histograms;
-	bool in_kernel; /* programs write while we read */
+	bool in_kernel;	     /* programs write while we read */
+	struct span *flight; /* model/flight.h; NULL unless a recorder is armed */
 };
 
 struct tables *tables_create_local(void);

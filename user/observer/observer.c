@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ledger/flight.h"
 #include "model/app.h"
 #include "observer/state.h"
 #include "util/text.h"
@@ -42,6 +43,13 @@ void observer_send_span(void *context, const struct span *span)
 		observer->options.on_span(observer->options.span_context, observer->ledger, number);
 }
 
+static void tell_recorder(struct observer *observer)
+{
+	if (observer->options.on_flight && observer->start_ns)
+		observer->options.on_flight(observer->options.span_context, observer->ledger,
+					    observer->now_ns - observer->start_ns);
+}
+
 void observer_record(struct observer *observer, const void *record, size_t size)
 {
 	u64 key;
@@ -65,6 +73,7 @@ void observer_record(struct observer *observer, const void *record, size_t size)
 		    key == DRIVER_RECORD(run->driver->record_tag))
 			run->driver->on_record(run, record, size);
 	}
+	tell_recorder(observer);
 }
 
 static void emit(void *observer, const void *record, size_t size)
@@ -111,6 +120,8 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 	if (!observer->late_frames)
 		return -ENOMEM;
 	if (observer->options.on_span && span_history_stream(observer->ledger))
+		return -ENOMEM;
+	if (observer->options.on_flight && flight_arm(observer->ledger))
 		return -ENOMEM;
 	for (size_t i = 0; i < driver_count; i++)
 		host_driver(observer, drivers[i]);
@@ -207,6 +218,7 @@ void observer_tick(struct observer *observer)
 	late_frames_settle(observer->late_frames, observer->now_ns);
 	observer->next_tick_ns =
 		observer->now_ns + ledger_tick(observer->ledger, observer->now_ns, heard_ns);
+	tell_recorder(observer);
 }
 
 void observer_poll(struct observer *observer)
@@ -221,6 +233,8 @@ void observer_poll(struct observer *observer)
 	late_frames_settle(observer->late_frames,
 			   observer->stopped ? FOREVER_NS : observer->now_ns);
 	observer->next_poll_ns = observer->now_ns + NS_PER_S;
+	if (observer->stopped)
+		tell_recorder(observer);
 }
 
 void observer_event(struct observer *observer, struct driver_run *run, const struct event_def *def,

@@ -23,6 +23,8 @@ struct observer_options {
 	unsigned int keep_exited;
 	/* Streams the spans, and tells the number of each in ledger/history.h. */
 	void (*on_span)(void *context, struct ledger *ledger, u64 number);
+	/* Instead: keeps them in ledger/flight.h. Called at each tick, and after a late frame. */
+	void (*on_flight)(void *context, struct ledger *ledger, u64 now_ns);
 	void *span_context;
 };
 

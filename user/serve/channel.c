@@ -11,6 +11,11 @@
 /* Far more than the network process ever computes without reading. */
 #define SEND_TIMEOUT_S 30
 
+struct question {
+	u64 document;
+	u64 id;
+};
+
 struct sender {
 	int fd;
 	u8 document;
@@ -62,26 +67,30 @@ int channel_send(int fd, enum document document, int (*write)(void *context, FIL
 	return sender.error;
 }
 
-int channel_ask(int fd, enum document document)
+int channel_ask(int fd, enum document document, u64 id)
 {
-	return send(fd, &(u8){ document }, 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1 ? 0 : -errno;
+	const struct question question = { document, id };
+
+	return send(fd, &question, sizeof(question), MSG_NOSIGNAL | MSG_DONTWAIT) < 0 ? -errno : 0;
 }
 
-int channel_asked(int fd)
+int channel_asked(int fd, u64 *id)
 {
 	int asked = 0;
 
 	/* Bounded, so that a flood of questions cannot keep the collector from its other work. */
 	for (int i = 0; i < DOCUMENTS; i++) {
-		u8 document;
-		ssize_t length = recv(fd, &document, 1, MSG_DONTWAIT);
+		struct question question;
+		ssize_t length = recv(fd, &question, sizeof(question), MSG_DONTWAIT);
 
 		if (length < 0 && (errno == EAGAIN || errno == EINTR))
 			break;
-		if (length <= 0)
+		if (length != sizeof(question))
 			return -EPIPE;
-		if (document < DOCUMENT_PUSH)
-			asked |= 1 << document;
+		if (question.document == DOCUMENT_HITCH)
+			*id = question.id;
+		if (question.document < DOCUMENT_PUSH)
+			asked |= 1 << question.document;
 	}
 	return asked;
 }

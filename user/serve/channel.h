@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
 /*
  * What passes between the collector, which holds the privileges, and the network process. The
- * collector reads nothing but single bytes that name a document, and sends documents in pieces.
+ * collector reads nothing but the numbers of a document and of a hitch, and sends documents in pieces.
  */
 #pragma once
 
@@ -15,6 +15,8 @@ enum document {
 	DOCUMENT_DUMP,
 	DOCUMENT_LIVE_DUMP, /* with what --from URL needs to follow it */
 	DOCUMENT_HEALTH,
+	DOCUMENT_HITCHES,
+	DOCUMENT_HITCH,
 	DOCUMENT_PUSH, /* this and the rest come unasked */
 	DOCUMENT_PUSH_END,
 	DOCUMENT_OTLP,
@@ -50,7 +52,8 @@ int channel_open(int ends[2]);
 int channel_send(int fd, enum document document, int (*write)(void *context, FILE *out),
 		 void *context);
 
-int channel_ask(int fd, enum document document);
+/* `id` is for DOCUMENT_HITCH, of which one is asked for at a time. */
+int channel_ask(int fd, enum document document, u64 id);
 
 /* A bit for each document that has been asked for. -EPIPE if the network process has gone. */
-int channel_asked(int fd);
+int channel_asked(int fd, u64 *id);

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <malloc.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -27,6 +29,7 @@ struct collector {
 	int wake_fd; /* readable when one of the others, the channel or a signal is */
 	int take_timer;
 	int export_timer;
+	int signal_fd; /* for SIGUSR1 */
 	bool textfile_failed;
 };
 
@@ -42,18 +45,9 @@ static int take(struct collector *collector)
 	/* A pipe or a remote device may have sent nothing since. */
 	if (!error && (interval.source_count || interval.series_count))
 		error = totals_add(&documents->totals, &interval);
+	if (!error && documents->hitches && interval.duration_ns)
+		hitches_add_interval(documents->hitches, &interval);
 	snapshot_clear(&interval);
-	return error;
-}
-
-static int end_watch(struct collector *collector)
-{
-	int error;
-
-	if (!collector->documents.ended)
-		watch_stop(collector->documents.watch);
-	error = take(collector);
-	collector->documents.ended = true;
 	return error;
 }
 
@@ -76,9 +70,71 @@ static int send_document(struct collector *collector, enum document document)
 	return 0;
 }
 
+/* With `at_once`, it does not wait for the seconds after the trigger. */
+static int finish_hitch(struct collector *collector, bool at_once)
+{
+	struct documents *documents = &collector->documents;
+	u64 due_ns = documents->hitches ? hitches_due_ns(documents->hitches) : FOREVER_NS;
+	int error;
+
+	if (due_ns == FOREVER_NS || (!at_once && watch_elapsed_ns(documents->watch) < due_ns))
+		return 0;
+	error = take(collector);
+	if (error)
+		return error;
+	documents->wanted_event =
+		hitches_finish(documents->hitches, watch_elapsed_ns(documents->watch));
+	return documents->wanted_event && collector->options->push.otlp_url ?
+		       send_document(collector, DOCUMENT_OTLP_HITCH) :
+		       0;
+}
+
+static int take_signal(struct collector *collector)
+{
+	struct documents *documents = &collector->documents;
+	struct signalfd_siginfo info;
+
+	if (collector->signal_fd < 0 || read(collector->signal_fd, &info, sizeof(info)) <= 0)
+		return 0;
+	hitches_signal(documents->hitches, watch_elapsed_ns(documents->watch));
+	/* The time of an input may stand still. */
+	return finish_hitch(collector, collector->options->watch.from);
+}
+
+/* As watch_run() with no end, but it returns whenever the recorder has been served. */
+static int run(struct collector *collector, int wake_fd)
+{
+	struct documents *documents = &collector->documents;
+	struct watch *watch = documents->watch;
+	u64 until_ns = FOREVER_NS;
+	int progress, error = 0;
+
+	if (documents->hitches)
+		until_ns = watch->recorded ? hitches_next_stop_ns(documents->hitches,
+								  watch_elapsed_ns(watch)) :
+					     hitches_due_ns(documents->hitches);
+	progress = watch_run(watch, until_ns, wake_fd);
+	if (progress == PROGRESS_REACHED && watch->recorded)
+		error = take(collector);
+	return error ?: finish_hitch(collector, false) ?: progress;
+}
+
+static int end_watch(struct collector *collector)
+{
+	int error;
+
+	if (!collector->documents.ended)
+		watch_stop(collector->documents.watch);
+	error = take(collector);
+	collector->documents.ended = true;
+	return error ?: finish_hitch(collector, true);
+}
+
 static int answer(struct collector *collector)
 {
-	int asked = collector->network->pid ? channel_asked(collector->network->channel) : 0;
+	int asked = collector->network->pid ? channel_asked(collector->network->channel,
+							    &collector->documents.wanted_id) :
+					      0;
 	int error = asked < 0 ? network_failed() : 0;
 
 	if (!error && asked & (1 << DOCUMENT_TEXT | 1 << DOCUMENT_PROTOBUF))
@@ -153,12 +209,13 @@ static int step(struct collector *collector)
 	if (documents->ended)
 		poll(&(struct pollfd){ collector->wake_fd, POLLIN }, 1, -1);
 	else
-		progress = watch_run(documents->watch, FOREVER_NS, collector->wake_fd);
+		progress = run(collector, collector->wake_fd);
 	signals_drain();
 	if (progress < 0 || signals_stop_requested())
 		return progress < 0 ? progress : 0;
 	if (progress == PROGRESS_ENDED)
 		error = end_watch(collector);
+	error = error ?: take_signal(collector);
 	export_due = has_fired(collector->export_timer);
 	take_due = has_fired(collector->take_timer);
 	if ((take_due || export_due) && !error)
@@ -189,9 +246,11 @@ static bool start_timer(struct collector *collector, int *timer, u64 period_ns)
 static int prepare_to_wait(struct collector *collector)
 {
 	const struct serve_options *options = collector->options;
+	const struct hitches *hitches = collector->documents.hitches;
 
 	collector->wake_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (collector->wake_fd >= 0 && wake_on(collector, signals_fd()) &&
+	    (!hitches || (wake_on(collector, collector->signal_fd) && wake_on(collector, hitches_fd(hitches)))) &&
 	    (!collector->network->pid || wake_on(collector, collector->network->channel)) &&
 	    (collector->documents.ended ||
 	     start_timer(collector, &collector->take_timer, TAKE_PERIOD_NS)) &&
@@ -216,9 +275,22 @@ static int read_whole_file(struct collector *collector)
 
 	do {
 		signals_drain();
-		progress = watch_run(collector->documents.watch, FOREVER_NS, signals_fd());
-	} while (progress == PROGRESS_WOKEN && !signals_stop_requested());
+		progress = run(collector, signals_fd());
+	} while (progress >= 0 && progress != PROGRESS_ENDED && !signals_stop_requested());
 	return progress < 0 ? progress : end_watch(collector);
+}
+
+static int arm_recorder(struct collector *collector, struct observer_options *options)
+{
+	sigset_t asked;
+
+	sigemptyset(&asked);
+	sigaddset(&asked, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &asked, NULL);
+	collector->signal_fd = signalfd(-1, &asked, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (collector->signal_fd < 0)
+		return log_error(-EIO, "cannot wait for SIGUSR1: %s", strerror(errno));
+	return hitches_open(collector->options, options, &collector->documents.hitches);
 }
 
 static int open_watch(struct collector *collector)
@@ -232,10 +304,17 @@ static int open_watch(struct collector *collector)
 	options.observer.keep_exited = whole ? 0 : KEEP_EXITED;
 	/* Attaching is left to finish, and is then undone. A wait for input is not. */
 	error = options.from ? 0 : signals_catch();
+	if (!error && collector->options->hitches.path)
+		error = arm_recorder(collector, &options.observer);
 	error = error ? error : watch_open(&options, &collector->documents.watch);
 	error = error ? error : signals_catch();
 	if (error)
 		return error;
+	if (collector->documents.hitches && !hitches_are_armed(collector->documents.hitches))
+		return log_error(-EINVAL,
+				 "--hitches needs single events, and %s has only totals; "
+				 "leave out one of them",
+				 options.from);
 	return whole ? read_whole_file(collector) : take(collector);
 }
 
@@ -254,6 +333,8 @@ static void announce(const struct collector *collector)
 	if (push_is_wanted(&options->push))
 		log_note("pushing as instance %s",
 			 labels_get(&collector->documents.push_labels, "instance"));
+	if (options->hitches.path)
+		log_note("recording hitches in %s", options->hitches.path);
 	if (options->listen)
 		log_note("serving http://%s/metrics", collector->network->address);
 }
@@ -280,9 +361,12 @@ static int collect(struct collector *collector)
 
 int collector_run(const struct serve_options *options, struct network *network)
 {
-	struct collector collector = { options, network, .wake_fd = -1, .take_timer = -1,
-				       .export_timer = -1 };
-	int *const fds[] = { &collector.wake_fd, &collector.take_timer, &collector.export_timer };
+	struct collector collector = {
+		options,	network, .wake_fd = -1, .take_timer = -1, .export_timer = -1,
+		.signal_fd = -1
+	};
+	int *const fds[] = { &collector.wake_fd, &collector.take_timer, &collector.export_timer,
+			     &collector.signal_fd };
 	int error;
 
 	documents_init(&collector.documents, options, network);

@@ -35,6 +35,7 @@ struct connection {
 	/* While it waits. */
 	struct evhttp_request *request;
 	enum document document;
+	u64 id; /* of a hitch */
 	bool gzip;
 };
 

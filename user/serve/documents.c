@@ -34,6 +34,7 @@ void documents_init(struct documents *documents, const struct serve_options *opt
 void documents_free(struct documents *documents)
 {
 	watch_close(documents->watch);
+	hitches_close(documents->hitches);
 	totals_clear(&documents->totals);
 	for (size_t i = 0; i < ARRAY_SIZE(documents->pushed_gauges); i++)
 		json_decref(documents->pushed_gauges[i]);
@@ -44,6 +45,8 @@ static void encode_metrics(struct documents *documents, struct encoder *encoder)
 	documents->agent.apps = json_object_size(documents->totals.apps);
 	encoder_snapshot(encoder, &documents->totals.sum);
 	agent_encode(&documents->agent, &documents->totals.sum, encoder);
+	if (documents->hitches)
+		hitches_encode(documents->hitches, encoder);
 }
 
 static int write_scrape(struct documents *documents, const struct encoder_format *format, FILE *out)
@@ -97,6 +100,9 @@ static int write_dump(struct documents *documents, FILE *out)
 
 int documents_write(struct documents *documents, FILE *out)
 {
+	const struct archive *archive =
+		documents->hitches ? hitches_archive(documents->hitches) : NULL;
+
 	switch (documents->wanted) {
 	case DOCUMENT_TEXT:
 		return write_scrape(documents, &encoder_text, out);
@@ -108,6 +114,12 @@ int documents_write(struct documents *documents, FILE *out)
 	case DOCUMENT_OTLP:
 	case DOCUMENT_OTLP_END:
 		return write_push(documents, true, documents->wanted == DOCUMENT_OTLP_END, out);
+	case DOCUMENT_OTLP_HITCH:
+		return otlp_write_event(out, &documents->push_labels, documents->wanted_event);
+	case DOCUMENT_HITCHES:
+		return archive ? archive_write_list(archive, out) : -ENOENT;
+	case DOCUMENT_HITCH:
+		return archive ? archive_write_record(archive, documents->wanted_id, out) : -ENOENT;
 	case DOCUMENT_DUMP:
 	case DOCUMENT_LIVE_DUMP:
 		return write_dump(documents, out);

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "serve/channel.h"
+#include "serve/hitches.h"
 #include "serve/network.h"
 
 struct documents {
@@ -19,7 +20,10 @@ struct documents {
 	char instance[HOST_NAME_MAX + 1];
 	u64 pushed_unix_ms;
 	json_t *pushed_gauges[2]; /* of the last push by remote write, and by OTLP */
+	struct hitches *hitches;  /* or NULL */
 	enum document wanted;
+	u64 wanted_id;
+	const struct otlp_event *wanted_event;
 };
 
 /* It must not move afterwards. */

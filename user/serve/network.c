@@ -75,6 +75,7 @@ static void leave_the_terminal(void)
 	signal(SIGINT, SIG_IGN);
 	signal(SIGTERM, SIG_IGN);
 	signal(SIGHUP, SIG_IGN);
+	signal(SIGUSR1, SIG_IGN);
 	prctl(PR_SET_NAME, "gpu-top-net", 0, 0, 0);
 	if (null > STDERR_FILENO) {
 		dup2(null, STDIN_FILENO);
@@ -105,7 +106,7 @@ static int work(const struct serve_options *options, int listener, int channel,
 	if ((listener >= 0 && !worker.server) || !reader || event_add(reader, NULL))
 		return log_error(-ENOMEM, "out of memory");
 	/* Its first question tells the collector that it is ready. */
-	error = channel_ask(channel, DOCUMENT_HEALTH);
+	error = channel_ask(channel, DOCUMENT_HEALTH, 0);
 	if (!error)
 		event_base_dispatch(worker.base);
 	event_free(reader);

@@ -4,6 +4,7 @@
 
 #include "watch/watch.h"
 #include "serve/totals.h"
+#include "views/timeline/recorder.h"
 
 #define SERVE_DEFAULT_LISTEN "127.0.0.1:24610"
 
@@ -22,11 +23,19 @@ static inline bool push_is_wanted(const struct push_options *options)
 	return options->url || options->otlp_url;
 }
 
+struct hitch_options {
+	const char *path; /* NULL for no recorder */
+	u64 cap_bytes;
+	unsigned int per_hour;
+	struct recorder_options recorder;
+};
+
 struct serve_options {
 	struct watch_options watch;
 	const char *listen; /* NULL for no port */
 	const char *textfile;
 	struct push_options push;
+	struct hitch_options hitches;
 	u64 interval_ns; /* between pushes, and between textfiles */
 	unsigned int by; /* enum totals_by bits */
 	unsigned int max_apps;

@@ -15,6 +15,7 @@
 #include "serve/negotiate.h"
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
+#define NO_SUCH_HITCH "there is no such record; /hitches lists them\n"
 
 static const char *const content_types[] = {
 	[DOCUMENT_TEXT] = "text/plain; version=0.0.4; charset=utf-8",
@@ -23,18 +24,22 @@ static const char *const content_types[] = {
 	[DOCUMENT_DUMP] = "application/json",
 	[DOCUMENT_LIVE_DUMP] = REMOTE_MEDIA_TYPE,
 	[DOCUMENT_HEALTH] = PLAIN_TEXT,
+	[DOCUMENT_HITCHES] = "application/json",
+	[DOCUMENT_HITCH] = "application/octet-stream",
 };
 
 static const char index_page[] =
 	"gpu-top " GPU_TOP_VERSION "\n"
 	"/metrics    Prometheus metrics; ?format=text or ?format=protobuf\n"
 	"/dump.json  the totals per process, for gpu-top --from URL\n"
+	"/hitches    what --hitches has recorded; /hitches/ID is one, for Perfetto\n"
 	"/healthz    ok while the collector answers\n";
 
 struct server {
 	struct evhttp *http;
 	int channel;
 	bool asked[DOCUMENTS]; /* one document serves all who come while it is made */
+	u64 asked_id;
 	struct connections connections;
 };
 
@@ -62,10 +67,25 @@ static void ask(struct server *server, struct connection *connection, enum docum
 	connection->document = document;
 	connection->gzip = document != DOCUMENT_HEALTH &&
 			   negotiate_gzip(header_of(connection, "Accept-Encoding"));
-	if (!server->asked[document] && channel_ask(server->channel, document))
+	if (server->asked[document])
+		return;
+	if (document == DOCUMENT_HITCH)
+		server->asked_id = connection->id;
+	server->asked[document] = !channel_ask(server->channel, document, connection->id);
+	if (!server->asked[document])
 		answer_text(connection, HTTP_SERVUNAVAIL, "the collector has stopped\n");
+}
+
+/* An id is a number from here on, which the collector looks up among its records. */
+static void ask_for_hitch(struct server *server, struct connection *connection, const char *id)
+{
+	size_t digits = strspn(id, "0123456789");
+
+	connection->id = strtoull(id, NULL, 10);
+	if (digits && digits < 19 && !id[digits])
+		ask(server, connection, DOCUMENT_HITCH);
 	else
-		server->asked[document] = true;
+		answer_text(connection, HTTP_NOTFOUND, NO_SUCH_HITCH);
 }
 
 static void ask_for_metrics(struct server *server, struct connection *connection, const char *query)
@@ -103,6 +123,10 @@ static void on_request(struct evhttp_request *request, void *context)
 		bool live = negotiate_names(header_of(connection, "Accept"), REMOTE_MEDIA_TYPE);
 
 		ask(server, connection, live ? DOCUMENT_LIVE_DUMP : DOCUMENT_DUMP);
+	} else if (!strcmp(path, "/hitches") || !strcmp(path, "/hitches/")) {
+		ask(server, connection, DOCUMENT_HITCHES);
+	} else if (!strncmp(path, "/hitches/", strlen("/hitches/"))) {
+		ask_for_hitch(server, connection, path + strlen("/hitches/"));
 	} else if (!strcmp(path, "/healthz")) {
 		ask(server, connection, DOCUMENT_HEALTH);
 	} else {
@@ -113,12 +137,25 @@ static void on_request(struct evhttp_request *request, void *context)
 /* Answers share the bytes of `body`. */
 static void answer_document(struct connection *connection, struct evbuffer *body)
 {
+	char file[80];
+
+	if (!body && connection->document >= DOCUMENT_HITCHES) {
+		answer_text(
+			connection, HTTP_NOTFOUND,
+			connection->document == DOCUMENT_HITCH ?
+				NO_SUCH_HITCH :
+				"nothing is recorded; start gpu-top serve with --hitches DIR\n");
+		return;
+	}
 	if (!body || evbuffer_add_buffer_reference(
 			     evhttp_request_get_output_buffer(connection->request), body)) {
 		answer_text(connection, HTTP_INTERNAL, "gpu-top is out of memory\n");
 		return;
 	}
 	add_header(connection, "Content-Type", content_types[connection->document]);
+	snprintf(file, sizeof(file), "attachment; filename=hitch-%06llu.pftrace", connection->id);
+	if (connection->document == DOCUMENT_HITCH)
+		add_header(connection, "Content-Disposition", file);
 	add_header(connection, "X-Content-Type-Options", "nosniff");
 	add_header(connection, "Cache-Control", "no-store");
 	add_header(connection, "Vary", "Accept, Accept-Encoding");
@@ -129,6 +166,7 @@ static void answer_document(struct connection *connection, struct evbuffer *body
 
 void server_deliver(struct server *server, enum document document, struct evbuffer *body)
 {
+	struct connection *next = NULL;
 	struct evbuffer *packed = NULL;
 
 	server->asked[document] = false;
@@ -138,12 +176,18 @@ void server_deliver(struct server *server, enum document document, struct evbuff
 
 		if (connection->stage != CONNECTION_WAITING || connection->document != document)
 			continue;
+		if (document == DOCUMENT_HITCH && connection->id != server->asked_id) {
+			next = next && next->since < connection->since ? next : connection;
+			continue;
+		}
 		if (body && connection->gzip && !packed)
 			packed = gzip_pack(body);
 		answer_document(connection, connection->gzip ? packed : body);
 	}
 	if (packed)
 		evbuffer_free(packed);
+	if (next)
+		ask(server, next, document);
 }
 
 static void resume_accepting(evutil_socket_t fd, short events, void *listener)

@@ -26,6 +26,10 @@ reach it.
 
 SIGTERM, SIGINT and SIGHUP end it, after a last textfile and a last push.
 
+With *--hitches*, a late frame, a pause, a reset, a failed or stuck job, or SIGUSR1
+makes it write the seconds around as a Perfetto file, which *gpu-top hist --from*
+reads too. Past the folder's cap, the worst and the latest stay.
+
 # OPTIONS
 
 @OPTIONS@
@@ -38,6 +42,9 @@ _/metrics_
 
 _/dump.json_
 	The totals of each process, which *--from* _URL_ reads.
+
+_/hitches_, _/hitches/ID_
+	The summaries of what *--hitches* has recorded, as JSON; one record.
 
 _/healthz_
 	200 while the collector answers.

@@ -17,7 +17,8 @@ Perfetto and chrome://tracing open.
 
 Every event crosses to user space, so this costs more than the other commands,
 and the file grows with the load. To wait for a rare stutter, use
-*--on-late-frame*.
+*--on-late-frame*: events then stay in the kernel until a trigger, as with
+*gpu-top serve --hitches*.
 
 # OPTIONS
 

@@ -322,7 +322,8 @@ static int bpf_open(struct bpf_feed *bpf)
 		if (drivers[i]->object_count && driver_is_present(drivers[i], kernel))
 			attachment_for(bpf, drivers[i]);
 	kernel_types_release(&bpf->types);
-	error = shared_maps_create(options->on_span ? TIMELINE_RING_BYTES : RING_BYTES, &bpf->maps);
+	error = shared_maps_create(options->on_span ? TIMELINE_RING_BYTES : RING_BYTES,
+				   options->on_flight, &bpf->maps);
 	if (error)
 		return explain_no_bpf(bpf, error);
 	error = observer_start(bpf->observer, "bpf", &bpf->maps->tables);

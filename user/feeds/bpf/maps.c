@@ -8,9 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "model/flight.h"
+
 /* A header of 48 bytes, and between one and two buckets of 16. */
 #define HASH_ENTRY_OVERHEAD 72
 #define HISTOGRAMS_SIZE (MAX_HISTOGRAMS * sizeof(struct histogram_cell))
+#define FLIGHT_SIZE ((FLIGHT_SPANS + 1) * sizeof(struct span))
 #define MAX_KEYS                                                                         \
 	(MAX_NAMES + MAX_GPUS + MAX_ENGINES + MAX_DISPLAYS + MAX_PROCESSES + MAX_CELLS + \
 	 MAX_HISTOGRAMS)
@@ -91,6 +94,7 @@ static void maps_destroy(struct tables *tables)
 
 	mapped_array_destroy(maps->store_fd, tables->store, sizeof(struct store));
 	mapped_array_destroy(maps->histograms_fd, tables->histograms, HISTOGRAMS_SIZE);
+	mapped_array_destroy(maps->flight_fd, tables->flight, FLIGHT_SIZE);
 	close_map(maps->numbers_fd);
 	close_map(maps->records_fd);
 	for (int table = 0; table < TABLE_COUNT; table++)
@@ -105,7 +109,7 @@ static const char *const queue_names[TABLE_COUNT] = {
 #undef X
 };
 
-static int create_all(struct shared_maps *maps, size_t ring_bytes)
+static int create_all(struct shared_maps *maps, size_t ring_bytes, bool flight)
 {
 	/* This one first: it is the newest kind of map, so an old kernel fails here. */
 	maps->records_fd =
@@ -121,6 +125,13 @@ static int create_all(struct shared_maps *maps, size_t ring_bytes)
 				    (void **)&maps->tables.histograms);
 	if (maps->histograms_fd < 0)
 		return maps->histograms_fd;
+	maps->flight_fd =
+		flight ? mapped_array_create("gputop_flight", sizeof(struct span), FLIGHT_SPANS + 1,
+					     (void **)&maps->tables.flight) :
+			 bpf_map_create(BPF_MAP_TYPE_ARRAY, "gputop_flight", sizeof(u32),
+					sizeof(struct span), 1, NULL);
+	if (maps->flight_fd < 0)
+		return maps->flight_fd;
 	for (enum table table = TABLE_NAMES; table < TABLE_COUNT; table++) {
 		maps->queue_fds[table] = bpf_map_create(BPF_MAP_TYPE_QUEUE, "gputop_free", 0,
 							sizeof(u32), table_range(table).end, NULL);
@@ -132,7 +143,7 @@ static int create_all(struct shared_maps *maps, size_t ring_bytes)
 	return maps->numbers_fd < 0 ? maps->numbers_fd : 0;
 }
 
-int shared_maps_create(size_t ring_bytes, struct shared_maps **maps)
+int shared_maps_create(size_t ring_bytes, bool flight, struct shared_maps **maps)
 {
 	static const struct tables_ops ops = { maps_find, maps_publish, maps_unpublish,
 					       maps_pop,  maps_push,	maps_destroy };
@@ -142,7 +153,7 @@ int shared_maps_create(size_t ring_bytes, struct shared_maps **maps)
 	if (!made)
 		return -ENOMEM;
 	made->tables = (struct tables){ &ops, .in_kernel = true };
-	error = create_all(made, ring_bytes);
+	error = create_all(made, ring_bytes, flight);
 	if (error) {
 		maps_destroy(&made->tables);
 		return error;
@@ -163,6 +174,8 @@ int shared_maps_fd(const struct shared_maps *maps, const char *name)
 		return maps->store_fd;
 	if (!strcmp(name, "histograms"))
 		return maps->histograms_fd;
+	if (!strcmp(name, "flight"))
+		return maps->flight_fd;
 	if (!strcmp(name, "numbers"))
 		return maps->numbers_fd;
 	return strcmp(name, "records") ? -1 : maps->records_fd;
@@ -186,7 +199,8 @@ u64 map_bytes(int fd)
 u64 shared_maps_bytes(const struct shared_maps *maps)
 {
 	u64 bytes = map_bytes(maps->store_fd) + map_bytes(maps->histograms_fd) +
-		    map_bytes(maps->numbers_fd) + map_bytes(maps->records_fd);
+		    map_bytes(maps->numbers_fd) + map_bytes(maps->records_fd) +
+		    map_bytes(maps->flight_fd);
 
 	for (enum table table = TABLE_NAMES; table < TABLE_COUNT; table++)
 		bytes += map_bytes(maps->queue_fds[table]);

@@ -8,13 +8,14 @@ struct shared_maps {
 	struct tables tables;
 	int store_fd;
 	int histograms_fd;
+	int flight_fd;
 	int numbers_fd;
 	int records_fd;
 	int queue_fds[TABLE_COUNT];
 };
 
 /* Freed by tables.ops->destroy. Returns the kernel's error, silently. */
-int shared_maps_create(size_t ring_bytes, struct shared_maps **maps);
+int shared_maps_create(size_t ring_bytes, bool flight, struct shared_maps **maps);
 
 /* The descriptor that stands in for an object's map of this name, or -1. */
 int shared_maps_fd(const struct shared_maps *maps, const char *name);

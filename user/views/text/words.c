@@ -172,6 +172,10 @@ struct words words_context(const char *key, const json_t *value)
 	if (!strcmp(key, "frequency_hertz") && json_is_number(value)) {
 		words_add(&words, "", "%s",
 			  words_amount(UNIT_HERTZ, json_number_value(value)).text);
+	} else if (!strcmp(key, "hitch") && json_object_get(value, "summary")) {
+		words_add(&words, "", "at");
+		add_json(&words, " ", json_object_get(value, "time"));
+		add_json(&words, ": ", json_object_get(value, "summary"));
 	} else if (json_is_array(value)) {
 		json_array_foreach(value, index, item)
 			add_json(&words, " ", item);

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+#include "serve/summary.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "serve/archive.h"
+#include "util/text.h"
+#include "views/text/frames.h"
+#include "views/text/words.h"
+
+static void set_text(json_t *summary, const char *key, const char *text)
+{
+	char valid[1024];
+
+	text_to_utf8(valid, sizeof(valid), text ?: "", text ? strlen(text) : 0);
+	if (*valid)
+		json_object_set_new(summary, key, json_string(valid));
+}
+
+static void set_time(json_t *summary, u64 unix_ns)
+{
+	time_t seconds = (time_t)(unix_ns / NS_PER_S);
+	struct tm parts;
+	char text[48];
+	size_t length = strftime(text, sizeof(text), "%FT%T", gmtime_r(&seconds, &parts));
+
+	snprintf(text + length, sizeof(text) - length, ".%03lluZ", unix_ns / NS_PER_MS % 1000);
+	set_text(summary, "time", text);
+}
+
+static const struct series *greatest(const struct snapshot *snapshot, enum metric_id metric)
+{
+	const struct series *found = NULL;
+
+	snapshot_for_metric(series, snapshot, metric)
+		if (series->value > (found ? found->value : 0))
+			found = series;
+	return found;
+}
+
+static void describe_frame(json_t *summary, const struct incident *incident, struct words *words)
+{
+	const struct late_frame *record = &incident->record;
+	const char *comm = *record->client.comm ? record->client.comm : record->process.comm;
+	char line[512];
+
+	set_text(summary, "comm", comm);
+	set_text(summary, "cause", record->cause);
+	set_text(summary, "reason", record->reason);
+	set_text(summary, "blocker", record->blocker);
+	set_text(summary, "state", record->state);
+	if (record->estimate)
+		json_object_set_new(summary, "estimate", json_true());
+	if (incident->trigger == TRIGGER_PAUSE) {
+		words_add(words, "", "%s paused for %s", *comm ? comm : "an app",
+			  units_time(incident->size_ns).text);
+		words_add(words, ", mostly ", "%s", record->state);
+		return;
+	}
+	words_add(words, "", "a frame%s%s was %s", *comm ? " of " : "", comm,
+		  late_frame_describe(line, sizeof(line), record));
+}
+
+static void describe_job(json_t *summary, const struct series *series, struct words *words)
+{
+	if (!series)
+		return;
+	set_text(summary, "comm", series_label(series, "comm"));
+	set_text(summary, "gpu", series_label(series, "gpu"));
+	set_text(summary, "engine", series_label(series, "engine"));
+	words_add(words, ": ", "%s", words_series(series, true).text);
+}
+
+json_t *summary_make(const struct incident *incident, u64 unix_ns, const struct snapshot *around)
+{
+	const struct series *failed = greatest(around, METRIC_JOB_FAILURES);
+	json_t *summary = json_pack("{ssss}", "format", ARCHIVE_FORMAT, "trigger",
+				    trigger_names[incident->trigger]);
+	struct words words = { "" };
+
+	set_time(summary, unix_ns);
+	if (incident->size_ns)
+		json_object_set_new(summary, "seconds",
+				    json_real((double)incident->size_ns / NS_PER_S));
+	switch (incident->trigger) {
+	case TRIGGER_LATE_FRAME:
+	case TRIGGER_PAUSE:
+		describe_frame(summary, incident, &words);
+		break;
+	case TRIGGER_STUCK_JOB:
+		words_add(&words, "", "a job had run for %s", units_time(incident->size_ns).text);
+		set_text(summary, "comm", incident->record.process.comm);
+		words_add(&words, ": ", "%s", incident->record.process.comm);
+		break;
+	case TRIGGER_FAILED_JOB:
+		words_add(&words, "", "a job failed");
+		describe_job(summary, failed, &words);
+		break;
+	case TRIGGER_RESET:
+		words_add(&words, "", "the GPU was reset%s", failed ? ", and a job failed" : "");
+		describe_job(summary, failed ?: greatest(around, METRIC_GPU_RESETS), &words);
+		break;
+	default:
+		words_add(&words, "", "asked for by SIGUSR1");
+	}
+	set_text(summary, "summary", words.text);
+	return summary;
+}
