@@ -267,7 +267,8 @@ def test_a_buffer_that_a_client_or_a_disk_maps_does_not_end_a_fault(gpu_top):
 def test_other_drivers_interrupts_and_messages_bring_no_source(gpu_top):
     dump = (Trace().event(0, "irq_handler_entry: irq=9 name=mali").event(1, "console: usb 1-1: new")
             .event(2, "gpu_frequency: state=300000 gpu_id=0").read(gpu_top))
-    assert dump.source("sched.jobs")["state"] == dump.source("panfrost.faults")["state"] == "missing"
+    for name in "sched.jobs", "panfrost.faults":
+        assert dump.source(name)["state"] == "missing"
 
 
 def test_an_autosuspend_that_only_sets_its_timer_is_no_power_down(gpu_top):

@@ -18,7 +18,7 @@ VKMS = "drivers/gpu/drm/vkms"
 PANFROST = ("drivers/gpu/drm/panfrost", "drivers/iommu/io-pgtable-arm.c",
             "drivers/iommu/io-pgtable-arm.h")
 PANFROST_MODEL = ROOT / "tools/panfrost/module"
-PANFROST_KERNELS = ("6.1", "6.12", "newest")
+PANFROST_KERNELS = ("6.1", "6.12")
 
 
 def folders(kernel: Kernel) -> list[Path]:

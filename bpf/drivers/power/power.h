@@ -24,6 +24,7 @@ struct power_state {
 	u16 levels[4];			    /* the names of off and on */
 	struct domain domains[MAX_GPUS][3]; /* in the order of `devices` */
 	struct runtime_calls calls[MAX_GPUS];
+	u64 last_gpu; /* see runtime.bpf.c */
 	u32 saw_status;
 };
 

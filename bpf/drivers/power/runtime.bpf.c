@@ -7,51 +7,34 @@
 
 DRIVER_STATE(struct power_state, state);
 
+/* A job may bring four events, so the last GPU is known by its address and that of its name. */
 MODEL_FN u32 find_gpu(u64 device)
 {
+	u64 identity = (device * 31 + record_number((const void *)device, config.word_size, false)) << 8;
 	_Alignas(8) char name[EVENT_STRING_SIZE] = { 0 };
+	u64 place = state.last_gpu ^ identity;
 
+	if (place < DEVICE_NONE)
+		return place;
 	record_device_name(device, name);
-	return blurred(device_find(&state.devices, name), device);
+	place = blurred(device_find(&state.devices, name), device);
+	if (place < DEVICE_NONE)
+		state.last_gpu = identity | place;
+	return place;
 }
 
-SEC("raw_tp")
-int rpm_status(u64 *arguments)
-{
-	u32 device = find_gpu(arguments[0]);
+#define RUNTIME_PROGRAM(name, handler, ...)                           \
+	SEC("raw_tp")                                                 \
+	int name(u64 *arguments)                                      \
+	{                                                             \
+		u32 device = find_gpu(arguments[0]);                  \
+                                                                      \
+		if (device < DEVICE_NONE)                             \
+			handler(MODEL, &state, device, __VA_ARGS__);  \
+		return 0;                                             \
+	}
 
-	if (device < DEVICE_NONE)
-		runtime_on_status(MODEL, &state, device, (u32)arguments[1]);
-	return 0;
-}
-
-SEC("raw_tp")
-int rpm_resume(u64 *arguments)
-{
-	u32 device = find_gpu(arguments[0]);
-
-	if (device < DEVICE_NONE)
-		runtime_on_resume(MODEL, &state, device, arguments[1], bpf_get_current_pid_tgid());
-	return 0;
-}
-
-SEC("raw_tp")
-int rpm_suspend(u64 *arguments)
-{
-	u32 device = find_gpu(arguments[0]);
-
-	if (device < DEVICE_NONE)
-		runtime_on_suspend(MODEL, &state, device, arguments[1], bpf_get_current_pid_tgid());
-	return 0;
-}
-
-SEC("raw_tp")
-int rpm_return(u64 *arguments)
-{
-	u32 device = find_gpu(arguments[0]);
-
-	if (device < DEVICE_NONE)
-		runtime_on_return(MODEL, &state, device, (s32)arguments[2],
-				  bpf_get_current_pid_tgid());
-	return 0;
-}
+RUNTIME_PROGRAM(rpm_status, runtime_on_status, (u32)arguments[1])
+RUNTIME_PROGRAM(rpm_resume, runtime_on_resume, arguments[1], bpf_get_current_pid_tgid())
+RUNTIME_PROGRAM(rpm_suspend, runtime_on_suspend, arguments[1], bpf_get_current_pid_tgid())
+RUNTIME_PROGRAM(rpm_return, runtime_on_return, (s32)arguments[2], bpf_get_current_pid_tgid())
