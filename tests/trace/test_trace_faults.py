@@ -118,7 +118,8 @@ def test_an_idle_quarter_of_an_hour_is_time_like_any_other(gpu_top):
     assert done.stderr == ""
 
 
-@pytest.mark.parametrize("command", [("top", "-i", "100ms", "--json"), ("hist", "-i", "1", "--html")])
+@pytest.mark.parametrize("command", [("top", "-i", "100ms", "--json"),
+                                     ("hist", "-i", "1", "--html")])
 def test_a_clock_that_is_set_years_ahead_makes_no_empty_intervals(gpu_top, command):
     done = gpu_top(*command, "--from", "-", input=TEXT + "".join(job_lines(1.8e9)), timeout=20)
     assert len(done.stdout) < 200000 and "were skipped" in done.stderr

@@ -31,24 +31,25 @@ struct chrome_json {
 bool chrome_json_begins(const struct stage *stage)
 {
 	static const char *const keys[] = {
-		"traceEvents\"",
-		TEXT_KEY "\"",
-		"displayTimeUnit\"",
-		"metadata\"",
-		"otherData\"",
-		"stackFrames\"",
-		"samples\"",
-		"controllerTraceDataKey\"",
-		"androidProcessDump\"",
-		"cgroupDump\"",
-		"powerTraceAsString\"",
+		"traceEvents",
+		TEXT_KEY,
+		"displayTimeUnit",
+		"metadata",
+		"otherData",
+		"stackFrames",
+		"samples",
+		"controllerTraceDataKey",
+		"androidProcessDump",
+		"cgroupDump",
+		"powerTraceAsString",
 	};
 	const u8 *start = stage->held + stage->start, *end = stage->held + stage->end;
 	const u8 *quote = memchr(start, '"', end - start);
 
 	for (size_t i = 0; quote && i < ARRAY_SIZE(keys); i++)
-		if ((size_t)(end - quote) > strlen(keys[i]) &&
-		    !memcmp(quote + 1, keys[i], strlen(keys[i])))
+		if ((size_t)(end - quote) > strlen(keys[i]) + 1 &&
+		    !memcmp(quote + 1, keys[i], strlen(keys[i])) &&
+		    quote[1 + strlen(keys[i])] == '"')
 			return true;
 	return false;
 }
@@ -72,7 +73,7 @@ static void follow_structure(struct chrome_json *json, u8 byte)
 static size_t follow_escape(struct chrome_json *json, u8 byte, u8 *out)
 {
 	static const char letters[] = "nrtbf", controls[] = "\n\r\t\b\f";
-	const char *letter = memchr(letters, byte, strlen(letters));
+	const char *letter = byte ? strchr(letters, byte) : NULL;
 	u32 code, high = json->high_surrogate;
 
 	json->escape[json->escape_length++] = (char)byte;
