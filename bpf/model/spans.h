@@ -44,12 +44,22 @@ MODEL_FN void span_stream(struct model *m, u64 key, u64 start_ns, u64 end_ns, u6
 	}
 }
 
+MODEL_FN u64 span_seal(u64 key, u64 start_ns, u64 end_ns, u64 value)
+{
+	return key + start_ns + end_ns + value;
+}
+
+/*
+ * Arm may show a reader the count before the span, and BPF has no barrier against that. The driver's
+ * lock orders all earlier spans, so only the newest is in doubt, and its seal tells if it is whole.
+ */
 MODEL_FN void history_append(struct span_ring *ring, u64 key, u64 start_ns, u64 end_ns, u64 value)
 {
 	u64 written = ring->written;
 
 	ring->spans[bounded(written, SPAN_RING_LENGTH)] =
 		(struct span){ key, start_ns, end_ns, value };
+	ring->seal = span_seal(key, start_ns, end_ns, value);
 	compiler_barrier();
 	ring->written = written + 1;
 }

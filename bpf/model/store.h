@@ -192,6 +192,7 @@ struct span {
 /* An overwriting ring. Its writers share one lock of the driver. */
 struct span_ring {
 	u64 written;
+	u64 seal; /* of the newest span: see history_append() */
 	struct span spans[SPAN_RING_LENGTH];
 };
 

@@ -47,6 +47,16 @@ void span_history_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn
 	}
 }
 
+/* How many spans have wholly arrived. One that is still on its way ended nanoseconds ago. */
+static u64 ring_count(const struct span_ring *ring)
+{
+	u64 count = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE);
+	const struct span *last = &ring->spans[(count - 1) % SPAN_RING_LENGTH];
+
+	return count - (count && ring->seal != span_seal(last->key, last->start_ns, last->end_ns,
+							 last->value));
+}
+
 /* Copies the span that was written as number `at`. false if it has been overwritten. */
 static bool ring_copy(const struct span_ring *ring, u64 at, struct span *span)
 {
@@ -60,7 +70,7 @@ static bool ring_copy(const struct span_ring *ring, u64 at, struct span *span)
 static bool visit_ring(const struct span_ring *ring, u64 from_ns, u64 to_ns,
 		       history_visit_fn *visit, void *context)
 {
-	for (u64 at = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE); at--;) {
+	for (u64 at = ring_count(ring); at--;) {
 		struct span span;
 
 		if (!ring_copy(ring, at, &span))
@@ -96,7 +106,7 @@ static u64 frequency_at(struct ledger *ledger, u32 gpu, u64 at_ns)
 	const struct span_ring *ring = &ledger->store->gpu_history[gpu][HISTORY_CLOCK];
 	u32 gauge;
 
-	for (u64 at = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE); at--;) {
+	for (u64 at = ring_count(ring); at--;) {
 		struct span span;
 
 		if (!ring_copy(ring, at, &span))
