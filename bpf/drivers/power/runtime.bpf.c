@@ -10,7 +10,8 @@ DRIVER_STATE(struct power_state, state);
 /* A job may bring four events, so the last GPU is known by its address and that of its name. */
 MODEL_FN u32 find_gpu(u64 device)
 {
-	u64 identity = (device * 31 + record_number((const void *)device, config.word_size, false)) << 8;
+	u64 identity = (device * 31 + record_number((const void *)device, config.word_size, false))
+		       << 8;
 	_Alignas(8) char name[EVENT_STRING_SIZE] = { 0 };
 	u64 place = state.last_gpu ^ identity;
 
@@ -23,15 +24,15 @@ MODEL_FN u32 find_gpu(u64 device)
 	return place;
 }
 
-#define RUNTIME_PROGRAM(name, handler, ...)                           \
-	SEC("raw_tp")                                                 \
-	int name(u64 *arguments)                                      \
-	{                                                             \
-		u32 device = find_gpu(arguments[0]);                  \
-                                                                      \
-		if (device < DEVICE_NONE)                             \
-			handler(MODEL, &state, device, __VA_ARGS__);  \
-		return 0;                                             \
+#define RUNTIME_PROGRAM(name, handler, ...)                          \
+	SEC("raw_tp")                                                \
+	int name(u64 *arguments)                                     \
+	{                                                            \
+		u32 device = find_gpu(arguments[0]);                 \
+                                                                     \
+		if (device < DEVICE_NONE)                            \
+			handler(MODEL, &state, device, __VA_ARGS__); \
+		return 0;                                            \
 	}
 
 RUNTIME_PROGRAM(rpm_status, runtime_on_status, (u32)arguments[1])
