@@ -8,7 +8,7 @@ BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
 PYTHON := /usr/bin/python3 -B
 
-LIBRARIES := libbpf jansson ncursesw libevent libtraceevent libtracefs zlib
+LIBRARIES := libbpf libelf jansson ncursesw libevent libtraceevent libtracefs zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Werror
 CFLAGS ?= -O2 -g
 USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPU_TOP_VERSION='"$(VERSION)"' \

@@ -32,17 +32,6 @@ MODEL_FN void present_read_times(struct present *present)
 }
 #endif
 
-__noinline int open_presenter(u32 owner, u64 now_ns)
-{
-	return presenter_open(MODEL, owner, now_ns);
-}
-
-__noinline int count_cpu_state(u32 owner, u32 state, u64 ns)
-{
-	presenter_count_state(MODEL, owner, state, ns);
-	return 0;
-}
-
 /* The running thread presents a frame. */
 __noinline int present_frame(u32 rank, u64 surface, u64 site, u32 hands_over, u64 now_ns)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* What the model remembers of the processes that present frames. model/app.h works on it. */
+/* What the model remembers of the processes that present frames. model/app.h is the way in. */
 #pragma once
 
 #include "model/cadence.h"
@@ -131,8 +131,9 @@ struct followed_thread {
 };
 
 struct apps {
-	u64 target_ns; /* the budget of every frame; 0 to judge by cadence */
-	u32 follows_threads;
+	u64 target_ns;	   /* the budget of every frame; 0 to judge by cadence */
+	u16 wants_threads; /* --cpu-detail */
+	u16 follows_threads;
 	u32 sees_clients; /* a source sees the frames of a compositor's clients */
 	u32 used;	  /* no presenter from here on ever was */
 	u32 compositor_tid;

@@ -6,6 +6,7 @@
 #include "model/ranks.h"
 #include "snapshots/snapshot.h"
 
+struct bpf_link;
 struct kernel;
 struct late_frames;
 struct ledger;
@@ -59,6 +60,7 @@ enum probe_kind {
 	PROBE_RECORD, /* classic tracepoint: see kernel/record.h */
 	PROBE_KPROBE,
 	PROBE_KRETPROBE,
+	PROBE_UPROBE, /* only on demand */
 };
 
 /*
@@ -87,6 +89,19 @@ struct probe_object {
 	const char *const *types;
 	const struct probe *probes;
 	size_t probe_count;
+	bool on_demand; /* the driver attaches its probes itself, through a struct prober */
+};
+
+/* What the BPF feed offers a driver whose probes come and go. */
+struct prober {
+	/*
+	 * Loads a program at its first use, from the first object that can give it. A uprobe goes at
+	 * `offset` in the file at `path`, for all processes. `why` says why there is no link, or else
+	 * why a better object did not serve. The driver destroys the link.
+	 */
+	struct bpf_link *(*attach)(struct prober *prober, const char *program, const char *path,
+				   u64 offset, struct source *why);
+	int wake_fd; /* a driver may set it: when it is readable, the driver is polled */
 };
 
 struct source_def {
@@ -111,6 +126,7 @@ struct driver_run {
 	struct source *sources; /* a driver with no events sets their state itself */
 	struct ledger *ledger;
 	struct late_frames *late_frames;
+	struct prober *prober;	     /* NULL unless the feed is BPF */
 	const struct kernel *kernel; /* NULL for a trace */
 	const json_t *context;	     /* of the snapshots, as far as it is known */
 	const char *feed;

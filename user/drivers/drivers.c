@@ -31,7 +31,8 @@
 	X(panthor) \
 	X(thermal) \
 	X(fence_flips) \
-	X(drm)
+	X(drm) \
+	X(apps)
 // clang-format on
 
 #define DECLARE(name) extern const struct driver name##_driver;

@@ -188,7 +188,8 @@ bool late_frames_is_compositor(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))
 			return true;
-	return strstr(name, "composer"); /* Android's, under each vendor's name */
+	/* Android's hardware composer, as the kernel shortens its name. */
+	return !strncmp(name, "composer@", 9) || !strncmp(name, "composer-s", 10);
 }
 
 static bool is_under_compositor(struct model *m, const struct late_flip *late,

@@ -119,6 +119,7 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 		late_frames_create(observer->ledger, &observer->model, observer->options.target_ns);
 	if (!observer->late_frames)
 		return -ENOMEM;
+	apps_of(&observer->model)->wants_threads = observer->options.cpu_detail;
 	if (observer->options.on_span && span_history_stream(observer->ledger))
 		return -ENOMEM;
 	if (observer->options.on_flight && flight_arm(observer->ledger))

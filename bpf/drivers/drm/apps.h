@@ -20,6 +20,7 @@ __noinline int pass_surface(u32 number, u32 committer, u64 commit_ns, u64 fence_
 	return 0;
 }
 
+/* Returns whether there are more. */
 __noinline int pass_presenter(u32 number, u32 committer, u64 commit_ns, u64 fence_ns, u64 screen_ns)
 {
 	const struct presenter *presenter = presenter_at(MODEL, number);
@@ -28,7 +29,7 @@ __noinline int pass_presenter(u32 number, u32 committer, u64 commit_ns, u64 fenc
 		if (presenter->surfaces[i].handed)
 			pass_surface(number * MAX_SURFACES + i, committer, commit_ns, fence_ns,
 				     screen_ns);
-	return 0;
+	return number + 1 < store.apps.used;
 }
 
 __noinline int pass_frames(u32 committer, u64 commit_ns, u64 fence_ns, u64 screen_ns)
@@ -40,8 +41,9 @@ __noinline int pass_frames(u32 committer, u64 commit_ns, u64 fence_ns, u64 scree
 	if (!presenter->serves)
 		return pass_presenter(*presenter_number(MODEL, committer), committer, commit_ns,
 				      fence_ns, screen_ns);
-	for (u32 number = 0; number < MAX_PRESENTERS && number < store.apps.used; number++)
-		pass_presenter(number, committer, commit_ns, fence_ns, screen_ns);
+	for (u32 number = 0; number < MAX_PRESENTERS; number++)
+		if (!pass_presenter(number, committer, commit_ns, fence_ns, screen_ns))
+			break;
 	return 0;
 }
 
@@ -60,8 +62,8 @@ MODEL_FN void follow_compositor(const struct task_struct *task, u32 pid)
 		thread->tid = pid;
 }
 
-/* The running task's commit was accepted, with a new picture for this CRTC. */
-__noinline int commit_presents(u32 owner, u32 crtc, u64 request_ns)
+/* The running task's commit was accepted, with a new picture for this CRTC unless that is -1. */
+__noinline int commit_presents(u32 owner, int crtc, u64 request_ns)
 {
 	const struct task_struct *task = (void *)bpf_get_current_task();
 	const struct presenter *presenter;
@@ -69,7 +71,7 @@ __noinline int commit_presents(u32 owner, u32 crtc, u64 request_ns)
 
 	/* The console draws from the kernel's own threads. */
 	bpf_probe_read_kernel(&flags, sizeof(flags), &task->flags);
-	if (flags & PF_KTHREAD || !request_ns || store.stopped)
+	if (crtc < 0 || flags & PF_KTHREAD || !request_ns || store.stopped)
 		return 0;
 	present_frame(RANK_COMMIT_FRAMES, crtc + 1, 0, true, request_ns);
 	presenter = presenter_find(MODEL, owner);

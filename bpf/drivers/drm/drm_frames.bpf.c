@@ -90,18 +90,19 @@ __noinline int accept_eventless(u64 address, u32 card, u32 index)
 	return 0;
 }
 
-/* A commit is one frame, however many CRTCs it has. A mode set is none. */
-__noinline int accept_frame(u64 address)
+/* A commit is one frame, however many CRTCs it has, and a mode set is none. Returns its CRTC, or -1. */
+__noinline int find_frame(u64 address)
 {
 	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
 
 	for (u32 i = 0; commit && i < MAX_CRTCS && i < commit->crtc_count; i++) {
 		const struct flip *flip = flip_of(commit, address, i);
 
-		if (flip && flip_is_frame(flip) && !(flip->frame.flags & (FRAME_MODESET | FRAME_OFF)))
-			return commit_presents(commit->owner, i, commit->request_ns);
+		if (flip && flip_is_frame(flip) &&
+		    !(flip->frame.flags & (FRAME_MODESET | FRAME_OFF)))
+			return (int)i;
 	}
-	return 0;
+	return -1;
 }
 
 /* drm_atomic_helper_swap_state(state, stall), in the committing task: it will not fail now. */
@@ -129,7 +130,7 @@ int on_swap_state(void *registers)
 		accept_crtc(address, crtcs, i);
 	for (u32 i = 0; i < MAX_PLANES && i < plane_count; i++)
 		accept_plane(address, planes, i);
-	accept_frame(address);
+	commit_presents(commit->owner, find_frame(address), commit->request_ns);
 	for (u32 i = 0; commit->eventless && i < MAX_CRTCS && i < crtc_count; i++)
 		accept_eventless(address, card_of(device), i);
 	return 0;

@@ -53,8 +53,8 @@ static const struct event_def *find_event(const struct attacher *attacher, const
 	return first;
 }
 
-static struct attempt *add_attempt(struct attachment *attachment, const struct probe *probe,
-				   const struct source *failure)
+struct attempt *attachment_add_attempt(struct attachment *attachment, const struct probe *probe,
+				       const struct source *failure)
 {
 	struct attempt *attempt = &attachment->attempts[attachment->attempt_count];
 
@@ -81,7 +81,7 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 	    (def && !driver_wants_event(attachment->driver, def, kernel)))
 		return false;
 	if (!exists) {
-		add_attempt(attachment, probe, NULL)->absent = def;
+		attachment_add_attempt(attachment, probe, NULL)->absent = def;
 		return false;
 	}
 	if (loaded->types_fd < 0)
@@ -93,7 +93,7 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 	if (probe->kind == PROBE_RECORD && !kernel->tracefs[0])
 		why = kernel->no_tracefs;
 	if (why.why[0])
-		add_attempt(attachment, probe, &why);
+		attachment_add_attempt(attachment, probe, &why);
 	return !why.why[0];
 }
 
@@ -113,8 +113,8 @@ static struct bpf_link *link_program(const struct attacher *attacher, const stru
 	return def ? bpf_program__attach_tracepoint(program, def->system, def->name) : NULL;
 }
 
-static void explain_attach_failure(const struct kernel *kernel, const struct probe *probe,
-				   int error, struct source *why)
+void attachment_explain_failure(const struct kernel *kernel, const struct probe *probe, int error,
+				struct source *why)
 {
 	if (error == EPERM || error == EACCES)
 		kernel_explain_denial(
@@ -125,6 +125,9 @@ static void explain_attach_failure(const struct kernel *kernel, const struct pro
 	else if (probe->kind == PROBE_RAW && error == EINVAL)
 		source_explain(why, "unknown-layout", "try --feed tracefs",
 			       "%s has fewer arguments than in any known driver", probe->target);
+	else if (probe->kind == PROBE_UPROBE)
+		source_explain(why, "refused", "", "the kernel refused a probe on %s: %s",
+			       probe->target, strerror(error));
 	else
 		source_explain(why, "refused", "try --feed tracefs", "attaching to %s failed: %s",
 			       probe->target, strerror(error));
@@ -141,8 +144,8 @@ static void attach_probe(const struct attacher *attacher, const struct object_lo
 	struct attempt *attempt;
 
 	if (!link)
-		explain_attach_failure(attacher->kernel, probe, errno, &why);
-	attempt = add_attempt(attacher->attachment, probe, link ? NULL : &why);
+		attachment_explain_failure(attacher->kernel, probe, errno, &why);
+	attempt = attachment_add_attempt(attacher->attachment, probe, link ? NULL : &why);
 	attempt->link = link;
 	attempt->program = link ? program : NULL;
 	attempt->verified_instructions = load->verified_instructions[number];
@@ -167,7 +170,7 @@ static void attach_object(const struct attacher *attacher, size_t number)
 		if (loaded)
 			attach_probe(attacher, &load, i);
 		else
-			add_attempt(attachment, &load.def->probes[i], &why);
+			attachment_add_attempt(attachment, &load.def->probes[i], &why);
 	}
 }
 
@@ -211,7 +214,7 @@ static const struct attempt *find_obstacle(const struct attachment *attachment, 
 	for (unsigned int i = 0; i < attachment->attempt_count; i++) {
 		const struct attempt *attempt = &attachment->attempts[i];
 
-		if (attempt->probe->source != source)
+		if (attempt->probe->source != source || attempt->on_demand)
 			continue;
 		if (is_served(attachment, attempt->probe))
 			*any_attached = true;
@@ -269,11 +272,14 @@ static void settle_source(struct attachment *attachment, struct observer *observ
 
 void attachment_find_types(struct attachment *attachment, struct kernel_types *types)
 {
+	attachment->types = types;
 	for (size_t i = 0; i < attachment->driver->object_count; i++) {
 		struct loaded_object *loaded = &attachment->objects[i];
 		const char *const *names = attachment->driver->objects[i].types;
 
-		if (names && !loaded->types_fd)
+		/* What may never be needed is not worth reading the kernel's BTF for. */
+		if (names && !loaded->types_fd &&
+		    (types->base || !attachment->driver->objects[i].on_demand))
 			loaded->types_fd = kernel_types_extract(types, names, &loaded->no_types);
 	}
 }
@@ -291,12 +297,17 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 		if (attachment->state_fd < 0)
 			return attachment->state_fd;
 	}
+	attachment->run = run;
+	attachment->maps = maps;
+	attachment->prober.attach = demand_attach;
+	run->prober = &attachment->prober;
 	error = observer_setup(observer, run, attachment->state);
 	if (error)
 		return error;
 	object_configure(driver, run->kernel, &attacher.config);
 	for (size_t i = 0; i < driver->object_count; i++)
-		attach_object(&attacher, i);
+		if (!driver->objects[i].on_demand)
+			attach_object(&attacher, i);
 	for (unsigned int source = 0; source < driver->source_count; source++)
 		settle_source(attachment, observer, run, source);
 	return 0;
@@ -315,6 +326,7 @@ void attachment_close(struct attachment *attachment)
 		detach(&attachment->attempts[i]);
 		free(attachment->attempts[i].failure);
 	}
+	demand_close(attachment);
 	for (int i = 0; i < MAX_OBJECTS; i++) {
 		bpf_object__close(attachment->objects[i].object);
 		if (attachment->objects[i].types_fd > 0)

@@ -9,6 +9,7 @@
 
 #define MAX_OBJECTS 6
 #define MAX_PROBES 64
+#define MAX_DEMANDED 16
 
 struct attempt {
 	const struct probe *probe;
@@ -16,11 +17,13 @@ struct attempt {
 	struct bpf_program *program; /* of one that attached */
 	u64 verified_instructions;
 	u64 noted_misses;
+	bool on_demand; /* the driver has its links, and tells the state of its source */
 	const struct event_def *absent; /* the event that this kernel lacks */
 	struct source *failure;		/* any other reason */
 };
 
 struct attachment {
+	struct prober prober;
 	const struct driver *driver;
 	int state_fd;
 	void *state;
@@ -31,6 +34,11 @@ struct attachment {
 	} objects[MAX_OBJECTS];
 	struct attempt attempts[MAX_PROBES];
 	unsigned int attempt_count;
+
+	struct driver_run *run;
+	const struct shared_maps *maps;
+	struct kernel_types *types;
+	struct demanded *demanded[MAX_DEMANDED]; /* up to a NULL */
 };
 
 /* Finds the kernel types that the driver's objects need. */
@@ -43,6 +51,17 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 /* Detaches the probes of one kind. */
 void attachment_detach(struct attachment *attachment, enum probe_kind kind);
 void attachment_close(struct attachment *attachment);
+
+/* For demand.c. */
+struct attempt *attachment_add_attempt(struct attachment *attachment, const struct probe *probe,
+				       const struct source *failure);
+void attachment_explain_failure(const struct kernel *kernel, const struct probe *probe, int error,
+				struct source *why);
+
+/* demand.c */
+struct bpf_link *demand_attach(struct prober *prober, const char *program, const char *path,
+			       u64 offset, struct source *why);
+void demand_close(struct attachment *attachment);
 
 /* object.c */
 struct object_load {

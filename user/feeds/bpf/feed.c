@@ -17,6 +17,8 @@
 #define RING_BYTES (64 << 10)
 #define TIMELINE_RING_BYTES (4 << 20)
 #define RECORDS_AT_A_TIME 1024
+/* However often a driver's descriptor is readable, it wakes us only this often. */
+#define REST_NS (10 * NS_PER_MS)
 #define WHOLE_RING (TIMELINE_RING_BYTES / sizeof(struct span))
 
 struct bpf_feed {
@@ -28,6 +30,7 @@ struct bpf_feed {
 	struct kernel_types types;
 	int tester_fd;
 	u64 stopped_ns;
+	u64 rested_ns;
 	struct attachment *attachments[MAX_DRIVERS]; /* by the list of drivers; made at need */
 };
 
@@ -65,17 +68,37 @@ static void take_records(struct bpf_feed *bpf, size_t most)
 		bpf->feed.heard_ns = now_ns;
 }
 
+/* The driver that has a descriptor to wait on, or NULL. */
+static struct driver_run *waiting_driver(struct bpf_feed *bpf)
+{
+	for_each_attachment(attachment, bpf)
+	{
+		if (attachment->prober.wake_fd > 0)
+			return attachment->run;
+	}
+	return NULL;
+}
+
 static int bpf_run(struct feed *feed, u64 until_ns, int wake_fd)
 {
 	struct bpf_feed *bpf = bpf_of(feed);
-	struct pollfd waited[] = { { bpf->maps->records_fd, POLLIN }, { wake_fd, POLLIN } };
+	struct driver_run *run = waiting_driver(bpf);
 
 	for (u64 now_ns; (now_ns = clock_monotonic_ns()) < until_ns;) {
-		u64 left_ns = until_ns - now_ns;
+		bool resting = now_ns < bpf->rested_ns;
+		struct pollfd waited[] = { { bpf->maps->records_fd, POLLIN },
+					   { wake_fd, POLLIN },
+					   { run && !resting ? run->prober->wake_fd : -1,
+					     POLLIN } };
+		u64 left_ns = (resting ? earlier_of(until_ns, bpf->rested_ns) : until_ns) - now_ns;
 		struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
 		int ready = ppoll(waited, ARRAY_SIZE(waited), &left, NULL);
 
 		take_records(bpf, RECORDS_AT_A_TIME);
+		if (run && waited[2].revents) {
+			run->driver->poll(run, clock_monotonic_ns());
+			bpf->rested_ns = clock_monotonic_ns() + REST_NS;
+		}
 		if (ready < 0 || waited[1].revents)
 			return PROGRESS_WOKEN;
 	}
@@ -177,6 +200,8 @@ static void bpf_account(struct feed *feed)
 	struct bpf_feed *bpf = bpf_of(feed);
 
 	take_records(bpf, WHOLE_RING);
+	if (observer_options(bpf->observer)->list_programs)
+		describe(bpf);
 	for_each_attachment(attachment, bpf)
 	{
 		for (unsigned int i = 0; i < attachment->attempt_count; i++) {

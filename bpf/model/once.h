@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/*
+ * The verifier walks inlined code once for every path that leads to it, and a global function only
+ * once. So a long computation is cut into steps, each a function of `m` and up to five scalars that
+ * returns an int. VERIFIED_ONCE() follows its definition, and ONCE() calls it.
+ */
+#pragma once
+
+#ifdef __bpf__
+#define VERIFIED_ONCE(name, parameters, ...)                 \
+	__attribute__((noinline)) int name##_once parameters \
+	{                                                    \
+		return name(NULL, __VA_ARGS__);              \
+	}
+#define ONCE(m, name, ...) name##_once(__VA_ARGS__)
+#else
+#define VERIFIED_ONCE(name, parameters, ...)
+#define ONCE(m, name, ...) name(m, __VA_ARGS__)
+#endif
