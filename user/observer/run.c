@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Keeps a feed running, and makes snapshots. */
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -198,6 +199,9 @@ struct observer *observer_create(const struct observer_options *options, bool li
 	observer->options = *options;
 	observer->live = live;
 	observer->context = json_pack("{ss}", "version", GPU_TOP_VERSION);
+	if (options->target_ns)
+		json_object_set_new(observer->context, "target_fps",
+				    json_real(round(1e12 / (double)options->target_ns) / 1000));
 	observer->now_ns = live ? clock_monotonic_ns() : 1;
 	if (live)
 		survey(observer);

@@ -96,6 +96,10 @@ static int direction_of(const struct series *series, struct statistic statistic)
 {
 	const char *stage = series_label(series, "stage");
 
+	/* A frame that needs less of anything else waits longer for its turn. */
+	if (series->metric->id == METRIC_APP_FRAME_CPU &&
+	    strstr("blocked poll sleep", series_label(series, "state") ?: ""))
+		return 0;
 	if (series->metric->kind == KIND_HISTOGRAM)
 		return statistic.kind != STAT_RATE && !(stage && !strcmp(stage, "on-screen"));
 	switch (series->metric->id) {

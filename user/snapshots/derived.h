@@ -30,15 +30,15 @@ static inline double derived_series_rate(const struct snapshot *snapshot,
 	return derived_rate(series->value + series->histogram.count, observed_ns);
 }
 
-/* The ratio of two rates: flips may have been observed for longer than the work, or for less. */
-static inline double derived_per_frame(u64 amount, u64 observed_ns, const struct series *flips,
-				       u64 flips_observed_ns)
+/* The ratio of two rates: frames may have been observed for longer than the work, or for less. */
+static inline double derived_per_frame(u64 amount, u64 observed_ns, u64 frames,
+				       u64 frames_observed_ns)
 {
-	double coverage = observed_ns && flips_observed_ns ?
-				  derived_share(flips_observed_ns, observed_ns) :
+	double coverage = observed_ns && frames_observed_ns ?
+				  derived_share(frames_observed_ns, observed_ns) :
 				  1;
 
-	return flips ? (double)amount * coverage / (double)flips->value : NAN;
+	return frames ? (double)amount * coverage / (double)frames : NAN;
 }
 
 /* A preempted job runs more than once, and some drivers time only its whole life. */
@@ -50,4 +50,16 @@ static inline u64 derived_jobs(u64 runs, u64 preemptions, u64 latencies)
 static inline double derived_mean_ns(const struct histogram *histogram)
 {
 	return histogram->count ? (double)histogram->sum_ns / (double)histogram->count : NAN;
+}
+
+/* From an app's first frame to its last, so that its start-up is no part of it. */
+static inline double derived_fps(const struct histogram *intervals, u64 frames)
+{
+	return intervals->count || frames ? derived_rate(intervals->count, intervals->sum_ns) : 0;
+}
+
+/* The 1% low: the rate at which the slowest frame in a hundred would run. */
+static inline double derived_low_fps(const struct histogram *intervals)
+{
+	return derived_rate(1, histogram_quantile_ns(intervals, 0.99));
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "snapshots/apps.h"
 #include "snapshots/decimal.h"
 #include "snapshots/dump.h"
 #include "util/text.h"
@@ -145,6 +146,19 @@ static int write_late_frames(FILE *file, const struct snapshot *snapshot, enum l
 	return 0;
 }
 
+/* For scripts. They follow from the series, so a reader passes over them. */
+static int write_apps(FILE *file, const struct snapshot *snapshot)
+{
+	json_t *apps = app_list_json(snapshot);
+
+	if (json_array_size(apps)) {
+		fputs(", \"apps\": ", file);
+		json_dumpf(apps, file, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+	}
+	json_decref(apps);
+	return apps ? 0 : -ENOMEM;
+}
+
 static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_offset)
 {
 	int error = 0;
@@ -171,6 +185,7 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 		error = write_series(file, snapshot->series[i]);
 	}
 	fputc(']', file);
+	error = error ? error : write_apps(file, snapshot);
 	for (enum late_kind kind = LATE_FLIP; kind < LATE_KINDS && !error; kind++)
 		error = write_late_frames(file, snapshot, kind);
 	fputs("}\n", file);

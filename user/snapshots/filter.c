@@ -29,8 +29,30 @@ static bool accepts(const struct series *series, const void *filter)
 	return filter_accepts(filter, series);
 }
 
+bool filter_accepts_late_frame(const struct filter *filter, const struct late_frame *frame)
+{
+	return frame->kind == LATE_FLIP ||
+	       ((!filter->pid || !strcmp(frame->process.pid, filter->pid)) &&
+		(!filter->name || name_fits(filter->name, frame->process.comm)));
+}
+
+/* A record has only the short name, so it also stays if a series of its process did. */
+static bool has_frames(const struct snapshot *snapshot, const char *pid)
+{
+	snapshot_for_metric(series, snapshot, METRIC_APP_FRAMES)
+		if (!strcmp(series_label(series, "pid") ?: "", pid))
+			return true;
+	return false;
+}
+
 void filter_apply(const struct filter *filter, struct snapshot *snapshot)
 {
+	struct late_list *list = &snapshot->late_frames;
+
 	if (filter->pid || filter->name || filter->gpu)
 		snapshot_retain(snapshot, accepts, filter);
+	for (size_t at = list->count; at--;)
+		if (!filter_accepts_late_frame(filter, &list->items[at]) &&
+		    !has_frames(snapshot, list->items[at].process.pid))
+			late_list_remove(list, at);
 }

@@ -8,8 +8,18 @@
 #include "input/input.h"
 #include "watch/phone.h"
 
+static int refuse_target(void)
+{
+	return log_error(-EINVAL, "--target-fps judges single frames, and these have been judged "
+				  "already; give it to the gpu-top that watches them");
+}
+
 int watch_open_input(struct input *input, const struct watch_options *options, struct watch **watch)
 {
+	if (input_is_dump(input) && options->observer.target_ns) {
+		input_close(input);
+		return refuse_target();
+	}
 	if (input_is_dump(input))
 		return watch_open_dump(input, options, watch);
 	return watch_open_observer(input, options, watch);
@@ -38,8 +48,13 @@ int watch_open(const struct watch_options *options, struct watch **watch)
 		return log_error(-EINVAL,
 				 "--feed and --btf are about this kernel, which --from does "
 				 "not read; leave out one of them");
+	if (options->observer.cpu_detail)
+		return log_error(-EINVAL,
+				 "--cpu-detail is about this kernel, which --from does not "
+				 "read; leave out one of them");
 	if (watch_is_remote(options))
-		return watch_open_remote(options, watch);
+		return options->observer.target_ns ? refuse_target() :
+						     watch_open_remote(options, watch);
 	if (watch_is_phone(options))
 		return phone_open(options, watch);
 	error = input_open(options->from, &input);

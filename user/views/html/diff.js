@@ -56,6 +56,13 @@ function changes() {
 		html("p", {}, "Nothing changed by more than noise."));
 }
 
+function apps() {
+	const rows = groupBy(SIDES.flatMap(side => diff[side].apps.map(app => ({ side, app }))), row => appName(row.app));
+	section("apps", "Apps", "Each by its own frames, from its first to its last.",
+		table(["", "", ...APP_HEADINGS], 2, rows.flatMap(([, sides]) => sides),
+			({ side, app }) => [appName(app), sideName(side), ...appCells(app)]));
+}
+
 // A bar for A above one for B, with the longest pair first.
 function sideBySide(name, statistic, key, keep = () => true) {
 	const members = diff.series.filter(series => series.name === name && keep(series));
@@ -127,6 +134,7 @@ main.append(html("h1", {}, "gpu-top diff"),
 	navigation);
 rules();
 changes();
+apps();
 circumstances();
 shares();
 distributions();

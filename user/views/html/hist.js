@@ -12,10 +12,18 @@ function summary() {
 	const flips = named("flips_total"), late = sum(named("late_frames_total").map(series => series.value));
 	const runs = named("job_run_seconds");
 	return html("div", { class: "tiles" },
+		(dump.apps ?? []).slice(0, 2).map(app => tile(fps(app.fps), `fps: ${appName(app)}`)),
 		named("gpu_busy_seconds_total").map(series => tile(percent(rateOf(series)), `busy: ${seriesName(series)}`)),
 		runs.length > 0 && tile(perSecond(sum(runs.map(rateOf))), "job runs"),
 		flips.map(series => tile(perSecond(rateOf(series)), `flips: ${seriesName(series)}`)),
 		(flips.length > 0 || late > 0) && tile(whole(late), "late frames", late ? "worse" : ""));
+}
+
+function apps() {
+	section("apps", "Apps", "Each by its own frames, from its first to its last.",
+		table(["", ...APP_HEADINGS], 1, dump.apps ?? [], app => [appName(app), ...appCells(app)]),
+		bars("What its thread did in the mean frame", "time", time,
+			stacks(named("app_frame_cpu_seconds"), series => seriesName(series, ["state"]), "state", series => series.mean)));
 }
 
 function timeByProcess() {
@@ -31,13 +39,14 @@ function timeByProcess() {
 
 function frames() {
 	const toScreen = named("flip_stage_seconds").filter(series => series.labels.stage !== "on-screen");
-	const causes = stacks(named("late_frames_total"), series => seriesName(series), "", series => series.value, "var(--worse)");
+	const causes = (name, title) => bars(title, "late frames", count => Number.isInteger(count) ? whole(count) : "",
+		longestFirst(stacks(named(name), series => seriesName(series), "", series => series.value, "var(--worse)")));
 	section("stages", "The mean frame", "", bars("Its stages, from the request to the screen", "time", time,
 		stacks(toScreen, series => seriesName(series, ["stage"]), "stage", series => series.mean)));
 	section("late", "Late frames", data.metrics.late_frames_total.help,
-		bars("By cause", "late frames", count => Number.isInteger(count) ? whole(count) : "", longestFirst(causes)),
-		table(["at", "the worst and the latest"], 2, [...data.late_lines.entries()], ([at, line]) =>
-			[`${Number(dump.late_frames[at].at_seconds).toFixed(3)}\u00a0s`, line], 8));
+		causes("app_late_frames_total", "Of apps, by cause"), causes("late_frames_total", "By cause"),
+		table(["at", "the worst and the latest"], 2, data.late_lines, ([at, line]) =>
+			[`${at.toFixed(3)}\u00a0s`, line], 8));
 }
 
 // The intervals come grouped by name, since processes come and go.
@@ -119,6 +128,7 @@ main.append(html("h1", {}, "gpu-top hist"), html("p", {}, runText(dump),
 	dump.context.labels && faint(" · ", contextText("labels", dump.context.labels))), summary(), navigation);
 if (!dump.series.some(series => series.value || series.count))
 	main.append(html("p", {}, "Nothing happened in this time, or nothing fits the filter."));
+apps();
 timeByProcess();
 frames();
 Object.keys(data.metrics).filter(name => named(name)[0]?.kind === "histogram").forEach(distributions);

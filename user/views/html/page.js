@@ -100,6 +100,13 @@ function seriesName(series, without = []) {
 	return (name || series.labels.gpu || "all") + (series.estimate ? " (estimate)" : "");
 }
 
+const APP_HEADINGS = ["frames", "fps", "1% low", "longest", "GPU time per frame", "late", "pauses"];
+const fps = rate => rate?.toFixed(1) ?? "-";
+const appName = app => processName(app.labels) || "all";
+const appCells = app => [whole(app.frames), fps(app.fps), fps(app.low_fps),
+	...[app.longest_seconds, app.gpu_seconds_per_frame].map(seconds => seconds === undefined ? "-" : time(seconds)),
+	...[app.late, app.pauses].map(count => html("span", { class: count ? "worse" : "" }, whole(count)))];
+
 function contextText(key, value) {
 	if (key === "frequency_hertz" && typeof value === "number")
 		return hertz(value);

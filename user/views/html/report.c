@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "snapshots/apps.h"
 #include "snapshots/derived.h"
 #include "snapshots/dump.h"
 #include "snapshots/group.h"
@@ -143,9 +144,11 @@ static json_t *late_frame_lines(const struct snapshot *snapshot)
 
 	late_list_for_each(frame, &snapshot->late_frames) {
 		char line[1024];
-		json_t *text = json_string(late_frame_describe(line, sizeof(line), frame));
 
-		json_array_append_new(lines, text ? text : json_string(""));
+		if (!app_late_frame_is_echo(&snapshot->late_frames, frame))
+			json_array_append_new(
+				lines, json_pack("[fs]", (double)frame->at_ns / NS_PER_S,
+						 late_frame_describe(line, sizeof(line), frame)));
 	}
 	return lines;
 }

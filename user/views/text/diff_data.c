@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "snapshots/apps.h"
 #include "snapshots/decimal.h"
 #include "util/text.h"
 #include "views/text/csv.h"
@@ -115,10 +116,12 @@ static json_t *run_json(const struct comparison *comparison, int side)
 {
 	const struct snapshot *run = &comparison->runs[side];
 
-	return json_pack("{so ss* sf so}", "file", any_text(comparison->names[side]), "start_time",
+	return json_pack("{so ss* sf so so*}", "file", any_text(comparison->names[side]),
+			 "start_time",
 			 run->start_unix_ns ? decimal_time(run->start_unix_ns, false).text : NULL,
 			 "duration_seconds", (double)run->duration_ns / NS_PER_S, "context",
-			 run->context ? json_incref(run->context) : json_object());
+			 run->context ? json_incref(run->context) : json_object(), "apps",
+			 app_list_json(run));
 }
 
 int diff_json_write(FILE *file, const struct diff_view *view)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "snapshots/decimal.h"
+#include "views/text/apps.h"
 #include "views/text/bars.h"
 #include "views/text/diff_view.h"
 #include "views/text/table.h"
@@ -250,6 +251,7 @@ int diff_text_write(FILE *file, const struct diff_view *view)
 	write_runs(&page);
 	error = write_headlines(&page);
 	write_differences(&page);
+	error = error ? error : apps_text_write_diff(file, comparison->runs);
 	error = error ? error : write_amounts(&page, true);
 	write_distributions(&page);
 	error = error ? error : write_amounts(&page, false);

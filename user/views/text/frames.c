@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/apps.h"
 #include "snapshots/derived.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -152,15 +153,23 @@ static struct title owner_title(const struct series *series)
 	return title;
 }
 
-/* For each frame, or with no display for each second. */
-static double cost_of(const struct snapshot *snapshot, enum metric_id metric, u64 amount)
+/* The frames that a cost is against: the process's own, or else the main display's. May be NULL. */
+static const struct series *frames_for(const struct snapshot *snapshot, const struct series *busy)
 {
-	const struct series *display = snapshot_main_display(snapshot);
+	const struct series *own = app_frames_of(snapshot, busy);
+
+	return own && own->value ? own : snapshot_main_display(snapshot);
+}
+
+/* For each frame, or with none for each second. */
+static double cost_of(const struct snapshot *snapshot, enum metric_id metric, u64 amount,
+		      const struct series *frames)
+{
 	u64 observed_ns = snapshot_observed_ns(snapshot, metric);
 
-	return display ? derived_per_frame(amount, observed_ns, display,
-					   snapshot_observed_ns(snapshot, METRIC_FLIPS)) :
-			 derived_rate(amount, observed_ns);
+	return frames ? derived_per_frame(amount, observed_ns, frames->value,
+					  snapshot_observed_ns(snapshot, frames->metric->id)) :
+			derived_rate(amount, observed_ns);
 }
 
 /* Without its newline. */
@@ -170,16 +179,20 @@ static void write_cost_row(FILE *file, const struct snapshot *snapshot, const st
 	u64 jobs = derived_jobs(total_under(snapshot, METRIC_JOB_RUN, busy),
 				total_under(snapshot, METRIC_JOB_PREEMPTIONS, busy),
 				total_under(snapshot, METRIC_JOB_LATENCY, busy));
-	double cost_ns = cost_of(snapshot, busy->metric->id, busy->value);
+	const struct series *frames = frames_for(snapshot, busy);
+	double cost_ns = cost_of(snapshot, busy->metric->id, busy->value, frames);
 	char time[32] = "-", count[32] = "-";
 
 	if (cost_ns < 0x1p64)
 		snprintf(time, sizeof(time), "%s%s", busy->estimate ? "~" : "",
 			 units_time((u64)cost_ns).text);
 	if (jobs && !isnan(cost_ns))
-		snprintf(count, sizeof(count), "%.2f", cost_of(snapshot, METRIC_JOB_RUN, jobs));
+		snprintf(count, sizeof(count), "%.2f",
+			 cost_of(snapshot, METRIC_JOB_RUN, jobs, frames));
 	fprintf(file, "  %s %10s %10s  %s", in_column(owner_title(busy).text).text, time, count,
 		safe(gpu ? gpu : "").text);
+	if (frames && frames->metric->id == METRIC_APP_FRAMES)
+		fputs(", for each frame of its own", file);
 }
 
 /* A compositor that redraws an app's frame shows here, as work that the app does not explain. */
@@ -227,16 +240,21 @@ static void write_cost(FILE *file, const struct snapshot *snapshot, enum metric_
 	free(rows);
 }
 
-static void write_causes(FILE *file, const struct snapshot *snapshot, bool name_display)
+static void write_causes(FILE *file, const struct snapshot *snapshot, enum metric_id metric,
+			 bool name_display)
 {
 	static const char *const keys[] = { "cause", "reason", "blocker" };
 	size_t count;
-	const struct series **rows = ranked(snapshot, METRIC_LATE_FRAMES, &count);
+	const struct series **rows = ranked(snapshot, metric, &count);
 
 	if (count)
-		fputs("Late frames, by cause\n", file);
+		fputs(metrics[metric].per_process ? "Late frames of apps, by cause\n" :
+						    "Late frames, by cause\n",
+		      file);
 	for (size_t i = 0; i < count && i < CAUSE_ROWS; i++) {
 		fprintf(file, "  %8llu ", rows[i]->value);
+		if (metrics[metric].per_process)
+			fprintf(file, " %s:", safe(owner_title(rows[i]).text).text);
 		for (size_t key = 0; key < ARRAY_SIZE(keys); key++)
 			if (series_label(rows[i], keys[key]))
 				fprintf(file, "%s %s", key ? "," : "",
@@ -254,16 +272,20 @@ static void write_causes(FILE *file, const struct snapshot *snapshot, bool name_
 
 static void write_worst(FILE *file, const struct snapshot *snapshot, bool name_display)
 {
-	for (size_t i = 0; i < snapshot->late_frames.count && i < WORST_SHOWN; i++) {
-		const struct late_frame *frame = &snapshot->late_frames.items[i];
+	size_t shown = 0;
+
+	late_list_for_each(frame, &snapshot->late_frames) {
+		bool on_display = name_display && frame->kind == LATE_FLIP;
 		struct title display = display_title(*frame->card ? frame->card : NULL,
 						     *frame->crtc ? frame->crtc : NULL);
 		char line[1024];
 
-		if (!i)
+		if (shown == WORST_SHOWN || app_late_frame_is_echo(&snapshot->late_frames, frame))
+			continue;
+		if (!shown++)
 			fputs("The worst late frames\n", file);
 		fprintf(file, "  at %.3f s%s%s, %s\n", (double)frame->at_ns / NS_PER_S,
-			name_display ? " on " : "", name_display ? safe(display.text).text : "",
+			on_display ? " on " : "", on_display ? safe(display.text).text : "",
 			late_frame_describe(line, sizeof(line), frame));
 		if (*late_frame_describe_stages(line, sizeof(line), frame))
 			fprintf(file, "      %s\n", line);
@@ -288,6 +310,7 @@ void frames_text_write(FILE *file, const struct snapshot *snapshot)
 	/* A CSF driver knows busy time only by user id. */
 	write_cost(file, snapshot,
 		   has_any(snapshot, METRIC_PROCESS_BUSY) ? METRIC_PROCESS_BUSY : METRIC_UID_BUSY);
-	write_causes(file, snapshot, several_displays);
+	write_causes(file, snapshot, METRIC_APP_LATE_FRAMES, false);
+	write_causes(file, snapshot, METRIC_LATE_FRAMES, several_displays);
 	write_worst(file, snapshot, several_displays);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "snapshots/decimal.h"
+#include "views/text/apps.h"
 #include "views/text/bars.h"
 #include "views/text/frames.h"
 #include "views/text/table.h"
@@ -114,7 +115,7 @@ static size_t charts_in_summary(enum metric_id metric)
 	if (metric == METRIC_JOB_RUN)
 		return 3;
 	return metric == METRIC_JOB_LATENCY || metric == METRIC_GROUP_WAIT ||
-	       metric == METRIC_FLIP_INTERVAL;
+	       metric == METRIC_FLIP_INTERVAL || metric == METRIC_APP_FRAME_INTERVAL;
 }
 
 static int write_percentiles(FILE *file, const struct hist_view *view, const struct metric *metric)
@@ -184,7 +185,8 @@ int hist_text_write(FILE *file, const struct hist_view *view)
 	int error;
 
 	write_heading(file, view);
-	error = hist_text_write_busy(file, view);
+	error = view->chosen ? 0 : apps_text_write(file, view->snapshot);
+	error = error ? error : hist_text_write_busy(file, view);
 	for (int id = METRIC_NONE + 1; id < METRIC_COUNT && !error; id++) {
 		if (metrics[id].kind != KIND_HISTOGRAM)
 			continue;

@@ -146,7 +146,10 @@ static bool is_listed(const struct hist_view *view, const struct metric *metric)
 		return false;
 	if (metric->id == METRIC_ENGINE_BUSY)
 		return !engine_columns(view->snapshot).count;
-	/* Displays have their own section, and ages say nothing about the time that has passed. */
+	if (metric->id == METRIC_APP_FRAMES || metric->id == METRIC_APP_FRAMES_DROPPED ||
+	    metric->id == METRIC_APP_LATE_FRAMES || metric->id == METRIC_APP_PAUSES)
+		return view->chosen;
+	/* Displays have their own section, as apps do, and ages say nothing about the time that has passed. */
 	return view->chosen || (metric->place != PLACE_DISPLAY && metric->id != METRIC_SOURCE_AGE);
 }
 

@@ -39,12 +39,21 @@ int batch_write_text(FILE *file, const struct scene *scene, const struct view *v
 	return error;
 }
 
+static void write_csv_names(FILE *file, bool of_apps)
+{
+	for (const struct column *column = fixed_columns; *column->key; column++)
+		if (column_is_of_apps(column) == of_apps)
+			fprintf(file, ",%s", column->csv);
+}
+
+/* The apps' columns come last, so that the others keep the places that scripts know. */
 static void write_csv_heading(FILE *file)
 {
 	fputs("offset_seconds,duration_seconds", file);
-	for (const struct column *column = fixed_columns; *column->key; column++)
-		fprintf(file, ",%s", column->csv);
-	fputs(",engine_busy_ratios,estimates\n", file);
+	write_csv_names(file, false);
+	fputs(",engine_busy_ratios,estimates", file);
+	write_csv_names(file, true);
+	fputc('\n', file);
 }
 
 /* Engines come and go, and a CSV's columns must not: "fragment=0.25 vertex-compute=0.1". */
@@ -66,15 +75,14 @@ static void write_csv_engines(FILE *file, const struct process_table *table, con
 	csv_write_text(file, text);
 }
 
-static void write_csv_row(FILE *file, const struct process_table *table, const struct row *row)
+static void write_csv_cells(FILE *file, const struct process_table *table, const struct row *row,
+			    bool of_apps)
 {
-	const char *space = "";
-
-	fprintf(file, "%.6f,%.6f", (double)table->snapshot->offset_ns / NS_PER_S,
-		(double)table->snapshot->duration_ns / NS_PER_S);
 	for (const struct column *column = fixed_columns; *column->key; column++) {
 		struct reading reading;
 
+		if (column_is_of_apps(column) != of_apps)
+			continue;
 		fputc(',', file);
 		if (column_is_text(column)) {
 			csv_write_text(file, column_text(column, row));
@@ -85,6 +93,15 @@ static void write_csv_row(FILE *file, const struct process_table *table, const s
 			fprintf(file, column->kind >= COLUMN_COUNT ? "%.0f" : "%.6g",
 				reading.value);
 	}
+}
+
+static void write_csv_row(FILE *file, const struct process_table *table, const struct row *row)
+{
+	const char *space = "";
+
+	fprintf(file, "%.6f,%.6f", (double)table->snapshot->offset_ns / NS_PER_S,
+		(double)table->snapshot->duration_ns / NS_PER_S);
+	write_csv_cells(file, table, row, false);
 	fputc(',', file);
 	write_csv_engines(file, table, row);
 	fputc(',', file);
@@ -96,6 +113,7 @@ static void write_csv_row(FILE *file, const struct process_table *table, const s
 	}
 	if (row->estimated & METRIC_BIT(METRIC_ENGINE_BUSY))
 		fprintf(file, "%sengine_busy_ratios", space);
+	write_csv_cells(file, table, row, true);
 	fputc('\n', file);
 }
 

@@ -17,6 +17,15 @@ const struct column fixed_columns[] = {
 	{ "busy", "busy_ratio", "busy", "%", COLUMN_SHARE, METRIC_PROCESS_BUSY, 2, true },
 	{ "resident", "resident_ratio", "resident", "%", COLUMN_SHARE, METRIC_GROUP_RESIDENT, 4 },
 	{ "uid-busy", "uid_busy_ratio", "uid busy", "%", COLUMN_UID_SHARE, METRIC_UID_BUSY, 7 },
+	{ "fps", "fps", "frames", "fps", COLUMN_FPS, METRIC_APP_FRAMES, 3 },
+	{ "low", "low_fps", "frames", "1%low", COLUMN_LOW_FPS, METRIC_APP_FRAMES, 10 },
+	{ "late", "late_frames", "frames", "late", COLUMN_COUNT, METRIC_APP_LATE_FRAMES, 5 },
+	{ "pauses", "pauses", "frames", "pause", COLUMN_COUNT, METRIC_APP_PAUSES, 14 },
+	{ "dropped", "dropped_frames", "frames", "drop", COLUMN_COUNT, METRIC_APP_FRAMES_DROPPED, 17 },
+	{ "frame-p50", "frame_p50_seconds", "frame ms", "p50", COLUMN_P50, METRIC_APP_FRAME_INTERVAL, 16 },
+	{ "frame-p99", "frame_p99_seconds", "frame ms", "p99", COLUMN_P99, METRIC_APP_FRAME_INTERVAL, 16 },
+	{ "longest", "longest_frame_seconds", "frame ms", "max", COLUMN_LONGEST, METRIC_APP_FRAME_INTERVAL, 11 },
+	{ "to-screen", "to_screen_p50_seconds", "to screen", "ms", COLUMN_P50, METRIC_APP_FRAME_LATENCY, 17 },
 	{ "jobs", "jobs_per_second", "jobs", "/s", COLUMN_JOBS, METRIC_JOB_RUN, 5, true },
 	{ "run-p50", "run_p50_seconds", "run ms", "p50", COLUMN_P50, METRIC_JOB_RUN, 10, true },
 	{ "run-p99", "run_p99_seconds", "run ms", "p99", COLUMN_P99, METRIC_JOB_RUN, 6, true },
@@ -63,7 +72,8 @@ static bool gpu_fills(const struct process_table *table, const struct inventory_
 {
 	if (column->kind == COLUMN_JOBS)
 		return gpu_has(gpu, METRIC_JOB_RUN) || gpu_has(gpu, METRIC_JOB_LATENCY);
-	if (column->kind == COLUMN_PER_FRAME && !table->inventory->display_count)
+	if (column->kind == COLUMN_PER_FRAME && !table->inventory->display_count &&
+	    !table->inventory->app_metrics)
 		return false;
 	/* It stands in for a process's own busy time, where that cannot be had. */
 	if (column->kind == COLUMN_UID_SHARE && gpu_has(gpu, METRIC_PROCESS_BUSY))
@@ -122,7 +132,7 @@ void columns_list(struct columns *columns, const struct process_table *table,
 	for (const struct column *fixed = fixed_columns; *fixed->key; fixed++) {
 		struct column column = *fixed;
 
-		if (column.kind == COLUMN_JOBS)
+		if (column.kind == COLUMN_FPS)
 			list_engines(columns, inventory, options);
 		column.known = column.kind == COLUMN_GPU ?
 				       inventory->gpu_count > 1 && !options->filter.gpu :
@@ -130,8 +140,14 @@ void columns_list(struct columns *columns, const struct process_table *table,
 		for (int i = 0; i < inventory->gpu_count && !column_is_text(&column); i++)
 			column.known |= is_chosen(&inventory->gpus[i], options) &&
 					gpu_fills(table, &inventory->gpus[i], &column);
+		if (column_is_of_apps(&column))
+			column.known = inventory->app_metrics & METRIC_BIT(column.metric) ||
+				       (inventory->app_metrics &&
+					column.metric != METRIC_APP_FRAME_LATENCY &&
+					column.metric != METRIC_APP_FRAMES_DROPPED);
 		column.rank += column.known ? 0 : RANK_UNKNOWN;
-		if (column.known || column.usual || !strcmp(column.key, options->sort))
+		if (column.known || (column.usual && inventory->gpu_count) ||
+		    !strcmp(column.key, options->sort))
 			columns->items[columns->count++] = column;
 	}
 	columns->sorted = find_column(columns, options->sort);
@@ -180,10 +196,57 @@ static struct reading read_uid_share(const struct process_table *table, const st
 	return table_share(table, METRIC_UID_BUSY, busy_ns);
 }
 
+static struct reading read_times(const struct column *column, const struct histogram *times)
+{
+	u64 ns = column->kind == COLUMN_LONGEST ?
+			 times->max_ns :
+			 histogram_quantile_ns(times, column->kind == COLUMN_P50 ? 0.5 : 0.99);
+
+	return (struct reading){ times->count > 0, false, (double)ns / NS_PER_S };
+}
+
+/* An app that has presented before, and not in this time, runs at 0 fps. */
+static struct reading read_app(const struct column *column, const struct row *row)
+{
+	const struct app_figures *app = row->figures;
+	const struct series *series;
+	struct reading reading;
+
+	if (!app)
+		return (struct reading){ row->kind == ROW_PROCESS && column->kind == COLUMN_FPS &&
+					 row->present & METRIC_BIT(METRIC_APP_FRAMES) };
+	if (column->metric == METRIC_APP_FRAMES)
+		return reading_of(column->kind == COLUMN_FPS ? app->fps : app->low_fps);
+	if (column->metric == METRIC_APP_LATE_FRAMES || column->metric == METRIC_APP_PAUSES)
+		return reading_of(
+			(double)(column->metric == METRIC_APP_PAUSES ? app->pauses : app->late));
+	series = column->metric == METRIC_APP_FRAME_INTERVAL ? app->intervals :
+		 column->metric == METRIC_APP_FRAME_LATENCY  ? app->latency :
+							       app->dropped;
+	if (!series)
+		return (struct reading){ 0 };
+	reading = column->kind == COLUMN_COUNT ? reading_of((double)series->value) :
+						 read_times(column, &series->histogram);
+	reading.estimate = series->estimate;
+	return reading;
+}
+
+/* Against the row's own frames, or else the main display's. */
+static struct reading read_per_frame(const struct process_table *table, const struct row *row,
+				     enum metric_id metric)
+{
+	const struct series *frames = row->figures ? row->figures->frames : table->display;
+
+	if (!frames)
+		return (struct reading){ 0 };
+	return reading_of(derived_per_frame(row->values[metric], table->observed_ns[metric],
+					    frames->value, table->observed_ns[frames->metric->id]) /
+			  NS_PER_S);
+}
+
 static struct reading read_number(const struct column *column, const struct process_table *table,
 				  const struct row *row, enum metric_id metric)
 {
-	const struct histogram *times;
 	int engine;
 
 	switch (column->kind) {
@@ -202,16 +265,9 @@ static struct reading read_number(const struct column *column, const struct proc
 					       row->times[MEASURE_LATENCY].count));
 	case COLUMN_P50:
 	case COLUMN_P99:
-		times = &row->times[measure_of(metric)];
-		return (struct reading){ times->count > 0, false,
-					 (double)histogram_quantile_ns(
-						 times, column->kind == COLUMN_P50 ? 0.5 : 0.99) /
-						 NS_PER_S };
+		return read_times(column, &row->times[measure_of(metric)]);
 	case COLUMN_PER_FRAME:
-		return reading_of(derived_per_frame(row->values[metric], table->observed_ns[metric],
-						    table->display,
-						    table->observed_ns[METRIC_FLIPS]) /
-				  NS_PER_S);
+		return read_per_frame(table, row, metric);
 	case COLUMN_RATE:
 		return table_rate(table, metric, row->values[metric]);
 	case COLUMN_BYTES:
@@ -229,6 +285,8 @@ struct reading column_read(const struct column *column, const struct process_tab
 	bool is_union = metric == METRIC_PROCESS_BUSY || metric == METRIC_GROUP_RESIDENT;
 	struct reading reading;
 
+	if (column_is_of_apps(column))
+		return read_app(column, row);
 	if (row->kind == ROW_TOTAL && metric == METRIC_PROCESS_BUSY)
 		metric = METRIC_GPU_BUSY;
 	else if (row->kind == ROW_TOTAL && metric == METRIC_PROCESS_MEMORY &&
@@ -260,7 +318,8 @@ struct quantity column_format(enum column_kind kind, struct reading reading)
 	if (kind == COLUMN_SHARE || kind == COLUMN_ENGINE || kind == COLUMN_UID_SHARE) {
 		value *= 100;
 		decimals = value < 99.95;
-	} else if (kind == COLUMN_P50 || kind == COLUMN_P99 || kind == COLUMN_PER_FRAME) {
+	} else if (kind == COLUMN_P50 || kind == COLUMN_P99 || kind == COLUMN_PER_FRAME ||
+		   kind == COLUMN_LONGEST) {
 		value *= 1000;
 		decimals = value > 0 && value < 0.0095 && !reading.estimate ? 3 :
 			   value < 9.995				    ? 2 :

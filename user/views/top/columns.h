@@ -16,6 +16,9 @@ enum column_kind {
 	COLUMN_P50,
 	COLUMN_P99,
 	COLUMN_PER_FRAME,
+	COLUMN_FPS,
+	COLUMN_LOW_FPS,
+	COLUMN_LONGEST,
 	COLUMN_RATE,
 	COLUMN_COUNT,
 	COLUMN_BYTES,
@@ -41,7 +44,7 @@ struct column {
 extern const struct column fixed_columns[];
 
 #define ENGINE_KEY_PREFIX "engine:"
-#define MAX_COLUMNS 48
+#define MAX_COLUMNS 56
 
 struct columns {
 	int count;
@@ -63,6 +66,11 @@ struct reading {
 static inline bool column_is_text(const struct column *column)
 {
 	return column->kind <= COLUMN_GPU;
+}
+
+static inline bool column_is_of_apps(const struct column *column)
+{
+	return column->metric && metrics[column->metric].place == PLACE_NOWHERE;
 }
 
 const char *column_text(const struct column *column, const struct row *row);

@@ -10,6 +10,7 @@
 #include "views/top/screens.h"
 
 #define AXIS_WIDTH 9
+#define MAX_LISTED (2 * LATE_KINDS * LATE_FRAMES_KEPT)
 
 static const struct {
 	const char *name;
@@ -92,8 +93,8 @@ void frames_draw_display(struct pen *pen, const struct page *page,
 		pen_item(pen, "idle for", STYLE_PLAIN, "%s", chart_span(age->value).text);
 }
 
-/* A pause of seconds would flatten every stutter, so the scale ends at four times the best. */
-static float chart_top(const float *values, int count)
+/* The scale ends at four times the best. */
+float frames_chart_top(const float *values, int count)
 {
 	float least = INFINITY, most = 0;
 
@@ -129,7 +130,7 @@ static void draw_intervals(struct area area, const struct page *page,
 		     gaps, count);
 	history_read(history, history_line(METRIC_LATE_FRAMES, display->card, display->crtc), late,
 		     count);
-	top = chart_top(gaps, count);
+	top = frames_chart_top(gaps, count);
 	if (framed)
 		chart_heading(area_line(&area), "Time between flips",
 			      "the longest of each interval");
@@ -265,10 +266,16 @@ int frames_draw_worst(struct area *area, const struct page *page, int selected)
 	const struct late_list *frames = page->view->since_start ?
 						 &page->snapshot->late_frames :
 						 &page->scene->history.late_frames;
-	int count = (int)frames->count, first;
+	struct table_options options = view_table_options(page->view);
+	const struct late_frame *listed[MAX_LISTED];
+	int count = 0, first;
 	struct pen pen;
 	char note[48];
 
+	late_list_for_each(frame, frames)
+		if (count < MAX_LISTED && filter_accepts_late_frame(&options.filter, frame) &&
+		    !app_late_frame_is_echo(frames, frame))
+			listed[count++] = frame;
 	snprintf(note, sizeof(note), "of the last %s",
 		 chart_span(history_span_ns(&page->scene->history, HISTORY_SAMPLES)).text);
 	if (!count && selected < 0)
@@ -282,32 +289,42 @@ int frames_draw_worst(struct area *area, const struct page *page, int selected)
 	selected = selected < count ? selected : count - 1;
 	first = clamp(selected - clamp(area_room(area) - 6, 0, count), 0, count);
 	for (int i = first; i < count && area_room(area); i++)
-		draw_late_frame(area, page, &frames->items[i], i == selected);
+		draw_late_frame(area, page, listed[i], i == selected);
 	return count;
 }
 
 int frames_draw(struct area area, const struct page *page)
 {
 	const struct inventory *inventory = &page->scene->inventory;
+	int room = area_room(&area), gap = room >= 28, apps = apps_count(page);
 	const struct inventory_display *display;
-	int room = area_room(&area), gap = room >= 28;
 	struct pen pen;
 
 	area.y += gap;
+	if (apps) {
+		apps_draw(area_take(&area, 1 + clamp(apps, 1, room / 5)), page);
+		area.y += gap;
+		room = area_room(&area);
+	}
 	pen = area_line(&area);
-	if (!inventory->display_count) {
+	if (inventory->display_count) {
+		display = &inventory->displays[clamp(page->view->display, 0,
+						     inventory->display_count - 1)];
+		frames_draw_display(&pen, page, display);
+		area.y += gap;
+		draw_intervals(
+			area_take(&area, room < 18 + 4 * !!apps ? 3 : clamp(room / 3, 6, 15)), page,
+			display);
+		area.y += gap;
+		if (room >= 14 + 4 * !!apps)
+			draw_stages(&area, page, display);
+	} else {
 		pen_text(&pen, STYLE_BOLD, "display  ");
 		area_wrap(&area, pen, STYLE_DIM,
 			  sources_reason(page, METRIC_FLIPS, "no flips seen").text);
-		return 0;
+		if (!inventory->app_metrics)
+			return 0;
 	}
-	display = &inventory->displays[clamp(page->view->display, 0, inventory->display_count - 1)];
-	frames_draw_display(&pen, page, display);
-	area.y += gap;
-	draw_intervals(area_take(&area, room < 18 ? 3 : clamp(room / 3, 6, 15)), page, display);
-	area.y += gap;
-	if (room >= 14)
-		draw_stages(&area, page, display);
 	area.y += gap;
 	return clamp(frames_draw_worst(&area, page, page->view->scroll) - 1, 0, 1 << 24);
 }

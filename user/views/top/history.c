@@ -71,6 +71,10 @@ static void add_points(struct sample *sample, const struct snapshot *interval)
 			part = metric == METRIC_UID_BUSY ? "uid" : "engine";
 		} else if (metric == METRIC_FLIP_INTERVAL) {
 			value = (double)series->histogram.max_ns;
+		} else if (metric == METRIC_APP_FRAME_INTERVAL) {
+			value = (double)series->histogram.max_ns;
+			place = "pid";
+			part = "pid_generation";
 		} else if (metric != METRIC_FLIPS && metric != METRIC_LATE_FRAMES) {
 			continue;
 		}

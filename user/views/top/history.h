@@ -45,9 +45,9 @@ void history_drop_last(struct top_history *history);
 void history_clear(struct top_history *history);
 
 /*
- * Names a line of a chart. `place` is a GPU or a card, and `part` an engine, a uid, a CRTC or "".
- * Busy times are kept as shares, flips and late frames as counts, and flip intervals as the
- * longest, in nanoseconds.
+ * Names a line of a chart. `place` is a GPU, a card or a pid, and `part` an engine, a uid, a CRTC,
+ * a pid's generation or "". Busy times are kept as shares, flips and late frames as counts, and
+ * intervals of flips and frames as the longest, in nanoseconds.
  */
 u64 history_line(enum metric_id metric, const char *place, const char *part);
 

@@ -143,6 +143,8 @@ void inventory_note(struct inventory *inventory, const struct snapshot *interval
 		const struct metric *metric = series->metric;
 		struct inventory_gpu *gpu;
 
+		if (metric->place == PLACE_NOWHERE && metric->per_process)
+			inventory->app_metrics |= METRIC_BIT(metric->id);
 		if (metric->place == PLACE_DISPLAY)
 			add_display(inventory, series);
 		if (metric->place != PLACE_GPU && metric->place != PLACE_ENGINE)

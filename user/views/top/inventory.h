@@ -38,7 +38,8 @@ struct inventory_process {
 
 /* All zeros is a valid empty inventory. GPUs, engines and displays are kept sorted. */
 struct inventory {
-	u64 intervals; /* the caller counts them */
+	u64 intervals;	 /* the caller counts them */
+	u64 app_metrics; /* METRIC_BITs */
 	int gpu_count;
 	int display_count;
 	struct inventory_gpu gpus[INVENTORY_GPUS];

@@ -91,13 +91,13 @@ int overview_draw(struct area area, const struct page *page)
 	devices_draw(&area, page, plain ? room : (room + 1) / 2 - displays - gap);
 	draw_displays(&area, page, displays);
 	area.y += gap && !plain;
-	if (inventory->gpu_count)
+	if (inventory->gpu_count || inventory->app_metrics)
 		processes_draw(&area, page);
 	area.y += !plain;
 	if (!plain || page->scene->inventory.intervals == 1)
 		draw_notes(&area, page);
 	area.bottom--;
-	if (!plain && inventory->display_count && area_room(&area) >= 2)
+	if (!plain && (inventory->display_count || inventory->app_metrics) && area_room(&area) >= 2)
 		frames_draw_worst(&area, page, -1);
 	return 0;
 }

@@ -30,6 +30,13 @@ void processes_draw(struct area *area, const struct page *page);
 void frames_draw_display(struct pen *pen, const struct page *page,
 			 const struct inventory_display *display);
 
+/* The apps among the table's rows, and a heading with a line for each. */
+int apps_count(const struct page *page);
+void apps_draw(struct area area, const struct page *page);
+
+/* The top of a chart of intervals. A pause would flatten every stutter, so it is cut off. */
+float frames_chart_top(const float *values, int count);
+
 /* The worst late frames, under a heading; `selected` is -1 for none. Returns how many there are. */
 int frames_draw_worst(struct area *area, const struct page *page, int selected);
 

@@ -86,6 +86,13 @@ static const struct inventory_gpu *chosen_gpu(const struct process_table *table,
 		       inventory_gpu(table->inventory, name);
 }
 
+static u64 process_id_on(const struct inventory_gpu *gpu, const struct series *series)
+{
+	return inventory_id(series_label(series, "gpu") ?: gpu->name,
+			    inventory_label(series, "pid"),
+			    inventory_label(series, "pid_generation"));
+}
+
 static struct row *process_row(struct process_table *table, const struct inventory_gpu *gpu,
 			       const struct series *series, const struct filter *filter)
 {
@@ -93,7 +100,7 @@ static struct row *process_row(struct process_table *table, const struct invento
 	enum row_kind kind = !strcmp(pid, "other")			  ? ROW_OTHER :
 			     !strcmp(pid, "unknown") || (!*pid && !*comm) ? ROW_UNKNOWN :
 									    ROW_PROCESS;
-	struct row *row = get_row(table, inventory_process_id(series), gpu, kind, pid, comm);
+	struct row *row = get_row(table, process_id_on(gpu, series), gpu, kind, pid, comm);
 
 	if (row && !row->present) {
 		row->app = inventory_label(series, "app");
@@ -122,6 +129,37 @@ static int gather(struct process_table *table, const struct filter *filter)
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* An app's frames are of no GPU. They go in its row on the first that it uses, or else the first. */
+static const struct inventory_gpu *gpu_of_app(const struct process_table *table,
+					      const struct series *frames)
+{
+	static const struct inventory_gpu none;
+	const struct inventory *inventory = table->inventory;
+
+	for (int i = 0; i < inventory->gpu_count; i++)
+		if (*find_slot(table, process_id_on(&inventory->gpus[i], frames), NULL))
+			return &inventory->gpus[i];
+	return inventory->gpu_count ? inventory->gpus : &none;
+}
+
+static int gather_apps(struct process_table *table, const struct filter *filter)
+{
+	int error = app_list_make(&table->apps, table->snapshot);
+
+	snapshot_for_metric(frames, table->snapshot, METRIC_APP_FRAMES) {
+		const struct inventory_gpu *gpu = gpu_of_app(table, frames);
+		struct row *row;
+
+		if (error || (filter->gpu && strcmp(filter->gpu, gpu->name) != 0))
+			continue;
+		row = process_row(table, gpu, frames, filter);
+		error = row ? add_series(row, frames) : -ENOMEM;
+		if (row)
+			row->figures = frames->value ? app_list_find(&table->apps, frames) : NULL;
+	}
+	return error;
 }
 
 /* A filter hides these: a name is all that is left of them. */
@@ -251,6 +289,7 @@ int table_build(struct process_table *table, const struct snapshot *snapshot,
 		table->observed_ns[i] = snapshot_observed_ns(snapshot, i);
 	error = gather(table, &options->filter);
 	error = error ? error : add_idle_processes(table, &options->filter);
+	error = error ? error : gather_apps(table, &options->filter);
 	if (error)
 		return error;
 	for (size_t i = 0; i < slots; i++)
@@ -269,6 +308,7 @@ void table_free(struct process_table *table)
 		free(table->all[i]);
 	}
 	free(table->all);
+	free(table->apps.items);
 	free(table->rows);
 	*table = (struct process_table){ 0 };
 }
@@ -283,8 +323,8 @@ int table_find(const struct process_table *table, u64 id)
 
 bool table_shows(const struct process_table *table, const struct series *series)
 {
-	const struct row *row =
-		*find_slot(table, inventory_process_id(series), inventory_name(series));
+	const struct row *row = *find_slot(table, process_id_on(gpu_of_app(table, series), series),
+					   inventory_name(series));
 
 	return row && row->shown;
 }

@@ -2,6 +2,7 @@
 /* The table of processes: a snapshot's series gathered into rows, filtered, sorted and cut. */
 #pragma once
 
+#include "snapshots/apps.h"
 #include "snapshots/filter.h"
 #include "views/top/inventory.h"
 
@@ -46,6 +47,7 @@ struct row {
 	u64 values[METRIC_COUNT];
 	u64 engine_ns[INVENTORY_ENGINES];
 	struct histogram times[MEASURE_COUNT];
+	const struct app_figures *figures; /* of its frames in this snapshot, or NULL */
 	double sort_value;
 };
 
@@ -63,6 +65,7 @@ struct process_table {
 	const struct inventory *inventory;
 	const struct series *display; /* the flips that "per frame" is against, or NULL */
 	u64 observed_ns[METRIC_COUNT];
+	struct app_list apps;
 	struct row **rows; /* those to show, with the totals last */
 	int count;
 	int total_count;
