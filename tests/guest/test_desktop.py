@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+"""Frames for each app under Debian's own compositors, against the clients' own figures."""
+
+import re
+import statistics
+
+import pytest
+from pytest import approx
+
+from support import desktop
+from support.desktop import MPV, app
+
+MS = 1e-3
+FEEDBACK = "weston-presenta"
+VKCUBE = "vkcube-wayland --width 64 --height 64"
+pytestmark = pytest.mark.guest(icount=True, btf=True, only=True)
+
+
+def causes(dump, key, comm=None):
+    return [" ".join(filter(None, map(frame.get, ("cause", "reason", "blocker"))))
+            for frame in sorted(dump.get(key, []), key=lambda frame: frame["at_seconds"])
+            if comm in (None, frame["comm"])]
+
+
+@pytest.mark.parametrize("compositor", ["weston", pytest.param("sway", marks=pytest.mark.slow)])
+def test_a_clients_stalls_are_its_own(guest, compositor):
+    (alone, beside), said = desktop.run(guest, compositor, """
+        stdbuf -oL weston-presentation-shm -f >log & client=$!
+        stop() { kill -STOP $1; nap $2; kill -CONT $1; nap 0.4; }
+        await '[ -s log ]'; watch; nap 0.4; stop $client 0.1; stop $compositor 0.1; unwatch; cat log
+        weston-simple-shm & nap 0.3
+        watch; nap 0.3; stop $client 0.7; unwatch""")
+    to_screen_ms = [int(found[1]) for line in said if (found := re.search(r"c2p +(\d+) ms", line))]
+    latency = alone.one("app_frame_latency_seconds", comm=FEEDBACK)
+    assert latency["estimate"] and len(to_screen_ms) > 50
+    assert latency["p50"] == approx(statistics.median(to_screen_ms) * MS, abs=2 * MS)
+    assert causes(alone, "app_late_frames") == ["cpu blocked", "compositor blocked"]
+    stalled, _ = sorted(alone["late_frames"], key=lambda frame: frame["at_seconds"])
+    assert causes(alone, "late_frames") == ["app", "compositor blocked"]
+    assert (stalled["comm"], stalled["client"]["comm"]) == (compositor, FEEDBACK)
+    assert [each["labels"]["comm"] for each in alone["apps"]] == [FEEDBACK]
+
+    (pause,) = beside["app_pauses"]
+    assert pause["comm"] == FEEDBACK and pause["interval_seconds"] == approx(0.7, abs=50 * MS)
+    assert app(beside, "weston-simple-shm")["fps"] == approx(60, abs=1)
+    assert not beside.total("late_frames_total") and not beside.total("app_late_frames_total")
+
+
+@pytest.mark.parametrize("compositor, fps, seconds", [
+    ("weston", 25, 2),
+    *[pytest.param(compositor, fps, 6, marks=pytest.mark.slow)
+      for compositor, fps in [("weston", 24), ("weston", 25), ("weston", 30), ("sway", 25),
+                              (None, 24), (None, 30)]]])
+def test_a_flawless_film_has_every_frame_and_none_late(guest, compositor, fps, seconds):
+    film = desktop.write_video(guest, fps, seconds)
+    output = "--vo=wlshm" if compositor else "--vo=drm --drm-mode=640x480 --video-unscaled=yes"
+    # The first showing reads the program's files, which makes the guest's clock leap.
+    (dump,), _ = desktop.run(guest, compositor, f"""
+        {MPV} {output} --frames=3 {film}; watch; {MPV} {output} {film}; unwatch""")
+    assert app(dump, "mpv")["frames"] == fps * seconds
+    assert app(dump, "mpv")["fps"] == approx(fps, rel=0.02)
+    assert not dump.total("late_frames_total") and not dump.total("app_late_frames_total")
+
+
+@pytest.mark.slow
+def test_vulkan_is_counted_whichever_starts_first(guest):
+    (first, second), _ = desktop.run(guest, "weston", f"""
+        {VKCUBE} --c 2 2>/dev/null; watch; {VKCUBE} --c 60 2>/dev/null; unwatch
+        WAYLAND_DEBUG=client {VKCUBE} 2>log & cube=$!
+        commits() {{ grep -c 'wl_surface.*attach(wl_buffer' log; }}
+        await '[ $(commits) -gt 3 ]'; kill -STOP $cube; before=$(commits)
+        watch; kill -CONT $cube; nap 1; kill -STOP $cube; nap 0.1; unwatch
+        echo $(($(commits) - before)) >seen; gpu-top doctor --json >doctor""")
+    assert app(first, "vkcube-wayland")["frames"] == 60
+    seen = int(guest.run("cat /tmp/seen").stdout)
+    assert seen > 10 and app(second, "vkcube-wayland")["frames"] == approx(seen, abs=1)
+    assert '"on_present"' in guest.run("cat /tmp/doctor").stdout
+
+
+@pytest.mark.slow
+def test_x_clients_are_counted_and_xwayland_is_not(guest):
+    (cube, gears), _ = desktop.run(guest, "weston", """
+        await '[ -S /tmp/.X11-unix/X0 ]'; export DISPLAY=:0
+        vkcube --width 64 --height 64 --c 2 2>/dev/null
+        watch; vkcube --width 64 --height 64 --c 60 2>/dev/null; unwatch
+        glxgears -geometry 64x64 >/dev/null & nap 2
+        watch; nap 0.5; unwatch""", "--xwayland")
+    assert {each["labels"]["comm"]: each["frames"] for each in cube["apps"]} == {"vkcube": 60}
+    swaps, shown = app(gears, "glxgears")["frames"], gears.total("flips_total")
+    assert swaps > 3 * shown > 0
+    assert gears.total("app_frames_dropped_total") == approx(swaps - shown, rel=0.1)
+
+
+@pytest.mark.slow
+def test_a_hog_that_holds_up_the_compositor_is_named(guest):
+    (dump,), _ = desktop.run(guest, "weston", f"""
+        cp {guest.program('tools/apps/presenter')} app; ./app frames=1
+        stdbuf -oL weston-simple-egl >log & await '[ -s log ]'
+        watch --cpu-detail; nap 0.3
+        chrt -f 1 ./app name=hog frames=0 stall=sleep for=300ms + frames=0 stall=running for=60ms
+        nap 0.3; unwatch""")
+    worst = dump["app_late_frames"][0]
+    assert (worst["comm"], worst["reason"], worst["blocker"]) == ("weston-simple-e", "runnable", "hog")
+
+
+@pytest.mark.slow
+def test_a_gl_app_on_kms_counts_once(guest):
+    guest.load("vkms")
+    guest.load("virtio-gpu")
+    (dump,), _ = desktop.run(guest, None, """
+        watch; kmscube -D /dev/dri/card1 -v 640x480 -c 30 <&9 >/dev/null; unwatch""")
+    assert app(dump, "kmscube")["frames"] == 31
