@@ -15,7 +15,7 @@ MODEL_FN u64 kprobe_register(const void *registers, u32 offset)
 	return value;
 }
 
-/* `number` counts from 0, up to 3, or up to 5 in a 64-bit kernel. */
+/* `number` counts from 0, up to 3. */
 MODEL_FN u64 kprobe_argument(const void *registers, u32 number)
 {
 	return kprobe_register(registers, config.argument_offsets[number]);

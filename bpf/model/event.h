@@ -60,10 +60,8 @@ struct event_layout {
 
 /* What the loader tells every BPF object before loading it. The verifier sees constants. */
 struct probe_config {
-	u16 argument_offsets[6]; /* of a function's arguments, in the saved registers */
+	u16 argument_offsets[4]; /* of a function's arguments, in the saved registers */
 	u16 result_offset;
 	u16 word_size; /* of the kernel, which need not be the loader's */
-	u16 instruction_offset;
-	u16 unused;
 	struct event_layout layouts[MAX_RECORD_EVENTS]; /* in the order of the driver's events */
 };

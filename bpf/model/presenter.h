@@ -222,6 +222,15 @@ MODEL_FN int surface_count(struct model *m, u32 place, u64 site, u64 now_ns)
 VERIFIED_ONCE(surface_count, (u32 place, u64 site, u64 now_ns), place, site, now_ns)
 
 #ifndef __bpf__
+static inline bool apps_have_compositor(struct model *m)
+{
+	for (u32 number = 0; number < apps_of(m)->used; number++)
+		if (presenter_at(m, number)->serves &&
+		    !presenter_is_gone(m, presenter_at(m, number)))
+			return true;
+	return false;
+}
+
 /* Frames went unseen, or time restarted: no interval reaches across that. */
 static inline void apps_forget(struct model *m)
 {

@@ -24,12 +24,16 @@ def causes(dump, key, comm=None):
 
 @pytest.mark.parametrize("compositor", ["weston", pytest.param("sway", marks=pytest.mark.slow)])
 def test_a_clients_stalls_are_its_own(guest, compositor):
-    (alone, beside), said = desktop.run(guest, compositor, """
+    (idle, alone, beside), said = desktop.run(guest, compositor, """
+        nap 0.5; gpu-top hist --json -d 100ms
         stdbuf -oL weston-presentation-shm -f >log & client=$!
         stop() { kill -STOP $1; nap $2; kill -CONT $1; nap 0.4; }
         await '[ -s log ]'; watch; nap 0.4; stop $client 0.1; stop $compositor 0.1; unwatch; cat log
         weston-simple-shm & nap 0.3
         watch; nap 0.3; stop $client 0.7; unwatch""")
+    assert idle.one("flips_total", card="card0", crtc=0)["value"] == 0
+    assert idle.source("drm.flips")["code"] == "idle"
+
     to_screen_ms = [int(found[1]) for line in said if (found := re.search(r"c2p +(\d+) ms", line))]
     latency = alone.one("app_frame_latency_seconds", comm=FEEDBACK)
     assert latency["estimate"] and len(to_screen_ms) > 50
@@ -105,8 +109,8 @@ def test_a_hog_that_holds_up_the_compositor_is_named(guest):
 
 @pytest.mark.slow
 def test_a_gl_app_on_kms_counts_once(guest):
-    guest.load("vkms")
     guest.load("virtio-gpu")
     (dump,), _ = desktop.run(guest, None, """
-        watch; kmscube -D /dev/dri/card1 -v 640x480 -c 30 <&9 >/dev/null; unwatch""")
+        watch; kmscube -D /dev/dri/card0 -v 640x480 -c 30 <&9 >/dev/null; unwatch""")
     assert app(dump, "kmscube")["frames"] == 31
+    assert dump["context"]["driver"] == "virtio_gpu"

@@ -24,7 +24,8 @@ def test_no_driver(guest):
     found = examine(guest, status=3)
     assert not found["observable"] and all(check["available"] for check in found["checks"])
     assert {source["code"] for name, source in found.sources.items()
-            if name != "kernel.tasks"} == {"no-driver"}
+            if name != "kernel.tasks"} == {
+        "no-driver", "no-apps", "not-asked"}
     assert "no driver that gpu-top knows is loaded" in words(
         guest.run("gpu-top doctor -d 1ms", check=False))
     done = guest.run("gpu-top hist -d 1", check=False)

@@ -90,7 +90,7 @@ static int play_scene(const struct scene *scene)
 		if (scene->log)
 			printf("swap at %" PRIu64 "\n", now_ns());
 		/* EGL refuses a surface that it did not make, and that is all that happens. */
-		for (uintptr_t window = 1; window <= scene->windows; window++)
+		for (uintptr_t window = 2; window < 2 + scene->windows; window++)
 			scene->swap(display, (void *)window); // NOLINT(performance-no-int-to-ptr)
 	}
 	return error;

@@ -22,3 +22,9 @@ int queue_buffer(void *surface)
 {
 	return (int)++calls;
 }
+
+/* For the benchmark. Called as a swap is, its opcode is that of damage. */
+EXPORT int wl_proxy_marshal_array_flags(void *proxy, unsigned int opcode)
+{
+	return (int)++calls;
+}

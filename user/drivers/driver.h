@@ -101,6 +101,8 @@ struct prober {
 	 */
 	struct bpf_link *(*attach)(struct prober *prober, const char *program, const char *path,
 				   u64 offset, struct source *why);
+	/* Only loads it, so that a later attach is quick. */
+	void (*prepare)(struct prober *prober, const char *program);
 	int wake_fd; /* a driver may set it: when it is readable, the driver is polled */
 };
 

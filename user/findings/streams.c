@@ -22,9 +22,9 @@ struct stream *stream_of(const struct inquiry *inquiry, const struct series *ser
 
 	if (series->metric->place != PLACE_DISPLAY)
 		return actor ? actor->stream : NULL;
-	inquiry_for_streams(stream, inquiry)
-		if (stream->display && is_on_display(series, stream->display))
-			return stream;
+	inquiry_for_streams(stream,
+			    inquiry) if (stream->display &&
+					 is_on_display(series, stream->display)) return stream;
 	return NULL;
 }
 
@@ -32,10 +32,10 @@ struct stream *stream_foremost(const struct inquiry *inquiry)
 {
 	struct stream *most = NULL;
 
-	inquiry_for_streams(stream, inquiry)
-		if (!stream->is_echo && (!stream->actor || stream->actor->wanted) &&
-		    (!most || stream->frames > most->frames))
-			most = stream;
+	inquiry_for_streams(stream, inquiry) if (!stream->is_echo &&
+						 (!stream->actor || stream->actor->wanted) &&
+						 (!most || stream->frames > most->frames)) most =
+		stream;
 	return most;
 }
 
@@ -45,8 +45,7 @@ double stream_per_frame(const struct inquiry *inquiry, const struct stream *stre
 	const struct snapshot *snapshot = inquiry->snapshot;
 
 	return derived_per_frame(
-		amount, snapshot_observed_ns(snapshot, metric),
-		&(struct series){ .value = stream->frames },
+		amount, snapshot_observed_ns(snapshot, metric), stream->frames,
 		snapshot_observed_ns(snapshot, stream->display ? METRIC_FLIPS : METRIC_APP_FRAMES));
 }
 
@@ -80,7 +79,8 @@ static struct actor *drawer_of(const struct inquiry *inquiry, struct stream *str
 	}
 	if (committer && !actor_is_compositor(inquiry, committer))
 		return committer;
-	inquiry_for_actors(actor, inquiry) {
+	inquiry_for_actors(actor, inquiry)
+	{
 		if (later_of(actor->jobs, actor->frames) < stream->frames - stream->frames / 4 ||
 		    actor_is_compositor(inquiry, actor))
 			continue;
@@ -173,7 +173,8 @@ int streams_gather(struct inquiry *inquiry)
 	snapshot_for_metric(flips, inquiry->snapshot, METRIC_FLIPS)
 		if (flips->value && inquiry->stream_count < MOST_DISPLAYS)
 			add_display(inquiry, flips);
-	inquiry_for_actors(actor, inquiry) {
+	inquiry_for_actors(actor, inquiry)
+	{
 		if (!actor->frames)
 			continue;
 		actor->stream = &inquiry->streams[inquiry->stream_count++];

@@ -200,11 +200,7 @@ static bool is_under_compositor(struct model *m, const struct late_flip *late,
 	if (late->frame.owner)
 		return (committer && committer->serves) ||
 		       late_frames_is_compositor(record->process.comm);
-	for (u32 number = 0; number < MAX_PRESENTERS; number++)
-		if (presenter_at(m, number)->serves &&
-		    !presenter_is_gone(m, presenter_at(m, number)))
-			return true;
-	return false;
+	return apps_have_compositor(m);
 }
 
 void late_frames_add_flip(struct late_frames *frames, const struct late_flip *late)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernel/apps.h"
-#include "kernel/kprobe.h"
 
 #include "apps/state.h"
 
@@ -13,6 +12,26 @@ DRIVER_STATE(struct apps_state, apps);
 #define WL_SURFACE_ATTACH 1
 #define WL_SURFACE_COMMIT 6
 #define WL_POINTER_SET_CURSOR 0
+
+/*
+ * A saved register, by its place on x86-64 and on arm64, which are all that is probed. A plain load
+ * spares the two helper calls of kernel/kprobe.h, and the verifier drops the other CPU's.
+ */
+#define REGISTER(registers, x86_64, arm64)                                                      \
+	({                                                                                      \
+		u64 value;                                                                      \
+		if (config.argument_offsets[0])                                                 \
+			asm volatile("%0 = *(u64 *)(%1 + " #x86_64 ")" : "=r"(value) : "r"(registers)); \
+		else                                                                            \
+			asm volatile("%0 = *(u64 *)(%1 + " #arm64 ")" : "=r"(value) : "r"(registers)); \
+		value;                                                                          \
+	})
+
+#define ARGUMENT_0(registers) REGISTER(registers, 112, 0)
+#define ARGUMENT_1(registers) REGISTER(registers, 104, 8)
+#define ARGUMENT_2(registers) REGISTER(registers, 96, 16)
+#define ARGUMENT_5(registers) REGISTER(registers, 64, 40)
+#define INSTRUCTION(registers) REGISTER(registers, 128, 256)
 
 MODEL_FN u64 user_word(u64 address)
 {
@@ -34,27 +53,27 @@ MODEL_FN int presented(enum rank rank, u64 surface, u64 site)
 
 MODEL_FN int called(const void *registers, enum rank rank, u64 surface)
 {
-	return presented(rank, surface, kprobe_register(registers, config.instruction_offset));
+	return presented(rank, surface, INSTRUCTION(registers));
 }
 
 /* eglSwapBuffers(display, surface), its forms with damage, and glXSwapBuffers(display, drawable) */
 SEC("uprobe")
 int on_swap(void *registers)
 {
-	return called(registers, RANK_GL_FRAMES, kprobe_argument(registers, 1));
+	return called(registers, RANK_GL_FRAMES, ARGUMENT_1(registers));
 }
 
 /* android::Surface::queueBuffer(this, ...) */
 SEC("uprobe")
 int on_queue_buffer(void *registers)
 {
-	return called(registers, RANK_QUEUED_FRAMES, kprobe_argument(registers, 0));
+	return called(registers, RANK_QUEUED_FRAMES, ARGUMENT_0(registers));
 }
 
 /* vkQueuePresentKHR(queue, info) */
 MODEL_FN u64 first_swapchain(const void *registers)
 {
-	return user_word(user_word(kprobe_argument(registers, 1) + PRESENT_INFO_SWAPCHAINS));
+	return user_word(user_word(ARGUMENT_1(registers) + PRESENT_INFO_SWAPCHAINS));
 }
 
 SEC("uprobe")
@@ -75,7 +94,7 @@ int on_device_queue(void *registers)
 {
 	struct vulkan_device device = { DRIVER_RECORD(NEW_PRESENTER_TAG),
 					bpf_get_current_pid_tgid() >> 32,
-					user_word(kprobe_argument(registers, 0)) };
+					user_word(ARGUMENT_0(registers)) };
 
 	side_emit(MODEL, &device, sizeof(device));
 	return 0;
@@ -103,14 +122,14 @@ MODEL_FN u64 slot_of(u64 name)
 }
 
 /* Every request of a client comes by here. A frame is a commit that brings a buffer. */
-MODEL_FN int request_sent(const void *registers, u32 arguments_at)
+MODEL_FN int request_sent(const void *registers, u64 arguments)
 {
-	u32 opcode = kprobe_argument(registers, 1);
+	u32 opcode = ARGUMENT_1(registers);
 	u64 proxy, name;
 
 	if (opcode > WL_SURFACE_ATTACH && opcode != WL_SURFACE_COMMIT)
 		return 0;
-	proxy = kprobe_argument(registers, 0);
+	proxy = ARGUMENT_0(registers);
 	name = surface_name(proxy);
 	if (opcode == WL_SURFACE_COMMIT) {
 		if (apps.attached[slot_of(name)] != name || !proxy_is(proxy, "wl_surface"))
@@ -121,11 +140,11 @@ MODEL_FN int request_sent(const void *registers, u32 arguments_at)
 			       presented(RANK_WAYLAND_FRAMES, proxy, 0);
 	}
 	if (opcode == WL_SURFACE_ATTACH && proxy_is(proxy, "wl_surface")) {
-		u64 buffer = user_word(kprobe_argument(registers, arguments_at));
+		u64 buffer = user_word(arguments);
 
 		apps.attached[slot_of(name)] = buffer ? name : 0;
 	} else if (opcode == WL_POINTER_SET_CURSOR && proxy_is(proxy, "wl_pointer")) {
-		name = surface_name(user_word(kprobe_argument(registers, arguments_at) + 8));
+		name = surface_name(user_word(arguments + 8));
 		apps.cursors[slot_of(name)] = name;
 	}
 	return 0;
@@ -135,12 +154,12 @@ MODEL_FN int request_sent(const void *registers, u32 arguments_at)
 SEC("uprobe")
 int on_request(void *registers)
 {
-	return request_sent(registers, 5);
+	return request_sent(registers, ARGUMENT_5(registers));
 }
 
 /* Before libwayland 1.20: wl_proxy_marshal_array_constructor_versioned(proxy, opcode, arguments) */
 SEC("uprobe")
 int on_old_request(void *registers)
 {
-	return request_sent(registers, 2);
+	return request_sent(registers, ARGUMENT_2(registers));
 }

@@ -103,6 +103,8 @@ struct fence_wait {
 
 struct drm_state {
 	struct source_health health[DRM_SOURCES];
+	u32 asked_cards;     /* user space's, as the next is */
+	u32 displays_on;     /* at the start, under a compositor */
 	u32 follows_commits; /* the kprobes are attached, and count the flips by card */
 	u32 follows_sends;   /* for want of types, only the kprobe on the sending of events is */
 	u32 lone_card;	     /* its name's number, where only one card has a display */

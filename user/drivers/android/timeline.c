@@ -98,7 +98,9 @@ static void count_frame(struct android_state *state, const struct open_frame *fr
 		/* A frame ends after its GPU work, so the process's last fence is this frame's. */
 		struct passage passage = surface_at(presenter, presenter->current)->last.passage;
 
-		surface_of(presenter, &present)->last.passage = passage;
+		surface_in(m,
+			   surface_find(m, *presenter_number(m, presenter->owner), present.surface))
+			->last.passage = passage;
 		app_present(m, &present);
 	}
 	count_jank(m, presenter, frame->jank);

@@ -226,6 +226,9 @@ void libraries_see(struct libraries *libraries, const struct mapping *mapping)
 	const struct library *library =
 		is_wanted(mapping_name(mapping)) ? see_file(libraries, mapping, NULL) : NULL;
 
+	/* Its first frame may follow its device within milliseconds. */
+	if (library && library->present_slot)
+		libraries->run->prober->prepare(libraries->run->prober, "on_present");
 	if (library && library->is_system && libraries->count > known)
 		for (size_t i = 0; i < ARRAY_SIZE(neighbours); i++)
 			see_file(libraries, mapping, neighbours[i]);

@@ -23,7 +23,9 @@ static int visit_drm(void *context, const char *name)
 	if (!fnmatch("card+([0-9])", name, FNM_EXTMATCH) &&
 	    files_match("renderD*", "/sys/class/drm/%s/device/drm", name) &&
 	    !files_link_name(driver, sizeof(driver), "/sys/class/drm/%s/device/driver", name))
-		search->visit(search->kernel, name, driver);
+		/* Its card hangs off the bus's device, and not its own. */
+		search->visit(search->kernel, name,
+			      strncmp(driver, "virtio-", 7) ? driver : "virtio_gpu");
 	return 0;
 }
 

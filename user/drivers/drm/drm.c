@@ -5,6 +5,7 @@
 
 #include "drivers/driver.h"
 #include "drivers/drm/explain.h"
+#include "drivers/drm/idle.h"
 #include "drivers/drm/legacy.h"
 #include "drm/drm_flips.skel.h"
 #include "drm/drm_frames.skel.h"
@@ -232,6 +233,10 @@ static void drm_poll(struct driver_run *run, u64 now_ns)
 
 	drm->follows_commits = on_bpf(run) && run->sources[DRM_FRAMES].state != SOURCE_MISSING;
 	find_lone_card(run);
+	/* A display that comes on later flips as it does. */
+	if (on_bpf(run) && !drm->asked_cards)
+		drm->displays_on = drm_find_idle_displays(run);
+	drm->asked_cards = true;
 }
 
 const struct driver drm_driver = {

@@ -51,6 +51,10 @@ static void explain_flips(const struct drm_state *drm, struct source *source)
 	struct seen seen = seen_by(drm);
 	int index = shared_crtc(drm);
 
+	if (drm->displays_on && source->state == SOURCE_SILENT)
+		source_explain(
+			source, "idle", "",
+			"the display is on and has not flipped: nothing on it changed, or X draws straight into the buffer on screen");
 	if (index >= 0)
 		source_explain_more(
 			source, "shared-crtc",

@@ -299,7 +299,7 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 	}
 	attachment->run = run;
 	attachment->maps = maps;
-	attachment->prober.attach = demand_attach;
+	attachment->prober = (struct prober){ demand_attach, demand_prepare };
 	run->prober = &attachment->prober;
 	error = observer_setup(observer, run, attachment->state);
 	if (error)

@@ -61,6 +61,7 @@ void attachment_explain_failure(const struct kernel *kernel, const struct probe 
 /* demand.c */
 struct bpf_link *demand_attach(struct prober *prober, const char *program, const char *path,
 			       u64 offset, struct source *why);
+void demand_prepare(struct prober *prober, const char *program);
 void demand_close(struct attachment *attachment);
 
 /* object.c */

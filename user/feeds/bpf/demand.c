@@ -91,6 +91,11 @@ struct bpf_link *demand_attach(struct prober *prober, const char *program, const
 	return link;
 }
 
+void demand_prepare(struct prober *prober, const char *program)
+{
+	demand((struct attachment *)prober, program);
+}
+
 void demand_close(struct attachment *attachment)
 {
 	for (struct demanded **place = attachment->demanded; *place; place++) {

@@ -16,8 +16,8 @@
 /* Where struct pt_regs keeps a function's arguments and its result. */
 static void configure_registers(const char *machine, struct probe_config *config)
 {
-	static const struct probe_config x86_64 = { { 112, 104, 96, 88, 72, 64 }, 80, 8, 128 };
-	static const struct probe_config arm64 = { { 0, 8, 16, 24, 32, 40 }, 0, 8, 256 };
+	static const struct probe_config x86_64 = { { 112, 104, 96, 88 }, 80, 8 };
+	static const struct probe_config arm64 = { { 0, 8, 16, 24 }, 0, 8 };
 	static const struct probe_config arm = { { 0, 4, 8, 12 }, 0, 4 };
 
 	/* armv8l is what a 64-bit kernel tells a 32-bit process. */
