@@ -37,21 +37,20 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = strndup((const char *)data, size);
 	struct rule rule;
-	const struct diff_view view = { two_runs(), .rules = &rule, .rule_count = 1 };
+	const struct comparison *runs = two_runs();
 
-	if (!rule_parse(&rule, text)) {
-		struct rule_tally tally = rule_tally(&rule, view.comparison), opposite;
+	if (!rule_parse(&rule, text, size % 2)) {
+		struct rule_tally tally = rule_tally(&rule, runs), opposite;
 
 		if (isnan(rule.limit) || tally.matched > 1)
 			abort();
-		for (size_t i = 0; i < view.comparison->pair_count; i++)
-			if (rule_check(&rule, &view.comparison->pairs[i]) == RULE_BROKEN)
-				puts(diff_view_breach(&view, &rule, &view.comparison->pairs[i])
-					     .text);
+		for (size_t i = 0; i < runs->pair_count; i++)
+			if (rule_check(&rule, runs, &runs->pairs[i]) == RULE_BROKEN)
+				puts(diff_view_breach(runs, &rule, &runs->pairs[i]).text);
 		/* Of a rule and its negation, exactly one is broken. */
 		rule.above = !rule.above;
 		rule.or_equal = !rule.or_equal;
-		opposite = rule_tally(&rule, view.comparison);
+		opposite = rule_tally(&rule, runs);
 		if (tally.broken + opposite.broken != tally.matched)
 			abort();
 	}

@@ -9,6 +9,7 @@ from pytest import approx
 
 from support import ROOT
 from support.browser import Browser
+from support.findings import display, late_flips, work
 from support.runs import MS, amount, histogram, owner, run, save, spread
 
 HOSTILE = ["<script>", "</script><script>window.hit=1</script>", "<img src=x onerror=window.hit=1>",
@@ -206,3 +207,28 @@ def test_odd_dumps_still_draw(gpu_top, browser, tmp_path):
     # A thousand intervals are joined into fewer columns, and none is lost.
     assert browser.hover(".heat svg")[1].endswith("of 8")
     assert list(ticks(browser, ".heat", "x"))[-1] == "1000 s"
+
+
+def on_the_first_screen(browser, selector):
+    """The text of what lies whole in a small laptop's window, without scrolling."""
+    return " ".join(browser.run(
+        "return [...document.querySelectorAll(arguments[0])]"
+        ".filter(node => node.getBoundingClientRect().bottom + scrollY < 600)"
+        ".map(node => node.textContent)", selector))
+
+
+def test_the_first_screen_says_what_is_wrong_and_whether_it_is_mended(browser, gpu_top, tmp_path):
+    smooth = *display([1 / 60] * 1000), *work(1000, 6)
+    a = save(tmp_path / "a.json", run(
+        *smooth, late_flips(4, "gpu", reason="other-process", blocker=HOSTILE[2]),
+        late_flips(4, "gpu", reason="page-fault")))
+    b = save(tmp_path / "b.json", run(*smooth))
+    for words, selector, said in (
+            (("hist", "--from", a), ".findings p", (HOSTILE[2], "page faults", "Try: Give")),
+            (("hist", "--from", b), "#findings h2", ("Nothing is wrong",)),
+            (("diff", a, b), "#outcome :is(h2, tr, p)", ("B is better", "8 of 1,000", "Gone: "))):
+        gpu_top(*words, "-o", tmp_path / "page.html")
+        browser.open(tmp_path / "page.html")
+        seen = on_the_first_screen(browser, selector)
+        assert [text for text in said if text not in seen] == []
+        assert not browser.run("return window.hit") and not broken_numbers(browser)

@@ -14,6 +14,8 @@ from pytest import approx
 
 from screen.tmux import Tmux
 from support import Dump
+from support.findings import display, late_flips, work
+from support.runs import run, save
 from support.top import rows, three_clients
 from support.truth import ENGINES
 
@@ -226,3 +228,16 @@ def test_ctrl_z_gives_the_terminal_back_until_fg(start):
     terminal.wait_for(">   80 blur")
     terminal.press("q")
     assert_restored(terminal, 0)
+
+
+def test_the_first_screen_says_what_is_wrong_and_f_what_to_try(start, tmp_path):
+    save(tmp_path / "run.json", run(
+        *display([1 / 60] * 600), *work(600, 6), late_flips(4, "gpu", reason="page-fault"),
+        late_flips(5, "gpu", reason="other-process", blocker="thumbnailer")))
+    terminal = start("$top --from run.json")
+    lead = terminal.wait_for("ENDED").split("mali0")[0]
+    assert "thumbnailer held the GPU and made 5 of game's 600" in lead and "page faults" in lead
+    terminal.press("f")
+    assert "Give thumbnailer a lower GPU priority" in terminal.wait_for("tiler heap")
+    terminal.press("3")
+    terminal.wait_for("made late by  thumbnailer 5   heap-growth 4")

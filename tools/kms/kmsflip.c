@@ -15,7 +15,7 @@ struct scene {
 	uint64_t frames, hertz, every, slot;
 	uint64_t sleep_ns, fault_ns, fault_pages, hog_ns;
 	struct range job, app;
-	bool blocking, legacy, finish, refused, log, eventless, pointer, waits;
+	bool blocking, legacy, finish, refused, log, eventless, pointer, waits, hog_yields;
 };
 
 struct player {
@@ -44,6 +44,7 @@ static int scene_parse(struct scene *scene, char **words)
 		{ "fault", SETTING_DURATION, &scene->fault_ns },
 		{ "fault-pages", SETTING_NUMBER, &scene->fault_pages },
 		{ "hog", SETTING_DURATION, &scene->hog_ns },
+		{ "hog-yields", SETTING_FLAG, &scene->hog_yields },
 		{ "job", SETTING_RANGE, &scene->job },
 		{ "app", SETTING_RANGE, &scene->app },
 		{ "blocking", SETTING_FLAG, &scene->blocking },
@@ -67,7 +68,9 @@ static int render(struct player *player, const struct scene *scene, int *fence)
 
 	if (scene->hog_ns) {
 		job.work_ns = scene->hog_ns;
+		job.priority = scene->hog_yields ? GPUSIM_LOW : GPUSIM_MEDIUM;
 		error = renderer_ask(&player->hog, job, false);
+		job.priority = GPUSIM_MEDIUM;
 	}
 	if (!error && scene->app.most) {
 		job.work_ns = random_in(&player->seed, scene->app);

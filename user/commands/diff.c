@@ -4,25 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands/gate.h"
 #include "commands/result.h"
 #include "watch/dump_file.h"
 #include "util/output.h"
 #include "views/text/diff_view.h"
 #include "views/html/report.h"
-
-#define BREACHES_TOLD 10
-
-static int parse_rules(const struct flag_list *texts, struct rule *rules)
-{
-	for (unsigned int i = 0; i < texts->count; i++) {
-		const char *expected = rule_parse(&rules[i], texts->items[i]);
-
-		if (expected)
-			return log_error(-EINVAL, "--fail-if '%s': expected %s", texts->items[i],
-					 expected);
-	}
-	return 0;
-}
 
 static int read_runs(const struct operands *operands, struct comparison *comparison)
 {
@@ -40,43 +27,6 @@ static int read_runs(const struct operands *operands, struct comparison *compari
 		error = error ? error : snapshot_spread_names(&comparison->runs[side]);
 	}
 	return error;
-}
-
-static int refuse_idle_rules(const struct diff_view *view)
-{
-	for (const struct rule *rule = view->rules; rule < view->rules + view->rule_count; rule++)
-		if (!rule_tally(rule, view->comparison).matched)
-			return log_error(-EINVAL,
-					 "--fail-if '%s' matches nothing: no such series is in %s; "
-					 "diff --metric %s lists those that there are",
-					 rule->text,
-					 rule->limit_kind == LIMIT_VALUE ? "the second dump" :
-									   "both dumps",
-					 rule->metric->name);
-	return 0;
-}
-
-/* On stderr, so that a CI log has it wherever the result went. Returns whether any is broken. */
-static bool tell_breaches(const struct diff_view *view)
-{
-	const struct comparison *comparison = view->comparison;
-	bool any = false;
-
-	for (const struct rule *rule = view->rules; rule < view->rules + view->rule_count; rule++) {
-		size_t broken = rule_tally(rule, comparison).broken, told = 0;
-
-		for (size_t i = 0; i < comparison->pair_count && told < BREACHES_TOLD; i++) {
-			if (rule_check(rule, &comparison->pairs[i]) != RULE_BROKEN)
-				continue;
-			log_note("'%s' is broken by %s", rule->text,
-				 diff_view_breach(view, rule, &comparison->pairs[i]).text);
-			told++;
-		}
-		if (told < broken)
-			log_note("'%s' is broken by %zu series in all", rule->text, broken);
-		any |= broken > 0;
-	}
-	return any;
 }
 
 static int write_result(const struct diff_view *view, enum result_format format, const char *path)
@@ -103,44 +53,45 @@ static int write_result(const struct diff_view *view, enum result_format format,
 static int run_diff(const struct command *command, int argc, char **argv)
 {
 	struct result_options result = { 0 };
-	struct flag_list texts = { 0 };
+	struct gate gate = { 0 };
 	const struct flag flags[] = {
 		{ 0, "fail-if", "RULE",
 		  "exit with 1 if this holds; repeatable. RULE is METRIC{LABEL=PATTERN}.STATISTIC, "
 		  "> or <, and a limit: 10% or +2ms for the change, 5ms for B's own value",
-		  flag_list, &texts },
+		  flag_list, &gate.texts },
 		FLAGS_RESULT(&result),
 		{ 0 },
 	};
-	struct rule rules[ARRAY_SIZE(texts.items)];
+	struct outcome outcome = { 0 };
 	struct comparison comparison = { 0 };
-	struct diff_view view = { &comparison, .rules = rules };
+	struct diff_view view = { &comparison, &outcome, .rules = gate.rules };
 	enum result_format format = FORMAT_TEXT;
 	struct operands operands = { 0 };
 	int error = flags_parse(command, flags, argc, argv, &operands);
 	bool broken;
 
 	view.chosen = result.metrics.any ? result.metrics.wanted : NULL;
-	view.rule_count = texts.count;
+	view.rule_count = gate.texts.count;
 	error = error ? error : result_format(&result, &format);
-	error = error ? error : parse_rules(&texts, rules);
+	error = error ? error : gate_parse(&gate, false);
 	error = error ? error : read_runs(&operands, &comparison);
-	error = error ? error : compare_runs(&comparison, result.by);
-	error = error ? error : refuse_idle_rules(&view);
+	error = error ? error : outcome_make(&outcome, &comparison, result.by);
+	error = error ? error : gate_refuse_idle(&gate, &comparison);
 	error = error ? error : write_result(&view, format, result.path);
-	broken = !error && tell_breaches(&view);
+	broken = !error && gate_tell(&gate, &comparison);
+	outcome_clear(&outcome);
 	compare_free(&comparison);
 	return broken ? STATUS_RULE_BROKEN : command_status(error);
 }
 
 const struct command command_diff = {
 	.name = "diff",
-	.summary = "What changed between two dumps, and whether that is more than noise.",
+	.summary = "Whether the second of two dumps is better, and what changed.",
 	.usage = "[FLAGS] A.json B.json",
 	.examples = "  gpu-top diff before.json after.json\n"
 		    "  gpu-top diff before.json after.json -o report.html\n"
 		    "  gpu-top diff a.json b.json --fail-if 'job_run_seconds.p99>10%'\n"
 		    "  gpu-top diff a.json b.json --fail-if 'job_wait_seconds{name=game}.p90>2ms'\n"
-		    "  gpu-top diff a.json b.json --fail-if 'late_frames_total>0'\n",
+		    "  gpu-top diff a.json b.json --fail-if 'late_frames_total.share>0.5%'\n",
 	.run = run_diff,
 };

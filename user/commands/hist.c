@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands/gate.h"
 #include "commands/result.h"
 #include "commands/session.h"
 #include "watch/replay.h"
@@ -21,6 +22,7 @@ struct hist {
 	struct filter filter;
 	struct result_options result;
 	json_t *labels;
+	struct gate gate;
 
 	enum result_format format;
 	struct session session;
@@ -28,6 +30,8 @@ struct hist {
 	unsigned int written; /* snapshots so far */
 	bool filter_matched;
 	struct heat *heat;
+	struct findings findings;
+	struct snapshot gated; /* the whole run for the rules: filtered, but of all metrics */
 };
 
 static bool filter_matches(const struct filter *filter, const struct snapshot *snapshot)
@@ -70,6 +74,7 @@ static int write_text(struct hist *hist, const struct snapshot *observed,
 		.snapshot = shaped,
 		.frames =
 			result_wants(&hist->result, &metrics[METRIC_LATE_FRAMES]) ? observed : NULL,
+		.findings = choice->any ? NULL : &hist->findings,
 		.chosen = choice->any ? choice->wanted : NULL,
 		.is_interval = hist->timing.interval_ns,
 		.continues = hist->written,
@@ -82,17 +87,20 @@ static int write_result(struct hist *hist, struct snapshot *observed)
 {
 	FILE *file = hist->output.file;
 	struct snapshot shaped = { 0 };
-	int error = shape(hist, observed, &shaped);
+	int error = findings_make(&hist->findings, observed, &hist->filter);
 
+	error = error ? error : shape(hist, observed, &shaped);
+	if (!error && hist->gate.texts.count)
+		error = snapshot_merge(&hist->gated, is_reshaped(hist) ? observed : &shaped);
 	if (!error && hist->format == FORMAT_JSON) {
-		error = (hist->timing.interval_ns ? dump_write_interval : dump_write)(file,
-										      &shaped);
+		error = dump_write_findings(file, &shaped, hist->timing.interval_ns,
+					    findings_json(&hist->findings));
 	} else if (!error && hist->format == FORMAT_CSV) {
 		if (!hist->written)
 			hist_csv_write_heading(file);
 		hist_csv_write(file, &shaped);
 	} else if (!error && hist->format == FORMAT_HTML) {
-		error = report_write_hist(file, &shaped, hist->heat);
+		error = report_write_hist(file, &shaped, &hist->findings, hist->heat);
 	} else if (!error) {
 		error = write_text(hist, is_reshaped(hist) ? observed : &shaped, &shaped);
 	}
@@ -171,6 +179,13 @@ static int observe(struct hist *hist)
 	error = error ? error : session_begin(&hist->session, timing, watch);
 	error = error ? error : gather(hist, watch);
 	status = session_end(&hist->session, error);
+	/* A reader that has left, such as head, must not turn a broken rule into a pass. */
+	if (hist->gate.texts.count && (!error || error == -EPIPE)) {
+		int verdict = gate_run(&hist->gate, &hist->gated, hist->result.by);
+
+		status = status ? status : verdict;
+	}
+	snapshot_clear(&hist->gated);
 	output_abandon(&hist->output);
 	watch_close(watch);
 	return status;
@@ -190,6 +205,10 @@ static int run_hist(const struct command *command, int argc, char **argv)
 		FLAGS_RESULT(&hist.result),
 		{ 0, "label", "KEY=VALUE", "note this in the dump; repeatable", flag_label,
 		  &hist.labels },
+		{ 0, "fail-if", "RULE",
+		  "exit with 1 if this holds; repeatable. RULE is METRIC{LABEL=PATTERN}.STATISTIC, "
+		  "> or <, and a limit such as 5ms",
+		  flag_list, &hist.gate.texts },
 		FLAGS_FROM(&hist.watch),
 		FLAGS_FRAMES(&hist.watch),
 		FLAGS_KERNEL(&hist.watch),
@@ -203,9 +222,11 @@ static int run_hist(const struct command *command, int argc, char **argv)
 	if (hist.timing.count && !hist.timing.interval_ns)
 		hist.timing.interval_ns = NS_PER_S;
 	error = error ? error : result_format(&hist.result, &hist.format);
+	error = error ? error : gate_parse(&hist.gate, true);
 	error = error ? error : session_check(&hist.timing, &hist.watch);
 	status = error ? command_status(error) : observe(&hist);
 	heat_clear(&heat);
+	findings_clear(&hist.findings);
 	json_decref(hist.labels);
 	return status;
 }
@@ -217,6 +238,7 @@ const struct command command_hist = {
 	.examples =
 		"  sudo gpu-top hist -d 10\n"
 		"  sudo gpu-top hist --delay 2 --label governor=performance -o a.json -- ./game\n"
+		"  sudo gpu-top hist --fail-if 'late_frames_total.share>0.5%' -- ./game\n"
 		"  sudo gpu-top hist -i 1 -o run.jsonl\n"
 		"  gpu-top hist --from run.jsonl -o report.html\n"
 		"  gpu-top hist --from trace.txt --by name --metric job_wait_seconds\n",

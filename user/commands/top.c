@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands/command.h"
 #include "commands/live.h"
@@ -153,18 +154,34 @@ static void note_unmatched(const struct top *top)
 			 inventory->gpus[0].name);
 }
 
+/* Attaching can take seconds. The cursor stays before the note, so that any message replaces it. */
+static int open_watch(struct top *top, bool is_live, struct watch **watch)
+{
+	static const char note[] = "gpu-top: attaching...";
+	bool tells = is_live && !top->watch.from && isatty(STDERR_FILENO);
+	int error;
+
+	if (tells)
+		fprintf(stderr, "%s\r", note);
+	error = watch_open(&top->watch, watch);
+	if (tells)
+		fprintf(stderr, "%*s\r", (int)strlen(note), "");
+	return error;
+}
+
 static int run_top(const struct command *command, int argc, char **argv)
 {
 	struct top *top = calloc(1, sizeof(*top));
 	struct watch *watch = NULL;
 	int error = top ? parse(command, argc, argv, top) : -ENOMEM;
+	bool is_live = !error && !top->json && !top->csv && !top->path && terminal_is_usable();
 
-	error = error ? error : watch_open(&top->watch, &watch);
+	error = error ? error : open_watch(top, is_live, &watch);
 	if (!error && top->by)
 		error = watch_group(&watch, top->by | GROUP_ENGINE | GROUP_GPU);
 	if (!error) {
 		top->scene.recorded = watch->recorded && top->watch.from;
-		if (top->json || top->csv || top->path || !terminal_is_usable())
+		if (!is_live)
 			error = run_batch(top, watch);
 		else
 			error = live_run(watch, &top->scene, &top->view, top->session.count);

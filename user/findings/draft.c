@@ -54,6 +54,14 @@ void finding_figure(struct finding *finding, const char *name, double value)
 	}
 }
 
+double finding_value(const struct finding *finding, const char *name)
+{
+	for (size_t i = 0; i < FINDING_FIGURES && finding->evidence[i].name; i++)
+		if (!strcmp(finding->evidence[i].name, name))
+			return finding->evidence[i].value;
+	return NAN;
+}
+
 void finding_time(struct finding *finding, const char *name, double ns)
 {
 	finding_figure(finding, name, ns > 0 ? ns / NS_PER_S : NAN);

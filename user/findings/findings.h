@@ -48,9 +48,8 @@ struct findings {
 	char all_clear[FINDING_TEXT_SIZE + 80]; /* the one line of a healthy run; else empty */
 };
 
-#define findings_for_each(finding, list)                    \
-	for (const struct finding *finding = (list)->items; \
-	     finding && finding < (list)->items + (list)->count; finding++)
+#define findings_for_each(item, list) \
+	for (const struct finding *item = (list)->items; item && item < (list)->items + (list)->count; item++)
 
 /*
  * Replaces `findings`. The snapshot should be neither filtered nor grouped, since other processes
@@ -68,3 +67,6 @@ const char *severity_name(enum severity severity);
 
 /* NULL when it has no such label or word. */
 const char *finding_word(const struct finding *finding, const char *key);
+
+/* NAN when it has no such figure. */
+double finding_value(const struct finding *finding, const char *name);

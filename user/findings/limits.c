@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "findings/inquiry.h"
+#include "snapshots/figure.h"
 
 /* Work fills a frame from this share on: no pipeline is without gaps. */
 #define FULL 0.8
@@ -75,7 +76,9 @@ static enum finding_code limit_of(const struct inquiry *inquiry, struct stream *
 
 	if (stream->interval_ns < stream->period_ns * SAME_WITHIN &&
 	    stream->interval_ns > stream->period_ns / SAME_WITHIN)
-		return FINDING_LIMIT_DISPLAY;
+		return figure_quantile_ns(stream->intervals, 0.75) < 1.5 * stream->period_ns ?
+			       FINDING_LIMIT_DISPLAY :
+			       FINDING_NONE;
 	if (gpu_ns >= room && !(thread_ns > gpu_ns))
 		return gpu_limit(inquiry, stream);
 	if (thread_ns >= room)

@@ -139,7 +139,10 @@ static void measure(const struct inquiry *inquiry, struct stream *stream,
 	if (intervals && intervals->count >= FEWEST_FRAMES && intervals->sum_ns) {
 		stream->intervals = intervals;
 		stream->interval_ns = figure_quantile_ns(intervals, 0.5);
-		stream->fps = derived_rate(intervals->count, intervals->sum_ns);
+		stream->fps = derived_fps(intervals, stream->frames);
+		/* A limit is that of the usual frame, whatever pauses there were. */
+		if (stream->fps * stream->interval_ns < NS_PER_S / SAME_WITHIN)
+			stream->fps = NS_PER_S / stream->interval_ns;
 	}
 	if (!stream->actor)
 		return;

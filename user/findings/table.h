@@ -2,6 +2,8 @@
 /* Every kind of finding. docs/findings.md is made from this table. */
 #pragma once
 
+#include "model/metrics.h"
+
 enum finding_code {
 	FINDING_NONE,
 	FINDING_BLOCKED,
@@ -48,7 +50,8 @@ struct finding_kind {
 	void (*test)(struct inquiry *inquiry, enum finding_code code);
 	const char *summary;
 	const char *advice;
-	const char *rule; /* for the manual: its thresholds, and why they lie there */
+	const char *rule;     /* for the manual: its thresholds, and why they lie there */
+	enum metric_id needs; /* a run without it cannot show that the finding is gone */
 };
 
 /* The first entry is empty. */

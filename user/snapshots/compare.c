@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "snapshots/derived.h"
+#include "snapshots/group.h"
 
 /* A time that is under this share of the run on both sides cannot matter, however it changed. */
 #define NEGLIGIBLE_SHARE 0.001
@@ -152,6 +153,7 @@ static void judge(struct pair *pair)
 			pair->verdict = verdict;
 			pair->leading = named->name;
 			pair->change = figure.change;
+			pair->doubt = figure.doubt;
 		}
 	}
 }
@@ -250,6 +252,7 @@ static int pair_series(struct comparison *comparison)
 				add_pair(comparison, NULL, series);
 		}
 	}
+	compare_felt(comparison);
 	qsort(comparison->pairs, comparison->pair_count, sizeof(struct pair), worst_first);
 	return 0;
 }
@@ -301,16 +304,26 @@ static int find_differences(struct comparison *comparison)
 
 int compare_runs(struct comparison *comparison, unsigned int keys)
 {
-	int error = compare_regroup(comparison->runs, keys);
+	int error = compare_regroup(comparison, keys);
 
 	error = error ? error : pair_series(comparison);
 	return error ? error : find_differences(comparison);
+}
+
+int compare_alone(struct comparison *comparison, unsigned int keys)
+{
+	int error = snapshot_spread_names(&comparison->runs[1]);
+
+	if (!error && keys)
+		error = keys & GROUP_PROCESS ? group_by(&comparison->runs[1], keys) : compare_regroup(comparison, keys);
+	return error ? error : pair_series(comparison);
 }
 
 void compare_free(struct comparison *comparison)
 {
 	snapshot_clear(&comparison->runs[0]);
 	snapshot_clear(&comparison->runs[1]);
+	snapshot_clear(&comparison->aliases);
 	free(comparison->pairs);
 	json_decref(comparison->differences);
 	*comparison = (struct comparison){ 0 };

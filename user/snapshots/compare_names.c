@@ -9,6 +9,8 @@
 struct naming {
 	struct snapshot apps[2];  /* of processes with an app */
 	struct snapshot comms[2]; /* of those with none, as in a trace */
+	struct snapshot shared;	  /* of apps: 1 + the place of their only alias, or 0 */
+	struct snapshot *aliases;
 	int side;
 };
 
@@ -34,12 +36,41 @@ static bool choose_name(const struct series *series, struct labels *labels, cons
 	return true;
 }
 
+/* Other views call a process by its comm, so an app that has only one keeps it. */
+static bool restore_comm(const struct series *series, struct labels *labels, const void *context)
+{
+	const struct naming *naming = context;
+	struct labels app = one_label("name", series_label(series, "app"));
+	const struct series *shared = snapshot_find(&naming->shared, METRIC_PROCESS_BUSY, &app);
+
+	if (shared && shared->value)
+		labels_set(labels, "comm",
+			   series_label(naming->aliases->series[shared->value - 1], "comm"));
+	return true;
+}
+
+static int note_alias(struct naming *naming, const char *app, const char *comm)
+{
+	struct labels both = one_label("app", app), name = one_label("name", app);
+	size_t aliases = naming->aliases->series_count, apps = naming->shared.series_count;
+	struct series *shared = snapshot_series(&naming->shared, METRIC_PROCESS_BUSY, &name);
+
+	labels_set(&both, "comm", comm);
+	if (!shared || !snapshot_series(naming->aliases, METRIC_PROCESS_BUSY, &both))
+		return -ENOMEM;
+	if (naming->aliases->series_count > aliases)
+		shared->value = naming->shared.series_count > apps ? aliases + 1 : 0;
+	return 0;
+}
+
 static int collect_names(struct naming *naming, const struct snapshot *run, int side)
 {
 	snapshot_for_each(series, run) {
-		const char *app = series_label(series, "app");
-		struct labels name = one_label("name", app ? app : series_label(series, "comm"));
+		const char *app = series_label(series, "app"), *comm = series_label(series, "comm");
+		struct labels name = one_label("name", app ? app : comm);
 
+		if (app && comm && note_alias(naming, app, comm))
+			return -ENOMEM;
 		if (name.count && !snapshot_series(app ? &naming->apps[side] : &naming->comms[side],
 						   METRIC_PROCESS_BUSY, &name))
 			return -ENOMEM;
@@ -47,9 +78,10 @@ static int collect_names(struct naming *naming, const struct snapshot *run, int 
 	return 0;
 }
 
-int compare_regroup(struct snapshot runs[2], unsigned int keys)
+int compare_regroup(struct comparison *comparison, unsigned int keys)
 {
-	struct naming naming = { 0 };
+	struct naming naming = { .aliases = &comparison->aliases };
+	struct snapshot *runs = comparison->runs;
 	int error = 0;
 
 	if (!keys)
@@ -61,7 +93,9 @@ int compare_regroup(struct snapshot runs[2], unsigned int keys)
 	for (naming.side = 0; naming.side < 2 && !error; naming.side++) {
 		error = group_relabel(&runs[naming.side], choose_name, &naming);
 		error = error ? error : group_by(&runs[naming.side], keys);
+		error = error ? error : group_relabel(&runs[naming.side], restore_comm, &naming);
 	}
+	snapshot_clear(&naming.shared);
 	for (int side = 0; side < 2; side++) {
 		snapshot_clear(&naming.apps[side]);
 		snapshot_clear(&naming.comms[side]);

@@ -159,7 +159,8 @@ static int write_apps(FILE *file, const struct snapshot *snapshot)
 	return apps ? 0 : -ENOMEM;
 }
 
-static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_offset)
+static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_offset,
+		      const json_t *findings)
 {
 	int error = 0;
 
@@ -170,6 +171,10 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 	if (with_offset)
 		write_seconds(file, "offset_seconds", snapshot->offset_ns);
 	write_seconds(file, "duration_seconds", snapshot->duration_ns);
+	if (findings) {
+		fputs(", \"findings\": ", file);
+		json_dumpf(findings, file, STYLE);
+	}
 	fputs(", \"context\": {", file);
 	if (snapshot->context)
 		json_dumpf(snapshot->context, file, STYLE | JSON_EMBED | JSON_SORT_KEYS);
@@ -194,10 +199,21 @@ static int write_dump(FILE *file, const struct snapshot *snapshot, bool with_off
 
 int dump_write(FILE *file, const struct snapshot *snapshot)
 {
-	return write_dump(file, snapshot, snapshot->offset_ns);
+	return write_dump(file, snapshot, snapshot->offset_ns, NULL);
 }
 
 int dump_write_interval(FILE *file, const struct snapshot *snapshot)
 {
-	return write_dump(file, snapshot, true);
+	return write_dump(file, snapshot, true, NULL);
+}
+
+int dump_write_findings(FILE *file, const struct snapshot *snapshot, bool is_interval,
+			json_t *findings)
+{
+	int error = findings ? write_dump(file, snapshot, is_interval || snapshot->offset_ns,
+					  findings) :
+			       -ENOMEM;
+
+	json_decref(findings);
+	return error;
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
+/* Reads a rule. */
 #include "snapshots/rule.h"
 
-#include <fnmatch.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +43,14 @@ static char *parse_number(char *text, double *number)
 	return length && end == text + length ? end : NULL;
 }
 
+enum metric_id rule_frames_of(const struct metric *metric)
+{
+	if (metric->id == METRIC_APP_LATE_FRAMES || metric->id == METRIC_APP_FRAMES_DROPPED ||
+	    metric->id == METRIC_APP_PAUSES)
+		return METRIC_APP_FRAMES;
+	return metric->id == METRIC_LATE_FRAMES ? METRIC_FLIPS : METRIC_NONE;
+}
+
 static const char *parse_statistic(struct rule *rule, char *word)
 {
 	const char *end;
@@ -56,10 +63,14 @@ static const char *parse_statistic(struct rule *rule, char *word)
 			return NULL;
 	}
 	rule->statistic = (struct statistic){ STAT_TOTAL };
+	if (rule_frames_of(rule->metric))
+		rule->pooling = !strcmp(word, "share") ? POOL_SHARE :
+				!strcmp(word, "sum")   ? POOL_SUM :
+							 POOL_NONE;
 	if (rule->metric->kind != KIND_HISTOGRAM)
-		return !*word || !strcmp(word, "value") ?
+		return !*word || rule->pooling || !strcmp(word, "value") ?
 			       NULL :
-			       "no statistic, or for a counter .total or .rate";
+			       "no statistic; for a counter .total or .rate; for late frames also .sum or .share";
 	end = *word == 'p' ? parse_number(word + 1, &percent) : NULL;
 	if (!end || *end || percent <= 0 || percent >= 100)
 		return "a statistic behind the metric: .p50, .p99, .p99.9, .max, .mean, .count or .rate";
@@ -95,7 +106,7 @@ static double worth_of(enum metric_unit unit, const char *suffix)
 	return *suffix ? 0 : (double)unit_scale(unit);
 }
 
-static const char *parse_limit(struct rule *rule, char *text)
+static const char *parse_limit(struct rule *rule, char *text, bool one_run)
 {
 	static const char expected[] = "a limit in the metric's unit: 10% or +2ms for a change, or "
 				       "5ms, 3 or 2/s for the second run's own value";
@@ -108,6 +119,13 @@ static const char *parse_limit(struct rule *rule, char *text)
 		return expected;
 	suffix = trimmed(suffix, BLANKS);
 	per_second = strchr(suffix, '/');
+	if (one_run && !strcmp(suffix, "%") && rule_frames_of(rule->metric))
+		rule->pooling = POOL_SHARE;
+	if (rule->pooling == POOL_SHARE) {
+		rule->limit_kind = has_sign ? LIMIT_DIFFERENCE : LIMIT_VALUE;
+		rule->limit *= *text == '-' ? -worth : worth;
+		return strcmp(suffix, "%") ? "a share of the frames, such as 0.5%" : NULL;
+	}
 	rule->limit_kind = !strcmp(suffix, "%") ? LIMIT_PERCENT :
 			   has_sign		? LIMIT_DIFFERENCE :
 						  LIMIT_VALUE;
@@ -122,7 +140,7 @@ static const char *parse_limit(struct rule *rule, char *text)
 	return worth > 0 ? NULL : expected;
 }
 
-const char *rule_parse(struct rule *rule, const char *text)
+const char *rule_parse(struct rule *rule, const char *text, bool one_run)
 {
 	static const char form[] = "a rule such as 'job_run_seconds.p99>10%', in quotes";
 	char *head = rule->words, *limit, *patterns = NULL, *word;
@@ -154,83 +172,8 @@ const char *rule_parse(struct rule *rule, const char *text)
 		return "a metric of docs/metrics.md first, as in 'job_run_seconds.p99>10%'";
 	expected = parse_patterns(rule, patterns);
 	expected = expected ? expected : parse_statistic(rule, trimmed(word, BLANKS));
-	return expected ? expected : parse_limit(rule, trimmed(limit + rule->or_equal, BLANKS));
-}
-
-static bool fits(const char *pattern, const char *value)
-{
-	return value && (!strcmp(pattern, value) || !fnmatch(pattern, value, 0));
-}
-
-static bool concerns(const struct rule *rule, const struct series *series)
-{
-	for (unsigned int i = 0; i < rule->patterns.count; i++) {
-		const char *key = rule->patterns.items[i].key;
-		const char *pattern = rule->patterns.items[i].value;
-		/* Grouping has left a process one name, under either key. */
-		bool is_name = !strcmp(key, "name") || !strcmp(key, "app") || !strcmp(key, "comm");
-
-		if (is_name ? !fits(pattern, series_label(series, "app")) &&
-				      !fits(pattern, series_label(series, "comm")) :
-			      !fits(pattern, series_label(series, key)))
-			return false;
-	}
-	return true;
-}
-
-static enum rule_outcome outcome_of(const struct rule *rule, const struct figure *figure)
-{
-	double value = rule->limit_kind == LIMIT_PERCENT ? figure->change :
-		       rule->limit_kind == LIMIT_VALUE	 ? figure->values[1] :
-							   figure->values[1] - figure->values[0];
-
-	if (isnan(value))
-		return RULE_UNCONCERNED;
-	if (fabs(value - rule->limit) <= 1e-12 * fabs(rule->limit))
-		return rule->or_equal ? RULE_BROKEN : RULE_KEPT;
-	return (value > rule->limit) == rule->above ? RULE_BROKEN : RULE_KEPT;
-}
-
-enum rule_outcome rule_check(const struct rule *rule, const struct pair *pair)
-{
-	struct figure figure;
-
-	if (pair->series->metric != rule->metric || !concerns(rule, pair->series))
-		return RULE_UNCONCERNED;
-	figure = figure_of(&pair->sides, rule->statistic);
-	return outcome_of(rule, &figure);
-}
-
-/* Where no series can vouch for a label, only the values that always exist are believed. */
-static bool has_only_known_patterns(const struct rule *rule)
-{
-	for (unsigned int i = 0; i < rule->patterns.count; i++) {
-		const char *key = rule->patterns.items[i].key,
-			   *value = rule->patterns.items[i].value;
-		bool is_fault = !strcmp(key, "fault") &&
-				(!strcmp(value, "grow") || !strcmp(value, "fatal"));
-
-		if (!(is_fault || late_word_find(key, value)) || !strstr(rule->metric->detail, key))
-			return false;
-	}
-	return true;
-}
-
-struct rule_tally rule_tally(const struct rule *rule, const struct comparison *comparison)
-{
-	struct rule_tally tally = { 0 };
-
-	for (size_t i = 0; i < comparison->pair_count; i++) {
-		enum rule_outcome outcome = rule_check(rule, &comparison->pairs[i]);
-
-		tally.matched += outcome != RULE_UNCONCERNED;
-		tally.broken += outcome == RULE_BROKEN;
-	}
-	if (tally.matched || !has_only_known_patterns(rule) ||
-	    !compare_absence_is_zero(&comparison->runs[1], rule->metric->id) ||
-	    (rule->limit_kind != LIMIT_VALUE &&
-	     !compare_absence_is_zero(&comparison->runs[0], rule->metric->id)))
-		return tally;
-	return (struct rule_tally){ 1, outcome_of(rule, &(struct figure){ .change = 0 }) ==
-					       RULE_BROKEN };
+	expected = expected ?: parse_limit(rule, trimmed(limit + rule->or_equal, BLANKS), one_run);
+	if (!expected && one_run && rule->limit_kind != LIMIT_VALUE)
+		return "a limit on the run's own value, such as 5ms or 3: a change takes two runs and diff";
+	return expected;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* The rules of diff --fail-if: METRIC{LABEL=PATTERN,...}.STATISTIC>LIMIT. See docs/tuning.md. */
+/* The rules of --fail-if: METRIC{LABEL=PATTERN,...}.STATISTIC>LIMIT. See docs/tuning.md. */
 #pragma once
 
 #include "snapshots/compare.h"
@@ -12,12 +12,20 @@ enum limit_kind {
 	LIMIT_VALUE,	  /* 5ms: of B itself */
 };
 
+/* Late frames have a series for each cause. These add up those of one display or one app. */
+enum rule_pooling {
+	POOL_NONE,
+	POOL_SUM,
+	POOL_SHARE, /* of its frames */
+};
+
 /* Its labels point into itself, so it must stay where it was parsed. */
 struct rule {
 	const char *text;
 	const struct metric *metric;
 	struct labels patterns;
 	struct statistic statistic;
+	enum rule_pooling pooling;
 	bool above, or_equal;
 	enum limit_kind limit_kind;
 	double limit; /* a share, or in the statistic's unit */
@@ -30,10 +38,17 @@ enum rule_outcome {
 	RULE_BROKEN,
 };
 
-/* Returns NULL, or what was expected. It borrows `text`. */
-const char *rule_parse(struct rule *rule, const char *text);
+/* Returns NULL, or what was expected. It borrows `text`. A rule on one run knows no change. */
+const char *rule_parse(struct rule *rule, const char *text, bool one_run);
 
-enum rule_outcome rule_check(const struct rule *rule, const struct pair *pair);
+/* The frames that a metric counts some of, or METRIC_NONE. */
+enum metric_id rule_frames_of(const struct metric *metric);
+
+/* A pooled rule is about the pairs of those frames. */
+enum rule_outcome rule_check(const struct rule *rule, const struct comparison *comparison,
+			     const struct pair *pair);
+struct figure rule_figure(const struct rule *rule, const struct comparison *comparison,
+			  const struct pair *pair);
 
 struct rule_tally {
 	size_t matched, broken;

@@ -2,6 +2,9 @@
 // The report of two runs: the answer first, then the evidence. The series come worst first.
 
 const diff = data.diff;
+for (const named of [...diff.series, ...diff.felt, ...diff.rules.flatMap(rule => rule.broken_by)])
+	if (named.comm)
+		named.labels.comm = named.comm;
 const SIDES = ["a", "b"];
 const OPEN_AT_FIRST = 6;
 const DOUBTS = {
@@ -11,8 +14,9 @@ const DOUBTS = {
 
 const pairs = diff.series.filter(series => !series.verdict.startsWith("only"));
 const withVerdict = (...verdicts) => diff.series.filter(series => verdicts.includes(series.verdict));
-const verdictOf = series => html("span", { class: series.verdict },
-	series.verdict === "same" ? "within noise" : series.verdict);
+const lacksSamples = judged => judged.verdict === "same" && judged.doubt === "sample-size";
+const verdictOf = judged => html("span", { class: judged.verdict },
+	lacksSamples(judged) ? "too few samples" : judged.verdict === "same" ? "within noise" : judged.verdict);
 const sideName = side => [swatch(colour(SIDES.indexOf(side))), side.toUpperCase()];
 
 // What stands for a series in one line.
@@ -38,6 +42,28 @@ function changeText(figure) {
 
 const changeCells = (series, statistic) =>
 	[...SIDES.map(side => valueText(series, statistic, side)), changeText(series[statistic])];
+
+function outcome() {
+	const value = (felt, side) => felt.labels ? felt[side]?.toFixed(1) ?? "-" :
+		whole(felt[side]) + (felt.name === "late_frames" ? ` of ${whole(felt.frames[side])}` : "");
+	const displays = diff.felt.filter(felt => felt.labels?.crtc).length / 2;
+	const owner = ({ labels }) => !labels ? "" : !labels.crtc ? processName(labels) :
+		displays > 1 ? `${labels.card ?? ""} crtc ${labels.crtc}` : "the screen";
+	const fate = finding => html("span", { class: finding.verdict },
+		finding.change === "unseen" ? `Seen only in ${finding.run.toUpperCase()}: ` : `${capital(finding.change)}: `);
+	return html("section", { id: "outcome" }, html("h2", { class: diff.verdict }, diff.summary),
+		table(["what the user feels", "", "A", "B", ""], 2, diff.felt, felt =>
+			[felt.title, owner(felt), ...SIDES.map(side => value(felt, side)), verdictOf(felt)]),
+		findingList(diff.findings, fate));
+}
+
+function tally() {
+	const unclear = diff.series.filter(lacksSamples).length;
+	const counted = (verdict, caption) => tile(whole(withVerdict(verdict).length), caption, withVerdict(verdict).length ? verdict : "");
+	return html("div", { class: "tiles" }, counted("worse", "worse"), counted("better", "better"),
+		counted("changed", "otherwise changed"), tile(whole(withVerdict("same").length - unclear), "within noise"),
+		unclear > 0 && tile(whole(unclear), "too few samples"));
+}
 
 function rules() {
 	section("rules", "Rules", "", table(["", "rule", "series"], 3, diff.rules, rule => [
@@ -128,10 +154,7 @@ function amounts() {
 
 main.append(html("h1", {}, "gpu-top diff"),
 	...SIDES.map(side => html("p", {}, html("b", {}, sideName(side)), ` ${diff[side].file}: `, faint(runText(diff[side])))),
-	html("div", { class: "tiles" }, Object.entries(
-		{ worse: "worse", better: "better", changed: "otherwise changed", same: "within noise" },
-	).map(([verdict, caption]) => tile(whole(withVerdict(verdict).length), caption, withVerdict(verdict).length ? verdict : ""))),
-	navigation);
+	outcome(), tally(), navigation);
 rules();
 changes();
 apps();

@@ -8,6 +8,12 @@ const CURVES_AT_FIRST = 6;
 const named = name => dump.series.filter(series => series.name === name && (series.value || series.count));
 const rateOf = series => series.rate ?? 0;
 
+function findings() {
+	const { list, all_clear: allClear } = data.findings;
+	return html("section", { id: "findings" }, allClear ?
+		html("h2", { class: list.length ? "better" : "" }, allClear) : [html("h2", {}, "What is wrong"), findingList(list)]);
+}
+
 function summary() {
 	const flips = named("flips_total"), late = sum(named("late_frames_total").map(series => series.value));
 	const runs = named("job_run_seconds");
@@ -125,7 +131,7 @@ function origin() {
 }
 
 main.append(html("h1", {}, "gpu-top hist"), html("p", {}, runText(dump),
-	dump.context.labels && faint(" · ", contextText("labels", dump.context.labels))), summary(), navigation);
+	dump.context.labels && faint(" · ", contextText("labels", dump.context.labels))), findings(), summary(), navigation);
 if (!dump.series.some(series => series.value || series.count))
 	main.append(html("p", {}, "Nothing happened in this time, or nothing fits the filter."));
 apps();

@@ -78,7 +78,7 @@ const everySeries = (data.dump ?? data.diff).series;
 const severalGpus = new Set(everySeries.map(series => series.labels.gpu).filter(Boolean)).size > 1;
 
 function processName({ comm, app, pid, pid_generation: generation }) {
-	const name = comm ?? app;
+	const name = pid !== undefined || !app ? comm ?? app : !comm || app.includes(comm) ? app : `${comm} [${app}]`;
 	const owner = pid === undefined ? "" : /^\d/.test(pid) && !name ? `pid ${pid}` : `(${pid})`;
 	return [name, owner, generation && `#${generation}`].filter(Boolean).join(" ");
 }
@@ -139,6 +139,25 @@ function table(headings, names, items, cellsOf, limit = TABLE_ROWS) {
 
 const tile = (value, caption, kind = "") =>
 	html("div", { class: "tile" }, html("b", { class: kind }, value), faint(caption));
+
+const FINDINGS_AT_FIRST = 4;
+
+// Each with its sentence what to try, and its figures. `mark` goes before a sentence.
+function findingList(findings, mark = () => "") {
+	const entry = finding => html("li", { class: finding.change === "gone" ? "gone" : finding.severity },
+		html("b", { class: "severity" }, finding.severity),
+		html("div", {}, html("p", {}, mark(finding), finding.summary, finding.estimate && faint(" (estimate)")),
+			finding.severity !== "info" && finding.run !== "a" && html("p", { class: "advice" }, html("b", {}, "Try: "), finding.advice),
+			html("small", {}, faint([finding.code,
+				...finding.evidence.map(({ name, value }) => `${name} ${+value.toPrecision(4)}`)].join(" · ")))));
+	const list = html("ol", { class: "findings" }, findings.slice(0, FINDINGS_AT_FIRST).map(entry));
+	const more = html("button", {}, `Show all ${findings.length}`);
+	more.onclick = () => {
+		list.append(...findings.slice(FINDINGS_AT_FIRST).map(entry));
+		more.remove();
+	};
+	return findings.length > 0 && [list, findings.length > FINDINGS_AT_FIRST && more];
+}
 
 const navigation = html("nav");
 

@@ -166,11 +166,16 @@ static json_t *figures(const struct snapshot *snapshot)
 	return all;
 }
 
-int report_write_hist(FILE *file, const struct snapshot *snapshot, const struct heat *heat)
+int report_write_hist(FILE *file, const struct snapshot *snapshot, const struct findings *findings,
+		      const struct heat *heat)
 {
 	struct page_data data = { 0 };
 	int error = begin_page(&data);
 
+	error = error ? error :
+			write_json(data.file, "findings",
+				   json_pack("{so ss}", "list", findings_json(findings),
+					     "all_clear", findings->all_clear));
 	error = error ? error : write_json(data.file, "figures", figures(snapshot));
 	error = error ? error : write_json(data.file, "late_lines", late_frame_lines(snapshot));
 	if (!error) {

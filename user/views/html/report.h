@@ -19,5 +19,6 @@ struct heat {
 int heat_add(struct heat *heat, const struct snapshot *interval);
 void heat_clear(struct heat *heat);
 
-int report_write_hist(FILE *file, const struct snapshot *snapshot, const struct heat *heat);
+int report_write_hist(FILE *file, const struct snapshot *snapshot, const struct findings *findings,
+		      const struct heat *heat);
 int report_write_diff(FILE *file, const struct diff_view *view);

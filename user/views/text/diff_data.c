@@ -38,17 +38,21 @@ static json_t *any_text(const char *bytes)
 	return json_string(text);
 }
 
-static json_t *figure_json(const struct pair *pair, struct statistic statistic)
+static json_t *scaled_figure_json(struct figure figure, double scale)
 {
-	struct figure figure = figure_of(&pair->sides, statistic);
 	bool paired = !isnan(figure.change);
 
-	return json_pack("{so* so* so* so* ss*}", "a",
-			 number(in_base_units(pair, statistic, figure.values[0])), "b",
-			 number(in_base_units(pair, statistic, figure.values[1])), "change_percent",
+	return json_pack("{so* so* so* so* ss*}", "a", number(figure.values[0] / scale), "b",
+			 number(figure.values[1] / scale), "change_percent",
 			 number(100 * figure.change), "supported",
 			 paired ? json_boolean(!figure.doubt) : NULL, "doubt",
 			 paired ? doubts[figure.doubt] : NULL);
+}
+
+static json_t *figure_json(const struct pair *pair, struct statistic statistic)
+{
+	return scaled_figure_json(figure_of(&pair->sides, statistic),
+				  (double)unit_scale(figure_unit(pair->series->metric, statistic)));
 }
 
 static json_t *buckets_json(const struct series *series)
@@ -70,7 +74,17 @@ static json_t *labels_json(const struct series *series)
 	for (unsigned int i = 0; i < series->label_count; i++)
 		json_object_set_new(labels, series->labels[i].key,
 				    json_string(series->labels[i].value));
+	if (series_label(series, "app"))
+		json_object_del(labels, "comm");
 	return labels;
+}
+
+/* An app's labels say only `app`, so that runs agree on them whatever its processes were called. */
+static json_t *with_comm(json_t *object, const struct series *series)
+{
+	if (series && series_label(series, "app") && series_label(series, "comm"))
+		json_object_set_new(object, "comm", json_string(series_label(series, "comm")));
+	return object;
 }
 
 static json_t *pair_json(const struct pair *pair)
@@ -85,11 +99,13 @@ static json_t *pair_json(const struct pair *pair)
 
 	for (const struct named_statistic *named = compare_statistics(metric); named->name; named++)
 		json_object_set_new(object, named->name, figure_json(pair, named->statistic));
+	if (pair->verdict == VERDICT_SAME && pair->doubt)
+		json_object_set_new(object, "doubt", json_string(doubts[pair->doubt]));
 	if (metric->kind == KIND_HISTOGRAM)
 		json_object_set_new(object, "buckets",
 				    json_pack("{so* so*}", "a", buckets_json(pair->sides.series[0]),
 					      "b", buckets_json(pair->sides.series[1])));
-	return object;
+	return with_comm(object, pair->series);
 }
 
 static json_t *rule_json(const struct rule *rule, const struct comparison *comparison)
@@ -101,11 +117,13 @@ static json_t *rule_json(const struct rule *rule, const struct comparison *compa
 		const struct pair *pair = &comparison->pairs[i];
 		json_t *breach;
 
-		if (rule_check(rule, pair) != RULE_BROKEN)
+		if (rule_check(rule, comparison, pair) != RULE_BROKEN)
 			continue;
-		breach = figure_json(pair, rule->statistic);
+		breach = scaled_figure_json(
+			rule_figure(rule, comparison, pair),
+			(double)unit_scale(figure_unit(rule->metric, rule->statistic)));
 		json_object_set_new(breach, "labels", labels_json(pair->series));
-		json_array_append_new(breaches, breach);
+		json_array_append_new(breaches, with_comm(breach, pair->series));
 	}
 	return json_pack("{so ss sI sb so}", "rule", any_text(rule->text), "metric",
 			 rule->metric->name, "matched", (json_int_t)tally.matched, "broken",
@@ -124,6 +142,44 @@ static json_t *run_json(const struct comparison *comparison, int side)
 			 app_list_json(run));
 }
 
+static json_t *felt_json(const struct comparison *comparison)
+{
+	static const char *const names[] = { "late_frames", "pauses", "fps", "low_fps" };
+	json_t *all = json_array();
+
+	for (const struct felt *felt = comparison->felt;
+	     felt < comparison->felt + comparison->felt_count; felt++) {
+		json_t *object = json_pack("{ss ss so* s{so so} ss}", "name", names[felt->kind],
+					   "title", diff_outcome_felt_name(felt->kind), "labels",
+					   felt->series ? labels_json(felt->series) : NULL,
+					   "frames", "a", number((double)felt->frames[0]), "b",
+					   number((double)felt->frames[1]), "verdict",
+					   verdict_name(felt->verdict));
+
+		json_object_update_new(object, scaled_figure_json(felt->figure, 1));
+		json_array_append_new(all, with_comm(object, felt->series));
+	}
+	return all;
+}
+
+static json_t *changes_json(const struct outcome *outcome)
+{
+	json_t *all = json_array();
+
+	for (const struct finding_change *change = outcome->changes;
+	     change < outcome->changes + outcome->change_count; change++) {
+		json_t *object = finding_json(change->finding);
+
+		json_object_update_new(
+			object, json_pack("{ss ss ss ss*}", "change", fate_name(change->fate),
+					  "run", change->side ? "b" : "a", "verdict",
+					  verdict_name(change->verdict), "doubt",
+					  change->lacks_samples ? doubts[DOUBT_SAMPLES] : NULL));
+		json_array_append_new(all, object);
+	}
+	return all;
+}
+
 int diff_json_write(FILE *file, const struct diff_view *view)
 {
 	const struct comparison *comparison = view->comparison;
@@ -135,9 +191,12 @@ int diff_json_write(FILE *file, const struct diff_view *view)
 			failed |= json_array_append_new(series, pair_json(&comparison->pairs[i]));
 	for (size_t i = 0; i < view->rule_count; i++)
 		failed |= json_array_append_new(rules, rule_json(&view->rules[i], comparison));
-	all = json_pack("{ss so so sO so so}", "format", "gpu-top-diff/1", "a",
-			run_json(comparison, 0), "b", run_json(comparison, 1), "differences",
-			comparison->differences, "series", series, "rules", rules);
+	all = json_pack("{ss ss so so so so so sO so so}", "format", "gpu-top-diff/1", "verdict",
+			outcome_name(view->outcome->kind), "summary",
+			any_text(diff_outcome_sentence(view).text), "felt", felt_json(comparison),
+			"findings", changes_json(view->outcome), "a", run_json(comparison, 0), "b",
+			run_json(comparison, 1), "differences", comparison->differences, "series",
+			series, "rules", rules);
 	failed |= !all;
 	if (!failed) {
 		json_dumpf(all, file, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));

@@ -54,11 +54,13 @@ static void write_runs(const struct page *page)
 static int write_headlines(const struct page *page)
 {
 	struct text_table table = { .names = 4 };
-	size_t counts[VERDICT_ONLY_B + 1] = { 0 };
+	size_t counts[VERDICT_ONLY_B + 1] = { 0 }, unclear = 0;
 
 	for (const struct pair *pair = page->pairs; pair < page->end; pair++) {
-		if (!diff_view_shows(page->view, pair) || ++counts[pair->verdict] > HEADLINES ||
-		    pair->verdict > VERDICT_BETTER)
+		if (!diff_view_shows(page->view, pair))
+			continue;
+		unclear += verdict_lacks_samples(pair->verdict, pair->doubt);
+		if (++counts[pair->verdict] > HEADLINES || pair->verdict > VERDICT_BETTER)
 			continue;
 		table_row(&table, "  %s", verdict_name(pair->verdict));
 		table_cell(&table, "%s", words_metric(pair->series->metric));
@@ -67,9 +69,12 @@ static int write_headlines(const struct page *page)
 		table_cell(&table, "%s",
 			   diff_view_change(&(struct figure){ .change = pair->change }).text);
 	}
-	fprintf(page->file, "%zu worse, %zu better, %zu otherwise changed, %zu within noise\n%s",
+	fprintf(page->file, "%zu worse, %zu better, %zu otherwise changed, %zu within noise",
 		counts[VERDICT_WORSE], counts[VERDICT_BETTER], counts[VERDICT_CHANGED],
-		counts[VERDICT_SAME], table.row_count ? "" : "\n");
+		counts[VERDICT_SAME] - unclear);
+	if (unclear)
+		fprintf(page->file, ", %zu too few to tell", unclear);
+	fputs(table.row_count ? "\n" : "\n\n", page->file);
 	return table_write(page->file, &table);
 }
 
@@ -174,9 +179,7 @@ static void write_distributions(const struct page *page)
 		    !diff_view_shows(page->view, pair) || (++count > DISTRIBUTIONS && !in_full))
 			continue;
 		words_add(&title, "", "%s: %s: %s", pair->series->metric->name,
-			  title_of(page, pair).text,
-			  pair->verdict == VERDICT_SAME ? "within noise" :
-							  verdict_name(pair->verdict));
+			  title_of(page, pair).text, diff_view_verdict(pair->verdict, pair->doubt));
 		table_write_wrapped(page->file, "", title.text);
 		if (pair->note)
 			table_write_wrapped(page->file, "    ", pair->note);
@@ -248,8 +251,11 @@ int diff_text_write(FILE *file, const struct diff_view *view)
 	};
 	int error;
 
+	table_write_wrapped(file, "", diff_outcome_sentence(view).text);
+	fputc('\n', file);
 	write_runs(&page);
-	error = write_headlines(&page);
+	error = view->chosen ? 0 : diff_outcome_write(file, view);
+	error = error ? error : write_headlines(&page);
 	write_differences(&page);
 	error = error ? error : apps_text_write_diff(file, comparison->runs);
 	error = error ? error : write_amounts(&page, true);

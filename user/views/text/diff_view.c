@@ -46,17 +46,31 @@ struct quantity diff_view_change(const struct figure *figure)
 	return out;
 }
 
-struct words diff_view_breach(const struct diff_view *view, const struct rule *rule,
+const char *diff_view_verdict(enum verdict verdict, enum doubt doubt)
+{
+	if (verdict != VERDICT_SAME)
+		return verdict_name(verdict);
+	return verdict_lacks_samples(verdict, doubt) ? "too few samples" : "within noise";
+}
+
+struct words diff_view_breach(const struct comparison *comparison, const struct rule *rule,
 			      const struct pair *pair)
 {
-	struct figure figure = figure_of(&pair->sides, rule->statistic);
-	struct words words = words_series(pair->series, words_need_gpu(&view->comparison->runs[1]));
+	struct figure figure = rule_figure(rule, comparison, pair);
+	struct words words = words_series(pair->series, words_need_gpu(&comparison->runs[1]));
 	struct quantity change = diff_view_change(&figure);
+	int first = !comparison->names[0];
 
-	words_add(&words, ": ", "%s -> %s",
-		  diff_view_value(pair, rule->statistic, figure.values[0]).text,
-		  diff_view_value(pair, rule->statistic, figure.values[1]).text);
-	if (isnan(figure.change))
+	for (int side = first; side < 2; side++) {
+		const char *separator = side == first ? ": " : " -> ";
+
+		if (rule->pooling == POOL_SHARE && !isnan(figure.values[side]))
+			words_add(&words, separator, "%.3g%%", 100 * figure.values[side]);
+		else
+			words_add(&words, separator, "%s",
+				  diff_view_value(pair, rule->statistic, figure.values[side]).text);
+	}
+	if (first || isnan(figure.change))
 		return words;
 	words_add(&words, ", ", "%.*s", (int)strlen(change.text) - 1, change.text);
 	if (figure.doubt && rule->limit_kind != LIMIT_VALUE)

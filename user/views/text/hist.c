@@ -10,6 +10,7 @@
 #include "snapshots/decimal.h"
 #include "views/text/apps.h"
 #include "views/text/bars.h"
+#include "views/text/findings.h"
 #include "views/text/frames.h"
 #include "views/text/table.h"
 #include "views/text/words.h"
@@ -31,6 +32,10 @@ static void write_heading(FILE *file, const struct hist_view *view)
 	if (json_is_true(json_object_get(snapshot->context, "simulated")))
 		words_add(&line, ", ", "on a simulated GPU");
 	fprintf(file, "%s\n", line.text);
+	if (view->findings) {
+		fputc('\n', file);
+		findings_text_write(file, view->findings);
+	}
 	line.text[0] = '\0';
 	json_object_foreach(view->continues ? NULL : snapshot->context, key, value)
 		if (strcmp(key, "simulated") != 0 && strcmp(key, "bpf_map_bytes") != 0)
@@ -39,7 +44,8 @@ static void write_heading(FILE *file, const struct hist_view *view)
 				  words_context(key, value).text);
 	if (*line.text)
 		table_write_wrapped(file, "", line.text);
-	fputc('\n', file);
+	if (*line.text || !view->findings)
+		fputc('\n', file);
 }
 
 static u64 weight_of(const struct series *series)

@@ -4,11 +4,12 @@
 
 #include <stdio.h>
 
-#include "snapshots/snapshot.h"
+#include "findings/findings.h"
 
 struct hist_view {
 	const struct snapshot *snapshot; /* sorted */
 	const struct snapshot *frames;	 /* before grouping; NULL leaves the displays out */
+	const struct findings *findings; /* or NULL */
 	/* What --metric chose, by enum metric_id: those are shown in full. NULL for a summary. */
 	const bool *chosen;
 	bool is_interval;

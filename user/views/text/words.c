@@ -80,14 +80,16 @@ const char *words_metric(const struct metric *metric)
 struct words words_process(const struct series *series)
 {
 	const char *comm = series_label(series, "comm"), *pid = series_label(series, "pid");
-	const char *name = comm ? comm : series_label(series, "app");
+	const char *app = series_label(series, "app"), *name = comm ? comm : app;
 	const char *generation = series_label(series, "pid_generation");
 	struct words words = { "" };
 
 	if (name && pid)
 		words_add(&words, "", "%s (%s)", name, pid);
+	else if (comm && app && !strstr(app, comm))
+		words_add(&words, "", "%s [%s]", comm, app);
 	else if (name)
-		words_add(&words, "", "%s", name);
+		words_add(&words, "", "%s", app ? app : name);
 	else if (pid)
 		words_add(&words, "", *pid > '9' ? "(%s)" : "pid %s", pid);
 	if (generation)

@@ -246,12 +246,8 @@ static void draw_late_frame(struct area *area, const struct page *page,
 		pen_format(&pen, STYLE_DIM, "%s%scrtc %s  ", frame->card, *frame->card ? " " : "",
 			   frame->crtc);
 	late_frame_describe(text, sizeof(text), frame);
-	if (!selected) {
-		pen_text(&pen, STYLE_PLAIN, text);
-		return;
-	}
-	area_wrap(area, pen, STYLE_BOLD, text);
-	for (int i = 0; i < 2; i++) {
+	area_wrap(area, pen, selected ? STYLE_BOLD : STYLE_PLAIN, text);
+	for (int i = 0; selected && i < 2; i++) {
 		if (!*(i ? late_frame_describe_gpu : late_frame_describe_stages)(text, sizeof(text),
 										 frame))
 			continue;
@@ -287,7 +283,7 @@ int frames_draw_worst(struct area *area, const struct page *page, int selected)
 		pen_text(&pen, STYLE_GOOD, "none");
 	}
 	selected = selected < count ? selected : count - 1;
-	first = clamp(selected - clamp(area_room(area) - 6, 0, count), 0, count);
+	first = clamp(selected - clamp((area_room(area) - 6) / 2, 0, count), 0, count);
 	for (int i = first; i < count && area_room(area); i++)
 		draw_late_frame(area, page, listed[i], i == selected);
 	return count;
@@ -326,5 +322,7 @@ int frames_draw(struct area area, const struct page *page)
 			return 0;
 	}
 	area.y += gap;
+	if (area_room(&area) >= 4)
+		findings_draw_tally(&area, page);
 	return clamp(frames_draw_worst(&area, page, page->view->scroll) - 1, 0, 1 << 24);
 }

@@ -71,7 +71,7 @@ static void show(struct view *view, const struct process_table *table, int scree
 	int at = view_selected(view, table);
 
 	view->screen = wrap(screen, SCREEN_COUNT);
-	view->help = false;
+	view->help = view->findings = false;
 	view->scroll = 0;
 	/* From here on the screen is about one process, however the rows move. */
 	if (view->screen == SCREEN_LATENCY && at >= 0)
@@ -82,7 +82,7 @@ static void move_down(struct view *view, const struct process_table *table, int 
 {
 	int at = view_selected(view, table);
 
-	if (view->help || view->screen >= SCREEN_FRAMES) {
+	if (view->help || view->findings || view->screen >= SCREEN_FRAMES) {
 		view->scroll = clamp(clamp(view->scroll, 0, view->scroll_limit) + step, 0,
 				     view->scroll_limit);
 		return;
@@ -252,6 +252,10 @@ static enum request press(struct view *view, const struct process_table *table, 
 		view->help = true;
 		view->scroll = 0;
 		break;
+	case 'f':
+		view->findings = true;
+		view->scroll = 0;
+		break;
 	case 'r':
 		return REQUEST_RESET;
 	case 's':
@@ -280,6 +284,9 @@ int view_press(struct view *view, const struct scene *scene, int key)
 	if (!result && step_of(key))
 		move_down(view, &table, step_of(key));
 	else if (!result && view->help && (key < '1' || key > '0' + SCREEN_COUNT))
+		show(view, &table, view->screen);
+	else if (!result && view->findings &&
+		 (key == 'f' || key == ESCAPE || key == '\n' || key == '\r'))
 		show(view, &table, view->screen);
 	else if (!result)
 		result = press(view, &table, key);

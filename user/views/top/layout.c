@@ -71,7 +71,7 @@ static void draw_tabs(struct pen pen, const struct page *page)
 	if (pen_room(&pen) >= 55 || (!named && pen_room(&pen) >= 32))
 		pen_text(&pen, STYLE_TITLE, " gpu-top ");
 	for (int i = 0; i < SCREEN_COUNT; i++) {
-		if (i == (int)view->screen && !view->help)
+		if (i == (int)view->screen && !view->help && !view->findings)
 			pen_format(&pen, STYLE_TAB, "[%d %s]", i + 1, screens[i].name);
 		else
 			pen_format(&pen, STYLE_HEADER, " %d %s%s", i + 1,
@@ -136,7 +136,9 @@ static void draw_keys(struct pen pen, const struct page *page)
 
 	draw_key(&pen, "q", "quit");
 	draw_key(&pen, "?", view->help ? "back" : "help");
-	if (view->help || view->screen == SCREEN_SOURCES) {
+	if (view->findings && !view->help)
+		draw_key(&pen, "f", "back");
+	if (view->help || view->findings || view->screen == SCREEN_SOURCES) {
 		draw_key(&pen, up_down, "scroll");
 	} else if (view->screen == SCREEN_OVERVIEW) {
 		draw_key(&pen, up_down, "select");
@@ -199,7 +201,9 @@ static int draw_framed(struct grid *grid, const struct page *page)
 {
 	bool roomy = grid->height >= ROOMY_HEIGHT;
 	struct area body = { grid, 1 + roomy, grid->height - 1 };
-	int result = (page->view->help ? help_draw : screens[page->view->screen].draw)(body, page);
+	int result = (page->view->help	   ? help_draw :
+		      page->view->findings ? findings_draw :
+					     screens[page->view->screen].draw)(body, page);
 	struct pen status = blank_line(grid, roomy ? 1 : grid->height - 1, STYLE_PLAIN);
 
 	if (halt_name(page))
@@ -221,11 +225,15 @@ int view_draw(struct grid *grid, const struct scene *scene, const struct view *v
 {
 	struct table_options options = view_table_options(view);
 	struct process_table table;
-	struct page page = { scene, view, view_snapshot(view, scene), &table };
+	struct findings findings = { 0 };
+	struct page page = { scene, view, view_snapshot(view, scene), &table, &findings };
 	int result = table_build(&table, page.snapshot, &scene->inventory, &options);
 
+	if (!result && !view->plain)
+		result = findings_make(&findings, findings_snapshot(&page), &options.filter);
 	if (!result && grid->height > 0)
 		result = view->plain ? draw_plain(grid, &page) : draw_framed(grid, &page);
+	findings_clear(&findings);
 	table_free(&table);
 	return result;
 }

@@ -84,10 +84,15 @@ int overview_draw(struct area area, const struct page *page)
 {
 	const struct inventory *inventory = &page->scene->inventory;
 	bool plain = page->view->plain;
-	int room = area_room(&area), gap = room >= 18;
-	int displays = clamp(inventory->display_count, room >= 12, plain ? room : 1 + room / 12);
+	int room = area_room(&area), gap = room >= 18, displays;
 
 	area.y += room >= 28 && !plain;
+	if (!plain) {
+		findings_draw_lead(&area, page, room >= 18 ? room / 4 : room / 6);
+		area.y += room >= 28;
+		room = area_room(&area);
+	}
+	displays = clamp(inventory->display_count, room >= 12, plain ? room : 1 + room / 12);
 	devices_draw(&area, page, plain ? room : (room + 1) / 2 - displays - gap);
 	draw_displays(&area, page, displays);
 	area.y += gap && !plain;

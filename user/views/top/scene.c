@@ -5,6 +5,20 @@
 #include <errno.h>
 #include <string.h>
 
+/* Long enough for a rare stutter to be read, and short enough for a mended one to go. */
+#define RECENT_STEP_NS (15 * NS_PER_S)
+
+static int add_recent(struct scene *scene, const struct snapshot *interval)
+{
+	if (scene->next_recent.duration_ns >= RECENT_STEP_NS) {
+		snapshot_clear(&scene->recent);
+		scene->recent = scene->next_recent;
+		scene->next_recent = (struct snapshot){ 0 };
+	}
+	return snapshot_merge(&scene->recent, interval) ?:
+		       snapshot_merge(&scene->next_recent, interval);
+}
+
 static int add_anomalies(struct scene *scene, const struct snapshot *interval)
 {
 	snapshot_for_metric(series, interval, METRIC_ANOMALIES) {
@@ -24,13 +38,16 @@ int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 	scene->inventory.intervals++;
 	inventory_note(&scene->inventory, &scene->interval);
 	inventory_note_processes(&scene->inventory, &scene->interval, selected_id);
-	return add_anomalies(scene, &scene->interval) ?:
+	return add_anomalies(scene, &scene->interval)	   ?:
+		       add_recent(scene, &scene->interval) ?:
 		       history_add(&scene->history, &scene->interval, selected_id);
 }
 
 int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_id)
 {
-	int error = snapshot_merge(&scene->interval, rest) ?: add_anomalies(scene, rest);
+	int error = snapshot_merge(&scene->interval, rest) ?:
+			    add_anomalies(scene, rest)	   ?:
+							     add_recent(scene, rest);
 
 	inventory_note(&scene->inventory, rest);
 	history_drop_last(&scene->history);
@@ -57,6 +74,8 @@ int scene_reset(struct scene *scene)
 
 	history_clear(&scene->history);
 	snapshot_clear(&scene->anomalies);
+	snapshot_clear(&scene->recent);
+	snapshot_clear(&scene->next_recent);
 	memset(scene->inventory.processes, 0, sizeof(scene->inventory.processes));
 	return error ? error : empty_snapshot(&scene->total, &scene->interval);
 }
@@ -66,5 +85,7 @@ void scene_free(struct scene *scene)
 	snapshot_clear(&scene->interval);
 	snapshot_clear(&scene->total);
 	snapshot_clear(&scene->anomalies);
+	snapshot_clear(&scene->recent);
+	snapshot_clear(&scene->next_recent);
 	history_clear(&scene->history);
 }

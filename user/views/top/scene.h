@@ -16,6 +16,8 @@ struct scene {
 	struct snapshot interval;
 	struct snapshot total;	   /* current only while it is shown */
 	struct snapshot anomalies; /* since the start, which spares the sources screen a total */
+	/* The last 15 to 30 s, for findings, and the part of them that will take their place. */
+	struct snapshot recent, next_recent;
 	struct inventory inventory;
 	struct top_history history;
 	struct cost cost;

@@ -2,6 +2,7 @@
 /* The parts of the layout, for each other. */
 #pragma once
 
+#include "findings/findings.h"
 #include "views/top/columns.h"
 #include "views/top/view.h"
 
@@ -11,6 +12,7 @@ struct page {
 	const struct view *view;
 	const struct snapshot *snapshot;
 	const struct process_table *table;
+	const struct findings *findings; /* empty in plain text */
 };
 
 /* The screens. Each returns how far it can scroll, or an error. */
@@ -19,6 +21,16 @@ int latency_draw(struct area area, const struct page *page);
 int frames_draw(struct area area, const struct page *page);
 int sources_draw(struct area area, const struct page *page);
 int help_draw(struct area area, const struct page *page);
+int findings_draw(struct area area, const struct page *page);
+
+/* What the findings of a page are drawn from. */
+const struct snapshot *findings_snapshot(const struct page *page);
+
+/* The first findings, in at most `lines`. */
+void findings_draw_lead(struct area *area, const struct page *page, int lines);
+
+/* One line on who and what made frames late, if any did. */
+void findings_draw_tally(struct area *area, const struct page *page);
 
 /* Each GPU's state and meters, in as much detail as `lines` allow. */
 void devices_draw(struct area *area, const struct page *page, int lines);

@@ -19,7 +19,8 @@ enum top_screen {
 struct view {
 	enum top_screen screen;
 	bool help;
-	bool plain; /* for a pipe: the overview alone, with no keys, selection or history */
+	bool findings; /* all of them, over the screen as the help is */
+	bool plain;    /* for a pipe: the overview alone, with no keys, selection or history */
 	bool paused;
 	bool since_start;
 	u64 interval_ns;
