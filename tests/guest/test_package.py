@@ -27,7 +27,8 @@ def test_the_package_runs_as_a_service_and_not_as_root(guest):
               f" cd / && {DPKG} -i $SCRATCH/gpu-top_*.deb")
     assert guest.run("systemctl is-active gpu-top", check=False).stdout == "inactive\n"
     guest.run(f"""echo 'ARGS="--listen {ADDRESS}:{PORT} --by name -i 1 --textfile'"""
-              """ '/run/gpu-top/gpu-top.prom"' >/etc/default/gpu-top
+              """ '/run/gpu-top/gpu-top.prom --push-otlp http://127.0.0.1:9090'"""
+              """ '--spool /var/lib/gpu-top --hitches /var/lib/gpu-top/hitches"' >/etc/default/gpu-top
               systemctl enable --now gpu-top""")
     eventually(lambda: Metrics.scrape(port))
 
@@ -44,6 +45,8 @@ def test_the_package_runs_as_a_service_and_not_as_root(guest):
     assert metrics.total("page_faults_total", app="game") > 0
     assert metrics.total("flips_total") >= 20 and metrics.total("flip_stage_seconds_count") >= 20
     guest.run("until grep -q game /run/gpu-top/gpu-top.prom; do sleep 0.2; done")
+    guest.run("systemctl kill -s USR1 gpu-top; cd /var/lib/gpu-top;"
+              " until ls hitches/*.pftrace pushes/*.otlp pushes/*.log; do sleep 1; done")
 
     pid = int(guest.run("systemctl show -P MainPID gpu-top").stdout)
     collector, network = statuses(guest, pid)

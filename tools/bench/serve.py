@@ -134,7 +134,7 @@ def device(folder: Path) -> None:
     report("a device: apps", metrics.total("agent_apps"))
     report("a device: series with classic buckets", len(metrics))
     report("a device: series with native histograms",
-           sum(not sample.name.endswith(("_bucket", "_sum")) for sample in metrics))
+           sum(not sample.name.endswith(("_bucket", "_sum")) for sample in metrics), at_most=250)
     for name, body in bodies.items():
         report(f"a device: a {name} scrape", len(gzip.decompress(body)), "bytes")
         report(f"a device: a {name} scrape with gzip", len(body), "bytes")
@@ -147,12 +147,13 @@ def device(folder: Path) -> None:
                 time.sleep(1)
                 report(f"a device: RSS of the network process, with {name}", pusher.metrics().total(
                     "agent_resident_memory_bytes", role="network") / 1e6, "MB")
-        pushes = {"classic": [], "native": ["--push-native"]}
+        pushes = {"a classic": ["--push", url], "a native": ["--push", url, "--push-native"],
+                  "an OTLP": ["--push-otlp", url]}
         for name, flags in pushes.items():
-            with Exporter(GPU_TOP, folder / "device.json", "--label", "release=2.4", "--push", url,
+            with Exporter(GPU_TOP, folder / "device.json", "--label", "release=2.4",
                           *flags) as pusher:
                 size = eventually(lambda: pusher.metrics().total("agent_push_queue_bytes"))
-            report(f"a device: a {name} push", size, "bytes")
+            report(f"a device: {name} push", size, "bytes")
 
 
 def main() -> None:
