@@ -215,6 +215,15 @@ def test_https_verifies_the_certificate(gpu_top, trace, tmp_path, names, host, t
     assert [jobs(request) for request in receiver.requests] == ([] if fault else [5, 5, 0])
 
 
+def test_a_second_cause_of_failure_is_told_too(gpu_top, trace, tmp_path):
+    pem = certificate(tmp_path / "server.pem", "IP:127.0.0.1")
+    with Mock(certificate=pem, listening=False) as receiver, Exporter(
+            gpu_top, trace, "--push", f"https://127.0.0.1:{receiver.port}/") as agent:
+        eventually(lambda: "cannot push" in agent.log, agent)
+        receiver.listen()
+        eventually(lambda: "its certificate is refused" in agent.log, agent)
+
+
 def test_https_never_falls_back_to_plain_text(gpu_top, trace):
     with Mock() as receiver, Exporter(gpu_top, trace, "--push",
                                       f"https://127.0.0.1:{receiver.port}/") as agent:

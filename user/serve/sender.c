@@ -9,6 +9,7 @@
 
 #include "net/client.h"
 #include "net/retry_after.h"
+#include "util/text.h"
 
 #define TIMEOUT_SECONDS 30
 #define FIRST_PAUSE_MS 500
@@ -53,8 +54,9 @@ static void report(struct sender *sender, int status, const char *said)
 	const char *name = client_name(sender->client);
 	char remedy[160];
 
-	if (status == sender->last_status)
+	if (status == sender->last_status && (status || !strcmp(said, sender->last_failure)))
 		return;
+	text_copy(sender->last_failure, sizeof(sender->last_failure), said);
 	sender->last_status = status;
 	suggest(sender, status, remedy, sizeof(remedy));
 	if (status == HTTP_OK)

@@ -25,7 +25,8 @@ struct sender {
 	struct parcel *parcel; /* under way */
 	struct event *pause;
 	unsigned int pause_ms;
-	int last_status; /* a failure is reported when it differs from the one before */
+	int last_status;	/* a failure is reported when it differs from the one before */
+	char last_failure[256]; /* where there was no answer */
 };
 
 /* Reports its own failure. Close it either way. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "findings/findings.h"
 #include "pftrace.pb-c.h"
 #include "snapshots/dump.h"
 #include "views/timeline/details.h"
@@ -200,7 +201,12 @@ static void perfetto_finish(struct timeline_writer *writer, const json_t *about,
 	FILE *memory = total ? open_memstream(&text, &packet.dump.len) : NULL;
 
 	if (memory) {
-		packet.has_dump = !dump_write(memory, total);
+		struct findings findings = { 0 };
+
+		packet.has_dump =
+			!findings_make(&findings, total, NULL) &&
+			!dump_write_findings(memory, total, false, findings_json(&findings));
+		findings_clear(&findings);
 		packet.has_dump &= !fclose(memory);
 		packet.dump.data = (uint8_t *)text;
 	}
