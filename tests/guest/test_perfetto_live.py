@@ -73,7 +73,6 @@ def test_a_phone_through_adb(guest):
         "read -r now idle </proc/uptime; case $line in *'\"once\"'*job_run*|*job_run*'\"once\"'*) "
         "echo $now;; esac; done").stdout.split()
     (run,) = Truth.read(guest).runs(comm="once")
-    print("behind by", float(stamped[0]) - run.end_ns / 1e9)
     assert 0 < float(stamped[0]) - run.end_ns / 1e9 < 2
 
     guest.run(f"{phone} timeout -s KILL 3 gpu-top hist --from adb:; {NOTHING_LEFT}")
@@ -99,22 +98,26 @@ def test_a_timeline_opens_in_perfetto_alone_and_beside_the_cpus_threads(guest):
     ours, chrome, system = ((guest.scratch / name).read_bytes()
                             for name in ("gpu.pftrace", "gpu.json", "system.pftrace"))
     truth = Truth.read(guest)
-    (ROOT / "build/screenshots").mkdir(exist_ok=True)
-    (ROOT / "build/screenshots/joined.pftrace").write_bytes(system + ours)
-    (ROOT / "build/screenshots/gpu.json").write_bytes(chrome)
-    (ROOT / "build/screenshots/gpu.pftrace").write_bytes(ours)
     with Viewer() as viewer:
-        viewer.open(system)
-        their_errors = viewer.import_errors()
-        for trace, errors in (chrome, []), (ours, []), (system + ours, their_errors):
+        for trace, prefix in (chrome, "args"), (ours, "debug"), (system + ours, "debug"):
             viewer.open(trace)
-            assert viewer.import_errors() == errors
+            assert viewer.import_errors() == []
             assert viewer.query("select count(*) from slice where category = 'run'") == [
                 [str(len(truth.runs()))]]
             links = dict(viewer.query(
                 "select a.category || ' ' || b.category, count(*) from flow "
                 "join slice a on a.id = slice_out join slice b on b.id = slice_in group by 1"))
-            print(links, errors)
-            assert int(links["app-frame run"]) >= 15 and int(links["run flip"]) >= 15
-            assert viewer.query("select distinct extract_arg(arg_set_id, 'debug.blocker') "
-                                "from slice where category = 'late-frame'") or trace is chrome
+            assert min(int(links["app-frame run"]), int(links["run flip"])) >= 20
+            assert viewer.query(f"select distinct extract_arg(arg_set_id, '{prefix}.blocker') "
+                                "from slice where category = 'late-frame'") == [["hog"]]
+        # Each job was submitted while a thread of its own process had the CPU.
+        submitters = viewer.query(
+            "select distinct thread.upid = process_track.upid from slice "
+            "join process_track on track_id = process_track.id join sched "
+            "on slice.ts between sched.ts and sched.ts + sched.dur join thread using (utid) "
+            "where category = 'wait'")
+        assert submitters == [["1"]]
+        held = truth.runs()[truth.runs().index(truth.runs(comm="hog")[0]) + 1]
+        middle = (held.start_ns + held.end_ns) / 2e9
+        viewer.photograph(ROOT / "build/screenshots/timeline.png", ["kmsflip", "Screen", "GPU mali0"],
+                          (middle - 0.055, middle + 0.055), "fragment")

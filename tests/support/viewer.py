@@ -3,6 +3,7 @@
 
 import functools
 import threading
+import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from selenium.webdriver.support.ui import WebDriverWait
@@ -39,7 +40,7 @@ class Viewer:
         # It would look for a trace processor on this machine.
         self.browser.command("Network.setBlockedURLs", {"urls": ["*127.0.0.1*", "https://*"]})
         self.browser.command("Emulation.setDeviceMetricsOverride",
-                             {"width": 1400, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+                             {"width": 1400, "height": 1250, "deviceScaleFactor": 1, "mobile": False})
         return self
 
     def __exit__(self, *error):
@@ -69,3 +70,27 @@ class Viewer:
 
     def import_errors(self):
         return self.query("select name, value from stats where severity != 'info' and value > 0")
+
+    def photograph(self, path, groups, seconds, track):
+        """Opens groups, zooms to a span of time, and picks what lies in its middle on a track."""
+        def after_drawing(script, *arguments):
+            found = self.browser.run(script, *arguments)
+            time.sleep(2)
+            return found
+
+        named = ("[...document.querySelectorAll(arguments[0])]"
+                 ".find(node => node.textContent.includes(arguments[1]))")
+        for group in groups:
+            after_drawing(f"{named}.click()", ".track-group-panel .shell", group)
+        after_drawing("postMessage({perfetto: {timeStart: arguments[0], timeEnd: arguments[1], "
+                      "viewPercentage: 1}})", *seconds)
+        box = after_drawing(f"return {named}.querySelector('.track-content')"
+                            ".getBoundingClientRect()", ".track", track)
+        for kind in "mouseMoved", "mousePressed", "mouseReleased":
+            self.browser.command("Input.dispatchMouseEvent", {
+                "type": kind, "x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2,
+                "button": "none" if kind == "mouseMoved" else "left", "clickCount": 1})
+        self.browser.command("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": 60, "y": 20})
+        after_drawing("")
+        path.parent.mkdir(exist_ok=True)
+        self.browser.driver.save_screenshot(str(path))

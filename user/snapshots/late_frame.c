@@ -22,7 +22,7 @@ const struct late_word late_words[] = {
 	{ "reason", "other-process", "another process" },
 	{ "reason", "clock", "a low clock" },
 	{ "reason", "power-up", "a power-up" },
-	{ "reason", "app-deadline", "the app missed its deadline" },
+	{ "reason", "app-deadline", "the app's own CPU or GPU work" },
 	{ "reason", "page-fault", "a page fault" },
 	{ "reason", "reset", "a hang and reset" },
 	{ "state", "running", "running" },

@@ -29,25 +29,27 @@ static void add_event(struct event_list *list, const char *system, const char *e
 	list->listed[list->count++] = name;
 }
 
-/* An event that a live feed wants only on some kernels is left out, since this one is not known. */
+/* Of the events that a live feed wants only on some kernels, or on none, these are cheap enough. */
+static bool is_wanted(const struct event_def *def)
+{
+	static const char *const systems[] = { "dma_fence", "fence", "thermal",	     "dpu",
+					       "gpu",	    "kgsl",  "gpu_scheduler" };
+	bool wanted = !def->wanted;
+
+	for (size_t i = 0; i < ARRAY_SIZE(systems); i++)
+		wanted |= !strcmp(def->system, systems[i]);
+	return wanted && !subscriber_is_pattern(def);
+}
+
 static void list_events(struct event_list *list)
 {
-	static const char *const only_on_phones[][2] = {
-		{ "ftrace", "print" },
-		{ "task", "task_rename" },
-		{ "dma_fence", "dma_fence_init" },
-		{ "dma_fence", "dma_fence_signaled" },
-		{ "fence", "fence_init" },
-		{ "fence", "fence_signaled" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(only_on_phones); i++)
-		add_event(list, only_on_phones[i][0], only_on_phones[i][1]);
+	add_event(list, "ftrace", "print");
+	add_event(list, "task", "task_rename");
 	for (size_t i = 0; i < driver_count; i++)
-		for (const struct event_def *def = drivers[i]->events;
-		     def < drivers[i]->events + drivers[i]->event_count; def++)
-			if (!def->wanted && !subscriber_is_pattern(def))
-				add_event(list, def->system, def->name);
+		for (size_t n = 0; n < drivers[i]->event_count; n++)
+			if (is_wanted(&drivers[i]->events[n]))
+				add_event(list, drivers[i]->events[n].system,
+					  drivers[i]->events[n].name);
 }
 
 static char *escape(const Phone__Config *config)

@@ -60,7 +60,12 @@ static void count_update(struct android_state *state, const struct screen_update
 
 void display_release(struct android_state *state, u64 before_ns)
 {
-	if (!state->update_count || state->updates->at_ns >= before_ns)
+	const struct screen_update *first = state->updates, *end = first + state->update_count;
+
+	/* Of one from before the start, the kernel could not have told. */
+	while (first < end && first->at_ns < ledger_start_ns(state->run->ledger))
+		first++;
+	if (before_ns != FOREVER_NS && (first == end || first->at_ns >= before_ns))
 		return;
 	for (unsigned int i = 0; i < state->update_count; i++)
 		count_update(state, &state->updates[i]);
@@ -69,8 +74,7 @@ void display_release(struct android_state *state, u64 before_ns)
 
 void display_on_update(struct android_state *state, struct screen_update update)
 {
-	if (update.at_ns < ledger_start_ns(state->run->ledger) ||
-	    (!update.judgement && state->health[ANDROID_TIMELINE].last_ns))
+	if (!update.judgement && state->health[ANDROID_TIMELINE].last_ns)
 		return;
 	display_release(state, state->update_count == MAX_HELD_UPDATES ?
 				       FOREVER_NS :

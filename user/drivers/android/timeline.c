@@ -115,10 +115,20 @@ static void remove_frame(struct android_state *state, struct open_frame *frame)
 	memmove(frame, frame + 1, (state->frames + --state->frame_count - frame) * sizeof(*frame));
 }
 
+static void show_display(struct android_state *state, const struct open_frame *frame)
+{
+	if (frame->present_type != PRESENT_DROPPED)
+		display_on_update(state, (struct screen_update){ frame->start_ns,
+								 frame->end_ns ?: frame->start_ns,
+								 judge(frame) });
+}
+
 static void expire_oldest(struct android_state *state)
 {
 	if (!state->frames->end_ns && !state->frames->of_display)
 		count_frame(state, state->frames);
+	else if (state->frames->of_display)
+		show_display(state, state->frames);
 	remove_frame(state, state->frames);
 }
 
@@ -195,9 +205,7 @@ static void show(struct android_state *state, struct open_frame display)
 			app_shown(m, presenter, frame->end_ns, display.end_ns, 0);
 		remove_frame(state, &state->frames[i--]);
 	}
-	if (display.present_type != PRESENT_DROPPED)
-		display_on_update(state, (struct screen_update){ display.start_ns, display.end_ns,
-								 judge(&display) });
+	show_display(state, &display);
 }
 
 static void end_plan(struct model *m, u64 cookie, u64 end_ns)

@@ -96,7 +96,7 @@ void reader_take_frame(struct perfetto_reader *reader, struct wire frame, u64 ti
 		if (columns->values[SURFACE_IS_BUFFER])
 			tasks_read_layer(&reader->tasks, columns_get(columns, SURFACE_PID).value,
 					 layer);
-		columns_put_number(columns, SURFACE_LAYER, wire_hash(layer) >> 32);
+		columns_put_number(columns, SURFACE_LAYER, (u32)(wire_hash(layer) % UINT32_MAX));
 	}
 	record(reader, field.number, time_ns);
 }
@@ -120,13 +120,12 @@ static void read_descriptor(struct perfetto_reader *reader, struct wire descript
 	struct columns *columns = &reader->columns;
 	struct wire_field spec;
 
-	wire_for_each(spec, descriptor)
-	{
+	wire_for_each(spec, descriptor) {
 		struct wire name = wire_find(spec.bytes, SPEC_NAME).bytes;
 
 		if (spec.number != DESCRIPTOR_SPEC)
 			continue;
-		columns->present = 0;
+		columns->present = columns->are_bytes = 0;
 		columns_put_number(columns, 1, wire_find(spec.bytes, SPEC_ID).value);
 		columns_put_number(columns, 4, first_number(spec.bytes, SPEC_UNIT));
 		columns_put_number(columns, 5, first_number(spec.bytes, SPEC_PER_UNIT));
@@ -145,8 +144,9 @@ void reader_take_interned(struct perfetto_reader *reader, struct wire interned)
 {
 	struct wire_field field;
 
-	wire_for_each(field, interned) if (field.number == INTERNED_COUNTERS)
-		read_descriptor(reader, wire_find(field.bytes, INTERNED_DESCRIPTOR).bytes);
+	wire_for_each(field, interned)
+		if (field.number == INTERNED_COUNTERS)
+			read_descriptor(reader, wire_find(field.bytes, INTERNED_DESCRIPTOR).bytes);
 }
 
 void reader_take_counters(struct perfetto_reader *reader, struct wire counters, u64 time_ns)
@@ -156,8 +156,7 @@ void reader_take_counters(struct perfetto_reader *reader, struct wire counters, 
 	struct wire_field field;
 
 	read_descriptor(reader, wire_find(counters, COUNTERS_DESCRIPTOR).bytes);
-	wire_for_each(field, counters)
-	{
+	wire_for_each(field, counters) {
 		double whole;
 		u64 bits;
 
@@ -186,8 +185,7 @@ void reader_take_polled(struct perfetto_reader *reader, struct wire polled, u64 
 	/* Even with nothing in it, it shows that time passes on an idle phone. */
 	if (time_ns)
 		capture_saw_data(&reader->capture, time_ns);
-	wire_for_each(field, polled)
-	{
+	wire_for_each(field, polled) {
 		if (field.number == POLLED_DEVFREQ && columns_read(columns, field.bytes)) {
 			record(reader, DEVFREQ, time_ns);
 		} else if (field.number == POLLED_THERMAL && columns_read(columns, field.bytes)) {

@@ -81,8 +81,7 @@ static u64 snapshot_boot_ns(const struct capture *capture, struct wire snapshot,
 	struct wire_field field;
 	u64 boot_ns = 0;
 
-	wire_for_each(field, snapshot)
-	{
+	wire_for_each(field, snapshot) {
 		u32 id = wire_find(field.bytes, CLOCK_ID).value;
 		u64 time_ns = wire_find(field.bytes, CLOCK_TIME).value;
 
@@ -104,8 +103,7 @@ bool capture_read_clocks(struct capture *capture, struct wire snapshot, u32 sequ
 		capture->part.snapshot_ns = boot_ns;
 	}
 	capture->clocks.value_size = sizeof(u64);
-	wire_for_each(field, snapshot)
-	{
+	wire_for_each(field, snapshot) {
 		u64 key = clock_key(wire_find(field.bytes, CLOCK_ID).value, sequence), *offset_ns;
 
 		if (field.number != SNAPSHOT_CLOCK || !boot_ns || !key)
@@ -126,8 +124,7 @@ static void read_source(struct capture *capture, struct wire source)
 
 	capture->part.asks_for_frames |= wire_equals(wire_find(config, SOURCE_NAME).bytes,
 						     "android.surfaceflinger.frametimeline");
-	wire_for_each(field, wire_find(config, SOURCE_FTRACE).bytes)
-	{
+	wire_for_each(field, wire_find(config, SOURCE_FTRACE).bytes) {
 		if (field.number == FTRACE_EVENT)
 			refusals_note_asked(&capture->refusals, field.bytes);
 		capture->part.keeps_earlier |= field.number == FTRACE_PRESERVE && field.value;
@@ -145,8 +142,9 @@ bool capture_read_config(struct capture *capture, struct wire config)
 	capture->part.has_config = true;
 	if (wire_find(config, CONFIG_STREAMS).value)
 		capture->part.lag_ns = (write_ms + flush_ms + FLUSH_SLACK_MS) * NS_PER_MS;
-	wire_for_each(field, config) if (field.number == CONFIG_SOURCE)
-		read_source(capture, field.bytes);
+	wire_for_each(field, config)
+		if (field.number == CONFIG_SOURCE)
+			read_source(capture, field.bytes);
 	return false;
 }
 
@@ -192,9 +190,10 @@ void capture_read_ftrace_stats(struct capture *capture, struct wire stats)
 	struct wire_field field;
 	u64 overruns = 0;
 
-	wire_for_each(field, stats) if (field.number == STATS_CPU) overruns +=
-		(u32)wire_find(field.bytes, CPU_OVERRUN).value +
-		(u64)(u32)wire_find(field.bytes, CPU_DROPPED).value;
+	wire_for_each(field, stats)
+		if (field.number == STATS_CPU)
+			overruns += (u32)wire_find(field.bytes, CPU_OVERRUN).value +
+				    (u64)(u32)wire_find(field.bytes, CPU_DROPPED).value;
 	refusals_read(&capture->refusals, capture->observer, stats);
 	/* Each flush repeats the counts of the start, and then gives those of the moment. */
 	if (wire_find(stats, STATS_PHASE).value == PHASE_START) {
@@ -212,8 +211,7 @@ void capture_read_service_stats(struct capture *capture, struct wire stats)
 	struct wire_field field;
 	u64 chunks = 0;
 
-	wire_for_each(field, stats)
-	{
+	wire_for_each(field, stats) {
 		u64 overwritten = (u32)wire_find(field.bytes, BUFFER_OVERWRITTEN).value;
 
 		if (field.number != STATS_BUFFER)

@@ -197,10 +197,9 @@ static inline void take_event(struct perfetto_feed *trace, const struct record *
 	struct tap *tap = &layouts->taps[record->kind - KIND_FIRST_TAP];
 	struct event event = blank;
 
-	if (unlikely(observer_is_superseded(tap->subscriber.run, tap->subscriber.def->source))) {
-		tap->superseded = true;
+	if (unlikely(tap->rank < layouts->claims[RANK_CONTEST(tap->rank)].rank) && tap->rank &&
+	    observer_is_superseded(tap->subscriber.run, tap->subscriber.def->source))
 		return;
-	}
 	if (unlikely(age_ns > HARMLESS_DELAY_NS) && !tap->age_field &&
 	    trace->clock.latest_ns > trace->part_start_ns) {
 		trace->late_events++;

@@ -24,6 +24,7 @@ enum {
 	MESSAGE_FIELD = 2,
 	FIELD_NAME = 1,
 	FIELD_COLUMN = 3,
+	FIELD_UNSIGNED = 5, /* of a generic event; the one before is signed */
 };
 
 enum {
@@ -49,17 +50,20 @@ static void read_descriptor(struct layouts *layouts, struct wire descriptor)
 	if (number < FIRST_DENSE)
 		return;
 	layout = layouts_add(layouts, number, wire_find(message, MESSAGE_NAME).bytes);
-	wire_for_each(field, message) if (layout && field.number == MESSAGE_FIELD)
-		layouts_name_column(layouts, layout, wire_find(field.bytes, FIELD_COLUMN).value,
-				    wire_find(field.bytes, FIELD_NAME).bytes);
+	wire_for_each(field, message)
+		if (layout && field.number == MESSAGE_FIELD)
+			layouts_name_column(layouts, layout,
+					    wire_find(field.bytes, FIELD_COLUMN).value,
+					    wire_find(field.bytes, FIELD_NAME).bytes);
 }
 
-/* A generic event's fields come in the same order each time, so `column` is nearly always right. */
-static inline bool read_generic_field(struct perfetto_reader *reader, struct layout *layout,
-				      u32 column, struct wire pair)
+/* Any field of a generic event. A name that is new gets the next column. */
+static __attribute__((noinline)) bool read_any_field(struct perfetto_reader *reader,
+						     struct layout *layout, struct wire pair)
 {
 	struct wire_field field, value = { 0 };
 	struct wire name = { 0 };
+	u32 column;
 
 	while (wire_next(&pair, &field)) {
 		if (field.number == FIELD_NAME)
@@ -67,47 +71,77 @@ static inline bool read_generic_field(struct perfetto_reader *reader, struct lay
 		else
 			value = field;
 	}
-	if (unlikely(pair.at != pair.end || !name.at))
+	if (pair.at != pair.end || !name.at)
 		return false;
-	if (unlikely(column >= MAX_COLUMNS || !column_is(&layout->columns[column], name))) {
-		column = layout_column(layout, name);
-		if (!column) {
-			while (++column < MAX_COLUMNS && layout->columns[column].length)
-				;
-			layouts_name_column(&reader->layouts, layout, column, name);
-		}
+	column = layout_column(layout, name);
+	if (!column) {
+		while (++column < MAX_COLUMNS && layout->columns[column].length)
+			;
+		layouts_name_column(&reader->layouts, layout, column, name);
 	}
 	columns_put(&reader->columns, column, &value);
 	return true;
 }
 
-static bool read_generic(struct perfetto_reader *reader, struct wire message,
-			 struct layout **layout)
+/* The fields come in the same order each time, and nearly all are numbers. */
+WIRE_FN bool read_usual_field(const struct column_name *name, struct wire pair, u64 *value)
 {
-	struct wire_field field, name;
-	struct wire rest = message;
-	u32 column = 0;
-	u64 key;
+	enum {
+		COMPARED = sizeof(name->head) - 2
+	};
 
-	if (unlikely(!wire_next(&rest, &name) || name.number != MESSAGE_NAME)) {
-		name = wire_find(message, MESSAGE_NAME);
-		rest = message;
-	}
-	key = KEY_OF_NAME(wire_hash(name.bytes));
-	if (unlikely(!layouts_find(&reader->layouts, key, layout)))
-		*layout = layouts_add(&reader->layouts, key, name.bytes);
-	if (!*layout)
-		return true;
-	reader->columns.present = 0;
-	while (wire_next(&rest, &field))
-		if (field.number == MESSAGE_FIELD &&
-		    !read_generic_field(reader, *layout, ++column, field.bytes))
-			return false;
-	return rest.at == rest.end;
+	if (unlikely(((wire_word(pair.at) & name->mask[0]) ^ name->head[0]) |
+		     ((wire_word(pair.at + 8) & name->mask[1]) ^ name->head[1])))
+		return false;
+	if (unlikely(name->length - 1U >= COMPARED) &&
+	    (!name->length || wire_length(pair) < name->length + 2U ||
+	     memcmp(pair.at + 2, name->text, name->length) != 0))
+		return false;
+	pair.at += 2 + name->length;
+	if (unlikely((*pair.at++ | 8) != FIELD_UNSIGNED << 3))
+		return false;
+	*value = *pair.at;
+	if (likely(pair.at + 1 == pair.end))
+		return *value < 0x80;
+	return wire_varint(&pair, value) && pair.at == pair.end;
 }
 
-static bool read_numbered(struct perfetto_reader *reader, const struct wire_field *body,
+WIRE_FN bool read_generic(struct perfetto_reader *reader, struct wire message,
 			  struct layout **layout)
+{
+	struct columns *columns = &reader->columns;
+	struct wire_field field;
+	struct wire name, pair;
+	u64 key, usual = 0;
+
+	if (unlikely(!wire_take_bytes(&message, MESSAGE_NAME, &name)))
+		name = wire_find(message, MESSAGE_NAME).bytes;
+	key = key_of_name(wire_hash(name));
+	if (unlikely(!layouts_find(&reader->layouts, key, layout)))
+		*layout = layouts_add(&reader->layouts, key, name);
+	if (!*layout)
+		return true;
+	columns->present = columns->are_bytes = 0;
+	for (u32 column = 1;
+	     column < MAX_COLUMNS && wire_take_bytes(&message, MESSAGE_FIELD, &pair); column++) {
+		u64 value;
+
+		if (likely(read_usual_field(&(*layout)->columns[column], pair, &value))) {
+			columns->values[column] = value;
+			usual |= 1ULL << column;
+		} else if (!read_any_field(reader, *layout, pair)) {
+			return false;
+		}
+	}
+	columns->present |= usual;
+	while (wire_next(&message, &field))
+		if (field.number == MESSAGE_FIELD && !read_any_field(reader, *layout, field.bytes))
+			return false;
+	return message.at == message.end;
+}
+
+WIRE_FN bool read_numbered(struct perfetto_reader *reader, const struct wire_field *body,
+			   struct layout **layout)
 {
 	if (unlikely(!layouts_find(&reader->layouts, body->number, layout))) {
 		const struct typed_event *typed = typed_event_find(body->number);
@@ -126,17 +160,21 @@ static inline bool read_event(struct perfetto_reader *reader, struct bundle *bun
 {
 	struct wire_field field, body = { 0 };
 	struct layout *layout;
-	u64 time_ns = 0;
-	u32 tid = 0;
+	u64 time_ns = 0, tid = 0;
 
-	while (wire_next(&event, &field)) {
+	if (likely(wire_take_number(&event, EVENT_TIME, &time_ns) &&
+		   wire_take_number(&event, EVENT_TID, &tid) && wire_next(&event, &field) &&
+		   field.type == WIRE_BYTES))
+		body = field;
+	while (unlikely(wire_next(&event, &field))) {
 		if (field.number == EVENT_TIME)
-			time_ns = field.value + bundle->offset_ns;
+			time_ns = field.value;
 		else if (field.number == EVENT_TID)
 			tid = field.value;
 		else if (field.type == WIRE_BYTES)
 			body = field;
 	}
+	time_ns += bundle->offset_ns;
 	if (unlikely(event.at != event.end || time_ns - 1 >= TRACE_MAX_CLOCK_NS))
 		return false;
 	if (unlikely(time_ns < bundle->from_ns || !body.number))
@@ -163,9 +201,11 @@ static bool read_heading(struct perfetto_reader *reader, struct wire message, st
 	struct wire_field field;
 	u64 clock = 0;
 
-	while (wire_next(&message, &field)) {
-		if (likely(field.number == BUNDLE_EVENT))
-			continue;
+	for (;;) {
+		while (wire_take_bytes(&message, BUNDLE_EVENT, &field.bytes))
+			;
+		if (!wire_next(&message, &field))
+			break;
 		if (field.number == BUNDLE_DESCRIPTOR)
 			read_descriptor(&reader->layouts, field.bytes);
 		else if (field.number == BUNDLE_CLOCK)
@@ -193,9 +233,13 @@ void reader_take_bundle(struct perfetto_reader *reader, struct wire message, boo
 	struct wire_field field;
 
 	reader->packets.unreadable += !read_heading(reader, message, &bundle);
-	wire_for_each(field, message) if (field.number == BUNDLE_EVENT &&
-					  unlikely(!read_event(reader, &bundle, field.bytes)))
-		reader->unreadable_events++;
+	do {
+		struct wire event;
+
+		while (wire_take_bytes(&message, BUNDLE_EVENT, &event))
+			if (unlikely(!read_event(reader, &bundle, event)))
+				reader->unreadable_events++;
+	} while (wire_next(&message, &field));
 	if (bundle.latest_ns) {
 		capture_saw_data(&reader->capture, bundle.earliest_ns);
 		capture_saw_data(&reader->capture, bundle.latest_ns);

@@ -5,12 +5,6 @@
 
 #include "feeds/perfetto/tasks.h"
 
-/* A record's flags: a bit for each value that it holds, and then these. */
-#define HAS_STRING(number) (1U << (EVENT_FIELDS + (number)))
-#define IS_WIDE (1U << 15) /* its values have 64 bits, and not 32 */
-#define VALUE_BITS ((1U << EVENT_FIELDS) - 1)
-_Static_assert(EVENT_FIELDS + EVENT_STRINGS <= 15, "a record's flags have 16 bits");
-
 #define MARKER_TEXT 2 /* its column */
 #define MAX_MARKER_LENGTH 255
 
@@ -38,6 +32,8 @@ static u8 find_tap(struct layouts *layouts, const char *name, const struct trace
 	tap->subscriber = *wanted;
 	memcpy(tap->name, name, sizeof(tap->name));
 	tap->age_field = __builtin_ffs((int)fields_named(wanted->def, wire_of("age_ns", 6)));
+	tap->rank = source->outright ? source->rank : RANK_NONE;
+	tap->claims = driver_event_claims(wanted->run->driver, wanted->def);
 	tap->is_gpu = !source->auxiliary && !source->incidental;
 	for (unsigned int i = 0; i < EVENT_FIELDS; i++) {
 		tap->strings |= (wanted->def->fields[i].type >= FIELD_STRING) << i;
@@ -58,6 +54,7 @@ struct layout *layouts_add(struct layouts *layouts, u64 key, struct wire name)
 	place = map_put(&layouts->by_key, key);
 	if (!place)
 		return NULL;
+	layouts->recent[key % RECENT_LAYOUTS].key = 0;
 	layouts->count -= !!*place;
 	free(*place);
 	*place = NULL;
@@ -80,21 +77,40 @@ struct layout *layouts_add(struct layouts *layouts, u64 key, struct wire name)
 	return *place;
 }
 
+static void set_name(struct column_name *column, struct wire name)
+{
+	u8 head[2 + COLUMN_NAME_SIZE] = { 1 << 3 | WIRE_BYTES, wire_length(name) },
+		    mask[sizeof(head)] = { 0 };
+
+	column->length = wire_length(name);
+	memcpy(column->text, name.at, column->length);
+	memcpy(head + 2, name.at, column->length);
+	memset(mask, 0xff, 2 + column->length);
+	for (size_t i = 0; i < ARRAY_SIZE(column->head); i++) {
+		column->head[i] = wire_word(head + i * sizeof(u64));
+		column->mask[i] = wire_word(mask + i * sizeof(u64));
+	}
+}
+
 void layouts_name_column(struct layouts *layouts, struct layout *layout, u32 column,
 			 struct wire name)
 {
 	if (!column || column >= MAX_COLUMNS || !wire_length(name) ||
 	    wire_length(name) >= COLUMN_NAME_SIZE)
 		return;
-	layout->columns[column].length = wire_length(name);
-	memcpy(layout->columns[column].text, name.at, wire_length(name));
+	set_name(&layout->columns[column], name);
 	for (unsigned int i = 0; i < layout->tap_count; i++) {
 		const struct tap *tap = &layouts->taps[layout->taps[i].kind - KIND_FIRST_TAP];
 
 		for (u32 bits = fields_named(tap->subscriber.def, name); bits; bits &= bits - 1) {
 			layout->taps[i].columns[__builtin_ctz(bits)] = column;
 			layout->taps[i].fields |= bits;
+			layout->taps[i].needs |= 1ULL << column;
 		}
+		if (!tap->strings && !(layout->taps[i].fields & (layout->taps[i].fields + 1)))
+			layout->taps[i].plain_count = __builtin_popcount(layout->taps[i].fields);
+		else
+			layout->taps[i].plain_count = 0;
 	}
 }
 
@@ -153,25 +169,6 @@ static u8 *pack_string(struct record *record, u8 *out, unsigned int number, stru
 	return mempcpy(out, text.at, length);
 }
 
-void layouts_unpack(const struct record *record, struct event *event)
-{
-	const u8 *at = record->body;
-
-	event->present = record->flags & VALUE_BITS;
-	for (u32 bits = event->present; bits; bits &= bits - 1) {
-		bool wide = record->flags & IS_WIDE;
-
-		event->value[__builtin_ctz(bits)] = wide ? *(const u64 *)at : *(const u32 *)at;
-		at += wide ? sizeof(u64) : sizeof(u32);
-	}
-	for (unsigned int i = 0; i < EVENT_STRINGS; i++) {
-		if (likely(!(record->flags & HAS_STRING(i))))
-			continue;
-		memcpy(event->string[i], at + 1, *at);
-		at += 1 + *at;
-	}
-}
-
 /* Each returns the end of the record's body, or NULL if the event is nothing to this driver. */
 static u8 *pack_marker(struct record *record, const struct tap *tap, struct wire text)
 {
@@ -205,6 +202,17 @@ static inline u8 *pack_columns(struct record *record, const struct tap *tap,
 	u32 present = 0;
 	u8 *out;
 
+	if (likely(binding->plain_count && (columns->present & binding->needs) == binding->needs)) {
+		u32 *narrow = (u32 *)record->body;
+
+		for (u32 field = 0; field < binding->plain_count; field++) {
+			all_bits |= columns->values[binding->columns[field]];
+			narrow[field] = (u32)columns->values[binding->columns[field]];
+		}
+		record->flags = binding->fields;
+		if (likely(!(all_bits >> 32)))
+			return (u8 *)(narrow + binding->plain_count);
+	}
 	for (u32 bits = binding->fields; bits; bits &= bits - 1) {
 		u32 field = __builtin_ctz(bits), column = binding->columns[field];
 
@@ -223,6 +231,16 @@ static inline u8 *pack_columns(struct record *record, const struct tap *tap,
 	return out;
 }
 
+/* The observer would drop such an event too, but only after it had taken up room for long. */
+static inline bool is_outranked(struct layouts *layouts, const struct tap *tap, u64 time_ns)
+{
+	struct claim *best = &layouts->claims[RANK_CONTEST(tap->rank)];
+
+	if (unlikely(tap->rank > best->rank) && tap->claims)
+		*best = (struct claim){ tap->rank, time_ns };
+	return tap->rank < best->rank && time_ns > best->since_ns;
+}
+
 void layouts_record(struct layouts *layouts, const struct layout *layout,
 		    const struct columns *columns, u64 time_ns, u32 tid)
 {
@@ -232,7 +250,7 @@ void layouts_record(struct layouts *layouts, const struct layout *layout,
 		struct record *record;
 		u8 *end;
 
-		if (unlikely(tap->superseded))
+		if (tap->rank && is_outranked(layouts, tap, time_ns))
 			continue;
 		record = order_reserve(layouts->order, time_ns);
 		end = layout->is_marker ?

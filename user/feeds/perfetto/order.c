@@ -57,6 +57,8 @@ void order_pop(struct order *order)
 	run->at += order_first(order)->words * 8;
 	if (likely(run->at < run->size)) {
 		entry.time_ns = order_first(order)->time_ns;
+		/* What was read ahead has long left the cache. */
+		__builtin_prefetch((const u8 *)order_first(order) + 256);
 	} else {
 		order->held_bytes -= run->size + RUN_OVERHEAD_BYTES;
 		entry = heap[--order->count];

@@ -87,7 +87,7 @@ static size_t make_room(struct packet_buffer *buffer)
 		memmove(bytes, buffer->rest.at, held);
 	if (size - held < READ_BYTES / 2) {
 		size += size / 4 + READ_BYTES;
-		bytes = realloc(bytes, size);
+		bytes = realloc(bytes, size + WIRE_PADDING);
 		if (!bytes)
 			return 0;
 	}

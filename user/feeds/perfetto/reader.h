@@ -8,7 +8,11 @@
 
 /* Keys of layouts. An ftrace event's own number is one too. */
 #define KEY_OF_PACKET(number) (1ULL << 32 | (number))
-#define KEY_OF_NAME(hash) (1ULL << 63 | (hash))
+
+static inline u64 key_of_name(u64 hash)
+{
+	return 1ULL << 63 | (hash >> 48 ^ hash);
+}
 
 struct perfetto_reader {
 	struct packets packets;
@@ -34,19 +38,18 @@ int reader_take_packet(struct perfetto_reader *reader, struct wire packet);
 /* Events are missing before this time. */
 void reader_add_gap(struct perfetto_reader *reader, u64 time_ns);
 
+/* Its multiplications do not wait for each other, since every generic event waits for it. */
 static inline u64 wire_hash(struct wire bytes)
 {
-	u64 hash = wire_length(bytes), word = 0;
+	u64 hash = wire_length(bytes), factor = 0x9e3779b97f4a7c15ULL;
 
-	for (; wire_length(bytes) > sizeof(word); bytes.at += sizeof(word)) {
-		memcpy(&word, bytes.at, sizeof(word));
-		hash = (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
-	}
-	if (word)
-		memcpy(&word, bytes.end - sizeof(word), sizeof(word));
-	for (; !word && bytes.at < bytes.end; bytes.at++)
-		hash = hash * 257 + *bytes.at;
-	return (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
+	if (wire_length(bytes) < sizeof(u64))
+		return hash ? (wire_word(bytes.at) << (64 - 8 * hash) >> (64 - 8 * hash)) * factor :
+			      0;
+	hash += wire_word(bytes.end - sizeof(u64)) * factor;
+	for (; wire_length(bytes) > sizeof(u64); bytes.at += sizeof(u64))
+		hash += wire_word(bytes.at) * (factor += 0x6a09e667f3bcc90aULL);
+	return hash;
 }
 
 /* ftrace.c */

@@ -48,6 +48,12 @@ static enum outcome outcome_of(const struct refusals *refusals, const struct eve
 			json_integer_value(json_object_get(refusals->events, def->name)));
 }
 
+/* Any kernel has fences, so being granted them says nothing of a driver that only listens in. */
+static bool is_borrowed(const struct event_def *def)
+{
+	return !strcmp(def->system, "dma_fence") && def->wanted != driver_only_in_traces;
+}
+
 /* The event that decides: a required one that was refused, or else the best of the others. */
 static const struct event_def *deciding_event(const struct refusals *refusals,
 					      const struct driver *driver, unsigned int source)
@@ -58,7 +64,7 @@ static const struct event_def *deciding_event(const struct refusals *refusals,
 	     def < driver->events + driver->event_count; def++) {
 		enum outcome outcome = outcome_of(refusals, def);
 
-		if (def->source != source || (def->wanted && def->wanted != driver_only_in_traces))
+		if (def->source != source || is_borrowed(def))
 			continue;
 		if (!def->optional && outcome != GRANTED)
 			return outcome ? def : NULL;
@@ -99,8 +105,7 @@ void refusals_read(struct refusals *refusals, struct observer *observer, struct 
 	struct wire_field field;
 	struct driver_run *run;
 
-	wire_for_each(field, stats)
-	{
+	wire_for_each(field, stats) {
 		if (field.number == STATS_UNKNOWN || field.number == STATS_FAILED)
 			note(refusals, field.bytes,
 			     field.number == STATS_FAILED ? FAILED : UNKNOWN);

@@ -88,9 +88,11 @@ void tasks_read_packages(struct tasks *tasks, struct wire list)
 	struct wire_field field;
 	char name[sizeof(((struct task_note *)0)->app)];
 
-	wire_for_each(field, list) if (field.number == LIST_PACKAGE) name_user(
-		tasks, wire_find(field.bytes, PACKAGE_UID).value,
-		wire_text(wire_find(field.bytes, PACKAGE_NAME).bytes, name, sizeof(name)));
+	wire_for_each(field, list)
+		if (field.number == LIST_PACKAGE)
+			name_user(tasks, wire_find(field.bytes, PACKAGE_UID).value,
+				  wire_text(wire_find(field.bytes, PACKAGE_NAME).bytes, name,
+					    sizeof(name)));
 }
 
 static void read_process(struct tasks *tasks, struct wire process, u64 time_ns)
@@ -100,8 +102,7 @@ static void read_process(struct tasks *tasks, struct wire process, u64 time_ns)
 	char words[512] = "";
 	size_t length = 0;
 
-	wire_for_each(field, process)
-	{
+	wire_for_each(field, process) {
 		if (field.number == PROCESS_PID)
 			note.tgid = field.value;
 		else if (field.number == PROCESS_UID)
@@ -121,8 +122,7 @@ void tasks_read_tree(struct tasks *tasks, struct wire tree, u64 time_ns)
 {
 	struct wire_field field;
 
-	wire_for_each(field, tree)
-	{
+	wire_for_each(field, tree) {
 		struct task_note note = { 0 };
 
 		if (field.number == TREE_PROCESS)

@@ -17,6 +17,9 @@ enum wire_type {
 	WIRE_FIXED32 = 5,
 };
 
+/* Messages are read a word at a time, so this much behind the end of one must be readable. */
+#define WIRE_PADDING 32
+
 /* Bytes, or what is left of a message. */
 struct wire {
 	const u8 *at, *end;
@@ -45,6 +48,14 @@ WIRE_FN size_t wire_length(struct wire wire)
 	return (size_t)(wire.end - wire.at);
 }
 
+WIRE_FN u64 wire_word(const u8 *at)
+{
+	u64 word;
+
+	memcpy(&word, at, sizeof(word));
+	return le64toh(word);
+}
+
 WIRE_FN bool wire_varint(struct wire *wire, u64 *value)
 {
 	const u8 *at = wire->at;
@@ -54,19 +65,24 @@ WIRE_FN bool wire_varint(struct wire *wire, u64 *value)
 		*value = *wire->at++;
 		return true;
 	}
+	if (wire->end - at >= 2 && at[1] < 0x80) {
+		*value = (at[0] & 0x7f) | at[1] << 7;
+		wire->at += 2;
+		return true;
+	}
 	/* A timestamp has six bytes or more, so these are gathered a word at a time. */
-	if (likely(wire->end - at >= 8)) {
-		u64 word, ends;
+	if (likely(at < wire->end)) {
+		u64 word = wire_word(at), ends = ~word & 0x8080808080808080;
 
-		memcpy(&word, at, sizeof(word));
-		word = le64toh(word);
-		ends = ~word & 0x8080808080808080;
 		if (likely(ends)) {
+			at += __builtin_ctzll(ends) / 8 + 1;
+			if (unlikely(at > wire->end))
+				return false;
 			word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f;
 			word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
 			word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
 			*value = (word & 0xfffffff) | (word >> 32) << 28;
-			wire->at += __builtin_ctzll(ends) / 8 + 1;
+			wire->at = at;
 			return true;
 		}
 	}
@@ -114,12 +130,47 @@ WIRE_FN bool wire_next(struct wire *wire, struct wire_field *field)
 	return true;
 }
 
+/*
+ * For the usual order of a hot message: each takes the next field only if it has this number, which
+ * is below 16, and this type. `wire` is never NULL.
+ */
+WIRE_FN bool wire_take_number(struct wire *wire, u32 number, u64 *value)
+{
+	struct wire rest = { wire->at + 1, wire->end };
+
+	if (*wire->at != number << 3 || unlikely(!wire_varint(&rest, value)))
+		return false;
+	wire->at = rest.at;
+	return true;
+}
+
+WIRE_FN bool wire_take_bytes(struct wire *wire, u32 number, struct wire *bytes)
+{
+	struct wire rest = { wire->at + 2, wire->end };
+	u64 length = wire->at[1];
+
+	if (*wire->at != (number << 3 | WIRE_BYTES))
+		return false;
+	if (unlikely(length >= 0x80)) {
+		rest.at--;
+		if (!wire_varint(&rest, &length) || length > wire_length(rest))
+			return false;
+	}
+	if (unlikely(rest.at + length > rest.end))
+		return false;
+	*bytes = (struct wire){ rest.at, rest.at + length };
+	wire->at = bytes->end;
+	return true;
+}
+
 /* The first field of that number, or all zeros. */
 static inline struct wire_field wire_find(struct wire message, u32 number)
 {
 	struct wire_field field;
 
-	wire_for_each(field, message) if (field.number == number) return field;
+	wire_for_each(field, message)
+		if (field.number == number)
+			return field;
 	return (struct wire_field){ 0 };
 }
 

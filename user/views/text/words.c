@@ -124,7 +124,8 @@ struct words words_place(const struct series *series, bool with_gpu)
 		labels_set(&rest, first[i], NULL);
 	}
 	for (unsigned int i = 0; i < rest.count; i++)
-		if (!series->metric->per_process || !labels_key_is_process(rest.items[i].key))
+		if (series->metric->per_process ? !labels_key_is_process(rest.items[i].key) :
+						  strcmp(rest.items[i].key, "app") != 0)
 			add_label(&words, rest.items[i].key, rest.items[i].value);
 	return words;
 }

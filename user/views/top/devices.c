@@ -70,9 +70,15 @@ static void add_uid_meters(struct device *device, const struct page *page)
 			busiest[at] = busiest[at - 1];
 		busiest[at] = series;
 	}
-	for (int i = 0; i < UID_METERS && busiest[i]; i++)
-		add_meter(device, page, METRIC_UID_BUSY, inventory_label(busiest[i], "uid"),
-			  busiest[i]->value);
+	for (int i = 0; i < UID_METERS && busiest[i]; i++) {
+		struct meter *meter =
+			add_meter(device, page, METRIC_UID_BUSY, inventory_label(busiest[i], "uid"),
+				  busiest[i]->value);
+		const char *package = strrchr(inventory_label(busiest[i], "app"), '.');
+
+		if (package)
+			snprintf(meter->label, sizeof(meter->label), "%s", package + 1);
+	}
 }
 
 static void read_device(struct device *device, const struct page *page, const struct row *total)
