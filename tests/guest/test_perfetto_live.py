@@ -119,5 +119,6 @@ def test_a_timeline_opens_in_perfetto_alone_and_beside_the_cpus_threads(guest):
         assert submitters == [["1"]]
         held = truth.runs()[truth.runs().index(truth.runs(comm="hog")[0]) + 1]
         middle = (held.start_ns + held.end_ns) / 2e9
-        viewer.photograph(ROOT / "build/screenshots/timeline.png", ["kmsflip", "Screen", "GPU mali0"],
+        viewer.photograph(ROOT / "build/screenshots/timeline.png",
+                          ["kmsflip", "Screen", "GPU mali0"],
                           (middle - 0.055, middle + 0.055), "fragment")

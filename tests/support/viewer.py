@@ -39,8 +39,8 @@ class Viewer:
         self.browser.command("Network.enable", {})
         # It would look for a trace processor on this machine.
         self.browser.command("Network.setBlockedURLs", {"urls": ["*127.0.0.1*", "https://*"]})
-        self.browser.command("Emulation.setDeviceMetricsOverride",
-                             {"width": 1400, "height": 1250, "deviceScaleFactor": 1, "mobile": False})
+        self.browser.command("Emulation.setDeviceMetricsOverride", {
+            "width": 1400, "height": 1250, "deviceScaleFactor": 1, "mobile": False})
         return self
 
     def __exit__(self, *error):
@@ -53,7 +53,8 @@ class Viewer:
         self.browser.driver.get("about:blank")
         self.browser.driver.get("http://own.localhost/")
         WebDriverWait(self.browser.driver, 120).until(lambda driver: self.browser.run(
-            "return window.globals?.state?.engine?.ready && document.querySelector('.track-group-panel')"))
+            "return window.globals?.state?.engine?.ready && "
+            "document.querySelector('.track-group-panel')"))
 
     def query(self, sql):
         """The rows, each a list of texts."""

@@ -17,7 +17,7 @@ PHONES = ["pixel6a-startup.pftrace.gz", "pixel6a-startup-converted.txt.gz", "v56
 
 
 def steady(count=10, **options):
-    return b"".join(frame(token, START + 16 * MS * token, **options) for token in range(1, count + 1))
+    return b"".join(frame(n, START + 16 * MS * n, **options) for n in range(1, count + 1))
 
 
 def then(**options):
@@ -63,7 +63,7 @@ def test_fences_and_jobs_say_whose_fault_a_missed_deadline_is(gpu_top, fence_ms,
     events.append(typed(begin + done, 300, 416, 7, "mali", 1, "mali.timeline"))
     dump = gpu_top.hist("-", input=bundle(0, events) + then(
         jank=APP_DEADLINE, present=LATE, work_ns=30 * MS, shown_ns=50 * MS))
-    assert dump.total("app_late_frames_total", **expected) == 1, dump.select("app_late_frames_total")
+    assert dump.total("app_late_frames_total", **expected) == 1
 
 
 def test_a_dropped_frame_and_a_late_display_frame_are_counted(gpu_top):
@@ -122,7 +122,8 @@ def test_counters_keep_their_names_and_rates_are_weighted_by_time(gpu_top, tmp_p
 def measured(dump, check):
     """What a dump says to a check, or None if it keeps no such figure."""
     if "metric" in check:
-        return sum(found[check["field"]] for found in dump.select(check["metric"], **check["labels"]))
+        chosen = dump.select(check["metric"], **check["labels"])
+        return sum(found[check["field"]] for found in chosen)
     who = {"pid": check.get("pid")}
     janks = [(found["labels"]["jank"].split("+"), found["value"])
              for found in dump.select("app_janky_frames_total", **who)]
@@ -157,7 +158,7 @@ def test_real_phones_meet_their_values(gpu_top, shared, name):
 
 def test_the_pixel_7_pros_missed_deadlines_are_told_from_its_stuffing(gpu_top, shared):
     dump = gpu_top.hist(shared / "traces/android/pixel7pro-frametimeline.pftrace")
-    assert {found["labels"]["pid"]: found["value"] for found in dump.select("app_frames_total")} == {
+    assert {one["labels"]["pid"]: one["value"] for one in dump.select("app_frames_total")} == {
         "9305": 739, "4586": 67, "13407": 34}
     assert dump.total("app_late_frames_total", pid=9305, reason="app-deadline") == 16
     assert dump.total("app_late_frames_total") == 17 and dump.total("late_frames_total") == 0

@@ -136,7 +136,7 @@ def test_a_ring_buffer_starts_where_its_events_do(gpu_top):
 
 
 def test_nothing_pairs_across_lost_events_and_the_kernels_count_is_told(gpu_top):
-    stats = [packet({34: {1: phase, 2: {1: 0, 3: overrun}}}) for phase, overrun in ((1, 5), (2, 47))]
+    stats = [packet({34: {1: phase, 2: {1: 0, 3: lost}}}) for phase, lost in ((1, 5), (2, 47))]
     dump, errors = read(gpu_top, b"".join([
         jobs(), bundle(0, [slot_event(START + 100 * MS, 1, 4100)]),
         bundle(0, [slot_event(START + 900 * MS, 2)], {3: 1}), *stats]))

@@ -24,7 +24,8 @@ def phone():
             events += [slot_event(at + start * MS, 1, pid), slot_event(at + end * MS, 2)]
         events.append(typed(at + end * MS, 300, 416, 7, "mali", token, "mali.timeline"))
         options = {"jank": APP_DEADLINE, "present": LATE} if late else {}
-        trace += bundle(0, events) + frame(token + 1, at, (end + 1) * MS, (end + 12) * MS, **options)
+        trace += bundle(0, events)
+        trace += frame(token + 1, at, (end + 1) * MS, (end + 12) * MS, **options)
     return trace
 
 
@@ -91,3 +92,11 @@ def test_a_timeline_carries_its_dump_also_behind_a_trace_of_the_cpu(gpu_top, tmp
         assert gpu_top.hist("-", input=trace)["series"] == expected["series"]
     assert gpu_top.hist("-", input=ours + ours).count("job_run_seconds") == 18
     assert gpu_top.hist("-", input=jobs() + ours).count("job_run_seconds") == 10
+
+
+def test_diff_takes_a_trace_and_a_timeline_as_they_are(gpu_top, tmp_path):
+    written(gpu_top, tmp_path, jobs(20))
+    (tmp_path / "before.pftrace").write_bytes(jobs(10))
+    paths = [tmp_path / "before.pftrace", tmp_path / "gpu.pftrace"]
+    assert gpu_top.dump("merge", *paths).count("job_run_seconds") == 30
+    assert "job_run_seconds" in gpu_top("diff", "--json", *paths).stdout

@@ -84,7 +84,8 @@ def test_a_serial_and_a_model_are_only_text(gpu_top, phone):
     done = gpu_top("doctor", "--from", f"adb:{serial}", **phone)
     assert set((phone["cwd"] / "serials").read_text().splitlines()) == {serial}
     assert not (phone["cwd"] / "hit").exists() and "\x1b" not in done.stdout
-    assert "userdebug" in done.stdout and "frametimeline.apps active" in " ".join(done.stdout.split())
+    assert "userdebug" in done.stdout
+    assert "frametimeline.apps active" in " ".join(done.stdout.split())
 
 
 def test_a_pulled_cable_keeps_what_was_gathered(gpu_top, phone):
@@ -121,7 +122,7 @@ def test_top_and_timeline_and_serve_take_a_phone(gpu_top, phone):
     assert "kite" in gpu_top("top", "--from", "adb:", "-n", "1", **phone).stdout
     assert '"app-frame"' in gpu_top("timeline", "--from", "adb:", "-d", "1", **phone).stdout
     metrics = phone["cwd"] / "metrics.prom"
-    with subprocess.Popen([gpu_top, "serve", "--from", "adb:", "--textfile", metrics, "-i", "100ms"],
+    with subprocess.Popen([gpu_top, "serve", "--from", "adb:", "--textfile", metrics, "-i", "0.1"],
                           cwd=phone["cwd"], env={**os.environ, **phone["env"]}) as child:
         limit = time.monotonic() + 60
         while time.monotonic() < limit and not (metrics.exists() and "kite" in metrics.read_text()):

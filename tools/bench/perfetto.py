@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-"""How fast a large Perfetto trace is read, beside the same events as text, and in how much memory."""
+"""The time and memory that a large Perfetto trace takes, beside the same events as text."""
 
 import json
 import re
@@ -26,7 +26,7 @@ OWN_TIME = wire.field(6, BASE_NS)
 def second_of(encoding: str) -> bytes:
     """The text benchmark's events, in bundles as Perfetto drains them: CPU by CPU, every 100 ms."""
     dense = traces.Dense()
-    make = dense if encoding == "dense" else traces.generic
+    make = dense.__call__ if encoding == "dense" else traces.generic
     bundles: dict[tuple[int, int], list[traces.Message]] = {}
     for tid, cpu, us, name, text in re.findall(r"-(\d+) +\[(\d+)\].*@\.(\d+): (\w+): (.*)",
                                                one_second().decode()):

@@ -91,7 +91,9 @@ static const char *last_words(const struct adb *adb, char *out, size_t size)
 		end--;
 	*end = '\0';
 	line = strrchr(out + 2, '\n') ?: out + 1;
-	return line[1] ? memcpy(line - 1, ": ", 2) : "";
+	line[-1] = ':';
+	line[0] = ' ';
+	return line[1] ? line - 1 : "";
 }
 
 static int await_output(const struct adb *adb, int fd, u64 until_ns)

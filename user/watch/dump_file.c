@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "input/input.h"
+#include "watch/watch.h"
 
 static int finish(struct dump_stream *stream)
 {
@@ -62,6 +63,23 @@ void dump_file_close(struct dump_file *file)
 	file->input = NULL;
 }
 
+/* A timeline of ours carries a dump, and any other such trace gives one. Takes over `input`. */
+static int merge_perfetto(struct input *input, const char *path, struct snapshot *sum)
+{
+	struct snapshot total = { 0 };
+	struct watch *watch = NULL;
+	int outcome = watch_open_input(input, &(struct watch_options){ .from = path }, &watch);
+
+	outcome = outcome ?: watch_run(watch, FOREVER_NS, -1);
+	if (outcome == PROGRESS_ENDED) {
+		watch_stop(watch);
+		outcome = watch_total(watch, &total) ?: dump_merge(path, sum, &total);
+	}
+	snapshot_clear(&total);
+	watch_close(watch);
+	return outcome > 0 ? -EINTR : outcome;
+}
+
 int dump_file_merge(const char *path, struct snapshot *sum)
 {
 	struct dump_file file = { 0 };
@@ -70,6 +88,8 @@ int dump_file_merge(const char *path, struct snapshot *sum)
 
 	if (error)
 		return error;
+	if (input_is_perfetto(file.input))
+		return merge_perfetto(file.input, path, sum);
 	if (!input_is_dump(file.input))
 		error = refuse_other_text(file.input);
 	while (!error && (error = dump_file_next(&file, true, &part)) > 0)

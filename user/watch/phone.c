@@ -47,13 +47,14 @@ static int reach_end(struct phone *phone)
 static int drain(struct watch *watch)
 {
 	struct phone *phone = phone_of(watch);
+	u64 until_ns = watch_elapsed_ns(watch) + PATIENCE_NS;
 	int progress = PROGRESS_WOKEN;
 
 	phone->stopping = true;
 	adb_ask_to_stop(&phone->adb);
 	while (progress == PROGRESS_WOKEN) {
 		signals_drain();
-		progress = watch_run(watch, FOREVER_NS, -1);
+		progress = watch_run(watch, until_ns, -1);
 	}
 	return progress < 0 ? progress : 0;
 }
@@ -77,21 +78,22 @@ static void phone_close(struct watch *watch)
 	free(phone);
 }
 
-static int create(const struct watch_options *options, const struct watch_ops *ops,
-		  struct phone **result)
+/* NULL, with `error`, unless the phone is there and can record. */
+static struct phone *create(const struct watch_options *options, const struct watch_ops *ops,
+			    int *error)
 {
 	struct phone *phone = malloc(sizeof(*phone));
-	int error;
 
-	if (!phone)
-		return log_error(-ENOMEM, "out of memory");
+	if (!phone) {
+		*error = log_error(-ENOMEM, "out of memory");
+		return NULL;
+	}
 	*phone = (struct phone){ { ops }, .fd = -1 };
-	error = adb_find(&phone->adb, options->from + strlen(ADB_PREFIX));
-	if (error)
-		phone_close(&phone->watch);
-	else
-		*result = phone;
-	return error;
+	*error = adb_find(&phone->adb, options->from + strlen(ADB_PREFIX));
+	if (!*error)
+		return phone;
+	phone_close(&phone->watch);
+	return NULL;
 }
 
 static int observed_run(struct watch *watch, u64 until_ns, int wake_fd)
@@ -167,10 +169,10 @@ int phone_open(const struct watch_options *options, struct watch **watch)
 	static const struct watch_ops ops = { observed_run,   observed_elapsed_ns, observed_take,
 					      observed_total, observed_reset,	   observed_stop,
 					      phone_close,    .catch_up = drain };
-	struct phone *phone;
-	int error = create(options, &ops, &phone);
+	int error;
+	struct phone *phone = create(options, &ops, &error);
 
-	if (error)
+	if (!phone)
 		return error;
 	error = read_trace(phone, options);
 	if (error)
@@ -240,10 +242,10 @@ int phone_open_recording(const struct watch_options *options, struct output *out
 	static const struct watch_ops ops = { recording_run, recording_elapsed_ns,
 					      .reset = recording_reset, .stop = recording_stop,
 					      .close = phone_close };
-	struct phone *phone;
-	int error = create(options, &ops, &phone);
+	int error;
+	struct phone *phone = create(options, &ops, &error);
 
-	if (error)
+	if (!phone)
 		return error;
 	phone->output = output;
 	phone->zero_ns = clock_monotonic_ns();

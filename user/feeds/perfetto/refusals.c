@@ -60,8 +60,8 @@ static const struct event_def *deciding_event(const struct refusals *refusals,
 {
 	const struct event_def *best = NULL;
 
-	for (const struct event_def *def = driver->events;
-	     def < driver->events + driver->event_count; def++) {
+	for (size_t i = 0; i < driver->event_count; i++) {
+		const struct event_def *def = &driver->events[i];
 		enum outcome outcome = outcome_of(refusals, def);
 
 		if (def->source != source || is_borrowed(def))
