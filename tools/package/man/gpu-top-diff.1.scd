@@ -12,7 +12,7 @@ gpu-top-diff - what changed between two dumps
 
 # DESCRIPTION
 
-Compares two dumps from *gpu-top hist*, and says of each change whether it is
+Compares two dumps from *gpu-top hist*, or two Perfetto traces, and says of each change whether it is
 more than noise. Counters are compared as rates, so the runs may differ in
 length. It needs no privileges and no GPU.
 

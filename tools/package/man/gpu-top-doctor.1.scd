@@ -16,6 +16,8 @@ Looks at the kernel, the drivers and its own privileges, attaches, and listens
 for a moment. Then it gives the state of each source: _active_, _silent_
 (attached, with no event yet) or _missing_, with the reason and the remedy.
 
+With *--from adb:* it does the same for an Android phone.
+
 The exit status is 3 if there is nothing to observe, or no permission.
 
 # OPTIONS

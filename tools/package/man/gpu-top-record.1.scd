@@ -17,6 +17,9 @@ own, and appends them as they come. It needs root. The other commands read the
 result with *--from*, on any machine. What gpu-top reads from sysfs and fdinfo is
 not recorded.
 
+With *--from adb:* it saves a Perfetto trace of an Android phone instead, and
+needs no root. _COMMAND_ still runs on this machine.
+
 A recording is what to attach to a bug report. It shows the host's name,
 _COMMAND_, and the names of tasks that ran meanwhile.
 

@@ -13,7 +13,8 @@ gpu-top-timeline - a trace of GPU jobs and frames for a trace viewer
 # DESCRIPTION
 
 Writes each job, power change, page fault and frame as Chrome trace JSON, which
-Perfetto and chrome://tracing open.
+Perfetto and chrome://tracing open. A name that ends in _.pftrace_ gets Perfetto's
+own format, which *cat* can join to a system trace of the same time.
 
 Every event crosses to user space, so this costs more than the other commands,
 and the file grows with the load. To wait for a rare stutter, use

@@ -16,7 +16,9 @@ gpu-top - observe GPU scheduling and late frames
 
 gpu-top shows which process holds the GPU, how long jobs wait and run, what power
 changes and page faults cost, and why a frame was late. It reads the driver's
-tracepoints with BPF, or through tracefs on a kernel without BPF, or from a file.
+tracepoints with BPF, or through tracefs on a kernel without BPF, or from a file,
+such as a Perfetto trace. *--from adb:*[_SERIAL_] watches an Android phone without
+root, through its own Perfetto.
 
 It only watches: it changes no driver setting, and never opens the GPU. While it
 is attached, the driver's module cannot be unloaded.
