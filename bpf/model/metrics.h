@@ -72,6 +72,22 @@ X(PROCESS_MEMORY, "process_memory_bytes", GAUGE, BYTES, GPU, PROCESS, "", "memor
   "GPU memory that a process holds.") \
 X(HARDWARE_COUNTER, "hardware_counter_total", COUNTER, COUNT, GPU, SHARED, "counter", "counters", \
   "A GPU counter, under the driver's name for it.") \
+X(HARDWARE_EXACT, "hardware_exact_total", COUNTER, COUNT, GPU, SHARED, "counter", \
+  "counters", "The part of a GPU counter that is surely of the process that it was given to.") \
+X(HARDWARE_PER_SECOND, "hardware_per_second", GAUGE, AMOUNT, GPU, SHARED, "figure", "counters", \
+  "A figure from the GPU's counters, for each second.") \
+X(HARDWARE_PER_FRAME, "hardware_per_frame", GAUGE, AMOUNT, GPU, SHARED, "figure", "counters", \
+  "A figure from the GPU's counters, for each frame.") \
+X(HARDWARE_USE, "hardware_use_ratio", GAUGE, RATIO, GPU, SHARED, "figure", "counters", \
+  "A figure from the GPU's counters, as a part of the most that it could be.") \
+X(HARDWARE_EXACT_SHARE, "hardware_exact_ratio", GAUGE, RATIO, GPU, SHARED, "figure", "counters", \
+  "The part of a figure that is surely of the process that it was given to.") \
+X(PROCESS_PER_SECOND, "process_hardware_per_second", GAUGE, AMOUNT, GPU, SHARED, "figure", \
+  "counters", "A figure from a process's part of the GPU's counters, for each second.") \
+X(PROCESS_PER_FRAME, "process_hardware_per_frame", GAUGE, AMOUNT, GPU, SHARED, "figure", \
+  "counters", "A figure from a process's part of the GPU's counters, for each of its frames.") \
+X(PROCESS_USE, "process_hardware_use_ratio", GAUGE, RATIO, GPU, SHARED, "figure", "counters", \
+  "A figure from a process's part of the GPU's counters, as a part of the most that it could be.") \
 X(HARDWARE_MEAN, "hardware_counter_mean", GAUGE, MEAN, GPU, SHARED, "counter", "counters", \
   "A GPU counter that is a rate or a percentage, weighted by time, under its maker's name.") \
 X(FLIPS, "flips_total", COUNTER, COUNT, DISPLAY, SHARED, "", "flips", \

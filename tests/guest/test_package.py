@@ -61,6 +61,16 @@ def test_the_package_runs_as_a_service_and_not_as_root(guest):
                                 f"{guest.build}/gpusim load count=5").stdout).count(
                                     "job_run_seconds") == 5
 
+    assert not metrics.select("hardware_counter_total")
+    for flags, visible in ("", False), ("--counters", True):
+        guest.run(f"sed -i 's/--by/{flags} --by/' /etc/default/gpu-top; systemctl restart gpu-top")
+        eventually(lambda: Metrics.scrape(port))
+        assert visible == ("mali0" in guest.run(
+            "ls /proc/$(systemctl show -P MainPID gpu-top)/root/dev").stdout)
+    guest.run(f"{guest.build}/gpusim load tiles=20 count=5")
+    assert Metrics.scrape(port).total("hardware_counter_total", counter="tiles") == 100
+    guest.run("systemctl stop gpu-top")
+
     # The manual's addition for a kernel without BPF.
     addition = re.search(r"(?s)    \[Service\].*?\n\n", (ROOT / "docs/fleet.md").read_text())[0]
     guest.run(f"""mkdir /run/systemd/system/gpu-top.service.d

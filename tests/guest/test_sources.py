@@ -22,6 +22,7 @@ SHAPES = {
     "kbase": (["gpusim", "vkms"], f"{FAULTS} >&2 & kmsflip job=1ms rounds=0",
               f"{KBASE} gpu.clock drm.flips drm.frames"),
     "kbase-old": (["gpusim_old"], f"{FAULTS} >&2 & {CHURN}", f"{KBASE} kernel.tasks"),
+    "kbase-hot": (["gpusim", "gpusim_thermal"], "", "gpu.thermal kbase.counters"),
     "ktrace": (["gpusim_ktrace"], "", "ktrace.jobs ktrace.power"),
     "exynos": (["gpusim_exynos"], COUNTERS, "samsung.jobs mali.counters"),
     "csf": (["gpusim_csf"], "", "csf.groups csf.power android.work"),
@@ -30,6 +31,7 @@ SHAPES = {
     "panthor": (["gpusim_sched driver=panthor idle_ms=2"], AWAKE_AT_FIRST,
                 "sched.jobs fdinfo.jobs fdinfo.memory runtime.power panthor.power"),
     "panfrost": (["panfrost"], FAULTS, "sched.jobs panfrost.faults runtime.power"),
+    "panfrost-counted": (["panfrost unstable_ioctls=1"], "", "panfrost.counters"),
     "msm": (["gpusim_msm idle_ms=2"], CHURN, "msm.jobs msm.power gpu.memory"),
 }
 # On Arm the simulator cannot take the real drivers' names, so the programs attach to those, idle.
@@ -43,7 +45,7 @@ def is_out_of_reach(guest, source):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_its_sources_become_active(guest, shape, record_property):
-    if shape == "panfrost" and guest.kernel.name not in PANFROST_KERNELS:
+    if shape.startswith("panfrost") and guest.kernel.name not in PANFROST_KERNELS:
         pytest.skip("the model of its GPU does not build for this kernel")
     idle = shape in REAL and not guest.native
     modules, beside, names = (REAL if idle else SHAPES)[shape]
@@ -53,8 +55,9 @@ def test_its_sources_become_active(guest, shape, record_property):
     for module in modules:
         guest.load(*module.split(maxsplit=1))
     seconds = 3 if shape == "panthor" else 0.5
+    flags = "--counters" if "counters" in names else ""
     found = Findings(guest.run(f"{LOAD} >&2 & {beside or 'true'} >&2 &\n"
-                               f"gpu-top doctor --json --feed bpf -d {seconds}",
+                               f"gpu-top doctor --json --feed bpf -d {seconds} {flags}",
                                check=False).stdout)
     for name in cells:
         source = found.sources[name]
@@ -72,4 +75,6 @@ def test_its_sources_become_active(guest, shape, record_property):
 @pytest.mark.guest(only=True)
 def test_no_source_is_left_out_of_the_table(guest):
     known = Findings(guest.run("gpu-top doctor --json -d 1ms", check=False).stdout).sources
-    assert set(known) == {name for *_, names in SHAPES.values() for name in names.split()}
+    # Those of the poll feed load no program.
+    assert {name for name in known if not name.startswith("sysfs.")} == {
+        name for *_, names in SHAPES.values() for name in names.split()}

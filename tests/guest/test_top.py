@@ -80,4 +80,5 @@ def test_make_run_without_a_terminal_prints_some_intervals_and_ends():
     done = subprocess.run(["tools/demo/simulate"], cwd=ROOT, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, text=True, timeout=900, check=True)
     assert done.stdout.count("SIMULATED GPU") == 3 and "\x1b" not in done.stdout
+    assert re.search(r"counters +shaders .* tiles/frame \d", done.stdout)
     assert set(rows(done.stdout)) == {"game", "compositor", "compute", "whole GPU"}

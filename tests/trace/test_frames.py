@@ -165,6 +165,19 @@ def test_what_held_the_gpu_is_named(gpu_top, own, other, slot, reason):
     assert frame["gpu"]["busy_share"] == approx(fence * MS / (2 * PERIOD), abs=0.002)
 
 
+@pytest.mark.parametrize("from_ms, to_ms, other, reason", [
+    (-50, 500, 0, "throttled"), (10, 20, 0, "throttled"), (-50, -20, 0, "own-work"),
+    (40, 500, 0, "own-work"), (-50, 500, 21, "other-process")])
+def test_a_frame_that_was_late_under_a_cap_is_throttled(gpu_top, from_ms, to_ms, other, reason):
+    screen = steady_exynos(job=3.9 * MS)
+    for at, state in (from_ms, 2), (to_ms, 0):
+        screen.event(screen.now + at * MS, f"cdev_update: type=devfreq-11800000.gpu target={state}")
+    if other:
+        screen.job(screen.now + 1 * MS, other * MS - 1e-5, 60, "hog")
+    frame = only_late_frame(gpu_top, exynos_frame(screen, fence=25 * MS, job=(25 - other) * MS))
+    assert (frame["cause"], frame["reason"]) == ("gpu", reason)
+
+
 def test_a_client_that_waits_for_the_gpu_before_it_commits(gpu_top):
     screen = steady_exynos(commit=5 * MS, fence=1e-5)
     screen.job(screen.now + 1 * MS, 25 * MS, 50, "X")

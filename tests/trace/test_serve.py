@@ -114,7 +114,9 @@ def test_promtool_reads_every_metric_and_hostile_names_stay_text(gpu_top, tmp_pa
     assert promtool("check", "metrics", text=text) == (
         "status 3: " + "".join(f"gputop_hardware_counter_{kind} metric name should not include type"
                                " 'counter'\n" for kind in ("mean", "total")))
-    assert len(table) > 30 and all(f"# TYPE gputop_{name} ".encode() in text for name, _ in table)
+    # The figures of hardware counters are worked out, and not read.
+    assert len(table) > 30 and all(f"# TYPE gputop_{name} ".encode() in text for name, _ in table
+                                   if not re.search(r"hardware_(per_|.*_ratio)", name))
     assert Metrics.parse(text.decode()).by(RUNS, "app") == {
         'a"b': 1, "a\nb} 1": 2, "a\\": 3, "\\x1b[2J\\x9b": 4, "é" * 64: 5,
         "other (a process)": 6, "unknown": 1}

@@ -12,7 +12,7 @@
 struct scene {
 	const char *name, *driver, *device, *app_name, *hog_name;
 	uint64_t crtcs, planes, rounds, seed;
-	uint64_t frames, hertz, every, slot;
+	uint64_t frames, hertz, every, slot, tiles;
 	uint64_t sleep_ns, fault_ns, fault_pages, hog_ns;
 	struct range job, app;
 	bool blocking, legacy, finish, refused, log, eventless, pointer, waits, hog_yields;
@@ -40,6 +40,7 @@ static int scene_parse(struct scene *scene, char **words)
 		{ "hz", SETTING_NUMBER, &scene->hertz },
 		{ "every", SETTING_NUMBER, &scene->every },
 		{ "slot", SETTING_NUMBER, &scene->slot },
+		{ "tiles", SETTING_NUMBER, &scene->tiles },
 		{ "sleep", SETTING_DURATION, &scene->sleep_ns },
 		{ "fault", SETTING_DURATION, &scene->fault_ns },
 		{ "fault-pages", SETTING_NUMBER, &scene->fault_pages },
@@ -63,7 +64,7 @@ static int scene_parse(struct scene *scene, char **words)
 /* Submits the jobs of one frame. `fence` becomes that of our own job, if there is one. */
 static int render(struct player *player, const struct scene *scene, int *fence)
 {
-	struct gpusim_job job = { .slot = scene->slot };
+	struct gpusim_job job = { .slot = scene->slot, .tiles = scene->tiles };
 	int error = 0;
 
 	if (scene->hog_ns) {

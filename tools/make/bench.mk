@@ -8,4 +8,4 @@ bench: setup-bench
 	@$(THEN_MAKE) static-programs ARCH=arm64
 	@PYTHONPATH=tools $(PYTHON) -m bench $(ONLY)
 
-GUEST_PROGRAMS += tools/bench/peers/floor
+GUEST_PROGRAMS += tools/bench/peers/floor tools/bench/peers/samples

@@ -47,6 +47,7 @@ const char *flag_fps(const char *text, void *target);	   /* u64 nanoseconds a fr
 const char *flag_pid(const char *text, void *target);	   /* const char * */
 const char *flag_phone(const char *text, void *target);	   /* const char * */
 const char *flag_feed(const char *text, void *target);	   /* const char * */
+const char *flag_counters(const char *text, void *target); /* enum counters_use */
 const char *flag_label(const char *text, void *target);	   /* json_t *, an object made at need */
 const char *flag_list(const char *text, void *target);	   /* struct flag_list */
 
@@ -73,7 +74,8 @@ int flags_parse(const struct command *command, const struct flag *flags, int arg
 // clang-format off
 /* For a struct watch_options. */
 #define FLAGS_KERNEL(options) \
-	{ 0, "feed", "bpf|tracefs", "how to read the kernel (default: BPF where it works)", \
+	{ 0, "feed", "bpf|tracefs|poll", "how to read the kernel (default: BPF where it works); " \
+	  "poll traces nothing, and needs no root", \
 	  flag_feed, &(options)->observer.feed }, \
 	{ 0, "btf", "FILE", "the kernel's types, for a kernel built without BTF", \
 	  flag_input, &(options)->observer.btf_path }, \
@@ -91,6 +93,10 @@ int flags_parse(const struct command *command, const struct flag *flags, int arg
 
 #define FLAGS_PHONE(options) \
 	{ 0, "from", "adb:[SERIAL]", "a phone, not this kernel", flag_phone, &(options)->from }
+
+#define FLAGS_COUNTERS(options) \
+	{ 0, "counters", NULL, "read the GPU's hardware counters; some drivers then hold it awake", \
+	  flag_counters, &(options)->observer.counters }
 
 #define FLAGS_FROM(options) \
 	{ 0, "from", "FILE|-|URL|adb:", "read a trace, a dump, another gpu-top or a phone", \

@@ -76,18 +76,19 @@ static int listen_to(struct diagnosis *diagnosis, struct watch *watch,
 {
 	bool tracefs = diagnosis->check_count ||
 		       (options->observer.feed && strcmp(options->observer.feed, "bpf") != 0);
+	bool polls = options->observer.feed && !strcmp(options->observer.feed, "poll");
 	struct session session;
 	int error = session_begin(&session, timing, watch);
 
 	add_check(diagnosis,
 		  options->from ? "perfetto-feed" :
-		  tracefs	? "tracefs-feed" :
+		  polls ? "poll-feed" : tracefs ? "tracefs-feed" :
 				  "bpf-feed",
 		  NULL);
 	error = error ? error : session_step(&session);
 	error = error ? error : watch_total(watch, &diagnosis->snapshot);
 	for (size_t i = 0; i < diagnosis->snapshot.source_count; i++)
-		diagnosis->observable |= !diagnosis->snapshot.sources[i].auxiliary &&
+		diagnosis->observable |= (polls || !diagnosis->snapshot.sources[i].auxiliary) &&
 					 diagnosis->snapshot.sources[i].state != SOURCE_MISSING;
 	return error;
 }
@@ -153,6 +154,7 @@ static int run_doctor(const struct command *command, int argc, char **argv)
 		  "print shell lines that record a trace on a device where gpu-top cannot run",
 		  flag_switch, &recipe },
 		FLAGS_PHONE(&options),
+		FLAGS_COUNTERS(&options),
 		FLAGS_KERNEL(&options),
 		{ 0 },
 	};

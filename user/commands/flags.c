@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "commands/command.h"
+#include "snapshots/counters_use.h"
 #include "util/log.h"
 #include "util/output.h"
 #include "util/text.h"
@@ -94,8 +95,8 @@ const char *flag_pid(const char *text, void *target)
 
 const char *flag_feed(const char *text, void *target)
 {
-	if (strcmp(text, "bpf") != 0 && strcmp(text, "tracefs") != 0)
-		return "bpf or tracefs";
+	if (strcmp(text, "bpf") != 0 && strcmp(text, "tracefs") != 0 && strcmp(text, "poll") != 0)
+		return "bpf, tracefs or poll";
 	return flag_text(text, target);
 }
 
@@ -104,6 +105,12 @@ const char *flag_phone(const char *text, void *target)
 	if (strncmp(text, ADB_PREFIX, strlen(ADB_PREFIX)) != 0)
 		return "adb: or adb:SERIAL";
 	return flag_text(text, target);
+}
+
+const char *flag_counters(const char *text, void *target)
+{
+	*(enum counters_use *)target = COUNTERS_BY_PROCESS;
+	return NULL;
 }
 
 const char *flag_label(const char *text, void *target)

@@ -11,6 +11,7 @@
 #include "snapshots/dump.h"
 #include "snapshots/filter.h"
 #include "snapshots/group.h"
+#include "snapshots/hardware.h"
 #include "util/output.h"
 #include "views/text/hist_csv.h"
 #include "views/text/hist.h"
@@ -56,11 +57,13 @@ static int shape(struct hist *hist, struct snapshot *observed, struct snapshot *
 	int error = session_describe(&hist->session, observed);
 
 	error = error ? error : snapshot_add_labels(observed, hist->labels);
+	error = error ? error : hardware_derive_gpus(observed);
 	hist->filter_matched |= filter_matches(&hist->filter, observed);
 	filter_apply(&hist->filter, observed);
 	if (!error)
 		error = is_reshaped(hist) ? group_copy(shaped, observed, hist->result.by) :
 					    snapshot_absorb(shaped, observed);
+	error = error ? error : hardware_derive_processes(shaped);
 	result_select(&hist->result, shaped);
 	snapshot_sort(shaped);
 	return error;
@@ -209,6 +212,7 @@ static int run_hist(const struct command *command, int argc, char **argv)
 		  "exit with 1 if this holds; repeatable. RULE is METRIC{LABEL=PATTERN}.STATISTIC, "
 		  "> or <, and a limit such as 5ms",
 		  flag_list, &hist.gate.texts },
+		FLAGS_COUNTERS(&hist.watch),
 		FLAGS_FROM(&hist.watch),
 		FLAGS_FRAMES(&hist.watch),
 		FLAGS_KERNEL(&hist.watch),

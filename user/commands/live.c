@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "snapshots/dump.h"
+#include "snapshots/hardware.h"
 #include "util/clock.h"
 #include "util/output.h"
 #include "util/signals.h"
@@ -88,7 +89,8 @@ static int update_total(struct live *live)
 	if (live->total_is_current)
 		return 0;
 	live->total_is_current = true;
-	error = watch_total(live->watch, &live->scene->total);
+	error = watch_total(live->watch, &live->scene->total) ?:
+								hardware_derive(&live->scene->total);
 	inventory_note(&live->scene->inventory, &live->scene->total);
 	return error;
 }
@@ -166,6 +168,10 @@ static int read_keys(struct live *live)
 		if (result >= 0 && live->view->since_start)
 			result = update_total(live);
 	}
+	watch_use_counters(live->watch,
+			   live->view->keeps_counters || live->view->screen == SCREEN_COUNTERS ?
+				   COUNTERS_BY_PROCESS :
+				   COUNTERS_OFF);
 	live->quit |= signals_stop_requested();
 	return result < 0 ? result : 0;
 }

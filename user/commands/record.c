@@ -88,6 +88,10 @@ static int run_record(const struct command *command, int argc, char **argv)
 		error = log_error(
 			-EINVAL,
 			"a phone's trace is binary, and not for a terminal; name a file with -o");
+	if (!error && record.watch.observer.feed && !strcmp(record.watch.observer.feed, "poll"))
+		error = log_error(-EINVAL,
+				  "the poll feed has no events to record; "
+				  "gpu-top hist --feed poll -i 1 -o FILE.jsonl keeps its figures");
 	error = error ?: session_check(&record.timing, &record.watch);
 	return error ? command_status(error) : observe(&record);
 }

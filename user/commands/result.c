@@ -18,8 +18,8 @@ const char *flag_by(const char *text, void *target)
 /* The unit may be left out: job_run means job_run_seconds. */
 static bool choose_metrics(struct metric_choice *choice, const char *name, int length)
 {
-	static const char *const endings[] = { "",	 "_seconds", "_total",	"_seconds_total",
-					       "_bytes", "_hertz",   "_celsius" };
+	static const char *const endings[] = { "",	 "_seconds", "_total",	 "_seconds_total",
+					       "_bytes", "_hertz",   "_celsius", "_ratio" };
 	bool found = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(endings) && !found; i++) {

@@ -185,6 +185,7 @@ static int run_serve(const struct command *command, int argc, char **argv)
 		{ 0, "hitches-per-hour", "COUNT", "the most that are written (default: 20)",
 		  flag_count, &options.hitches.per_hour },
 		FLAGS_RECORDER(&options.hitches.recorder),
+		FLAGS_COUNTERS(&options.watch),
 		FLAGS_FROM(&options.watch),
 		FLAGS_TARGET_FPS(&options.watch),
 		FLAGS_KERNEL(&options.watch),

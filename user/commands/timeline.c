@@ -61,6 +61,18 @@ static int take_from_remote(struct timeline *timeline, struct watch *watch)
 	return error;
 }
 
+static int take_figures(struct timeline *timeline, struct watch *watch)
+{
+	struct snapshot interval = { 0 };
+	int error;
+
+	if (!timeline->watch.observer.counters)
+		return 0;
+	error = watch_take(watch, &interval) ?: steps_add_figures(&timeline->steps, &interval);
+	snapshot_clear(&interval);
+	return error;
+}
+
 static int check_for_display(struct watch *watch)
 {
 	struct snapshot now = { 0 };
@@ -111,6 +123,7 @@ static int gather(struct timeline *timeline, struct watch *watch)
 			span_follower_mind_sleep(&timeline->follower);
 		more = session_step(&timeline->session);
 		error = more < 0 ? more : take_from_remote(timeline, watch);
+		error = error ? error : take_figures(timeline, watch);
 		error = error ? error : output_flush(&timeline->output);
 	}
 	error = error ? error : watch_total(watch, &total);
@@ -179,6 +192,7 @@ static int run_timeline(const struct command *command, int argc, char **argv)
 		  "keep only the seconds around each late frame, or other trigger", flag_switch,
 		  &timeline.on_late_frame },
 		FLAGS_RECORDER(&timeline.recording),
+		FLAGS_COUNTERS(&timeline.watch),
 		FLAGS_FROM(&timeline.watch),
 		FLAGS_FRAMES(&timeline.watch),
 		FLAGS_KERNEL(&timeline.watch),

@@ -9,6 +9,7 @@
 #include "commands/live.h"
 #include "commands/session.h"
 #include "snapshots/group.h"
+#include "snapshots/hardware.h"
 #include "util/output.h"
 #include "util/text.h"
 #include "views/top/batch.h"
@@ -77,6 +78,7 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 		{ 0, "csv", NULL, "print one row per interval and process", flag_switch,
 		  &top->csv },
 		{ 'o', "output", "FILE", "write there, not to the screen", flag_text, &top->path },
+		FLAGS_COUNTERS(&top->watch),
 		FLAGS_FROM(&top->watch),
 		FLAGS_FRAMES(&top->watch),
 		FLAGS_KERNEL(&top->watch),
@@ -97,6 +99,7 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 	text_copy(view->name, sizeof(view->name), filter.name ? filter.name : "");
 	text_copy(view->gpu, sizeof(view->gpu), filter.gpu ? filter.gpu : "");
 	view->interval_ns = top->session.interval_ns;
+	view->keeps_counters = top->watch.observer.counters;
 	top->scene.from = top->watch.from;
 	return session_check(&top->session, &top->watch);
 }
@@ -104,7 +107,7 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 static int write_interval(struct top *top, struct watch *watch, struct output *output)
 {
 	struct scene *scene = &top->scene;
-	int error = watch_take(watch, &scene->interval);
+	int error = watch_take(watch, &scene->interval) ?: hardware_derive(&scene->interval);
 
 	/* An input that ends with an interval leaves an empty one behind. */
 	if (error || (!scene->interval.duration_ns && scene->inventory.intervals))
@@ -161,6 +164,7 @@ static int open_watch(struct top *top, bool is_live, struct watch **watch)
 	bool tells = is_live && !top->watch.from && isatty(STDERR_FILENO);
 	int error;
 
+	top->watch.may_poll = is_live;
 	if (tells)
 		fprintf(stderr, "%s\r", note);
 	error = watch_open(&top->watch, watch);

@@ -4,6 +4,7 @@
 
 #include "model/event.h"
 #include "model/ranks.h"
+#include "snapshots/counters_use.h"
 #include "snapshots/snapshot.h"
 
 struct bpf_link;
@@ -117,6 +118,7 @@ struct source_def {
 	 */
 	bool outright;
 	bool incidental; /* any trace may have its events, so it counts only once it is active */
+	bool times_itself; /* it is not always at work, and adds up its own `observed_ns` */
 };
 
 /* A driver at work. */
@@ -132,8 +134,11 @@ struct driver_run {
 	const struct kernel *kernel; /* NULL for a trace */
 	const json_t *context;	     /* of the snapshots, as far as it is known */
 	const char *feed;
-	bool poll_often; /* a driver sets this to be polled four times a second */
-	bool stopped;	 /* no more events will come */
+	u64 poll_period_ns; /* a driver sets this to be polled more often than once a second */
+	enum counters_use counters;
+	bool for_snapshot; /* this poll comes just before one */
+	bool stopping;	   /* the watch is over, though the feed may still be detaching */
+	bool stopped;	   /* no more events will come */
 };
 
 struct driver {
@@ -172,13 +177,16 @@ struct driver {
 	/* A trace has shown better events for what a source tells. By default, `forget`. */
 	void (*give_way)(struct driver_run *run, unsigned int source, u64 now_ns);
 
-	/* Before each snapshot, and about once a second when live: for sysfs and the like. */
+	/* Before each snapshot, and once in each period when live: for sysfs and the like. */
 	void (*poll)(struct driver_run *run, u64 now_ns);
 
 	void (*on_record)(struct driver_run *run, const void *record, size_t size);
 
 	/* Improves the explanation in a copy of a source, for each snapshot, present or not. */
 	void (*explain)(const struct driver_run *run, unsigned int number, struct source *source);
+
+	/* The last word on each snapshot, for what its series alone do not say. */
+	void (*annotate)(const struct driver_run *run, struct snapshot *snapshot);
 
 	void (*close)(struct driver_run *run);
 };

@@ -30,6 +30,8 @@
 	X(rpm) \
 	X(panthor) \
 	X(thermal) \
+	X(sysfs) \
+	X(hardware) \
 	X(fence_flips) \
 	X(drm) \
 	X(apps)

@@ -2,6 +2,8 @@
 /* Says what held a frame that was waiting for the GPU. */
 #include "frames/verdict.h"
 
+#include <string.h>
+
 /* The engines on which a process worked. */
 static u64 engines_of(const struct activity *activity, u32 process)
 {
@@ -71,7 +73,7 @@ static struct verdict blame_own_work(const struct activity *activity, struct gpu
 	return (struct verdict){ "gpu", "own-work", PROCESS_NONE, own_ns, wait.estimate };
 }
 
-struct verdict verdict_blame_gpu(const struct activity *activity, struct gpu_wait wait)
+static struct verdict blame_work(const struct activity *activity, struct gpu_wait wait)
 {
 	struct verdict verdict = { "gpu", .estimate = wait.estimate };
 	struct verdict unexplained = { "gpu", "unknown", .estimate = wait.estimate };
@@ -128,4 +130,18 @@ struct verdict verdict_blame_gpu(const struct activity *activity, struct gpu_wai
 		return unexplained;
 	wait.estimate = verdict.estimate;
 	return blame_own_work(activity, wait, job, own_ns);
+}
+
+/* A cap explains what a low clock would, and also a clock that was never seen higher. */
+struct verdict verdict_blame_gpu(const struct activity *activity, struct gpu_wait wait)
+{
+	struct verdict verdict = blame_work(activity, wait);
+	bool guessed;
+
+	if ((!strcmp(verdict.reason, "own-work") || !strcmp(verdict.reason, "clock") || !strcmp(verdict.reason, "unknown")) &&
+	    ledger_was_throttled(activity->ledger, wait.stretch.from_ns, wait.stretch.to_ns, &guessed)) {
+		verdict.reason = "throttled";
+		verdict.estimate |= guessed;
+	}
+	return verdict;
 }

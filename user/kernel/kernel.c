@@ -143,7 +143,7 @@ void kernel_survey(struct kernel *kernel)
 	kernel->gpu_count = 0;
 	kernel->has_btf = files_exist("/sys/kernel/btf/vmlinux");
 	kernel->has_kprobes = files_exist("/sys/bus/event_source/devices/kprobe/type");
-	kernel->initial_pid_namespace = in_initial_pid_namespace();
+	kernel->initial_pid_namespace = kernel->traces_nothing || in_initial_pid_namespace();
 	kernel->simulated = files_match("gpusim*", "/sys/module");
 }
 

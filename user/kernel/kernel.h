@@ -32,7 +32,8 @@ struct kernel {
 	bool has_btf;
 	bool has_kprobes;
 	bool initial_pid_namespace; /* pids in events mean the same in /proc */
-	bool simulated;		    /* the simulator's module is loaded */
+	bool traces_nothing; /* the poll feed serves, and its pids are those of our own /proc */
+	bool simulated;	     /* the simulator's module is loaded */
 	u64 fingerprint;
 	/* Set by a feed that can tell without tracefs. */
 	bool (*tracepoint_exists)(void *context, const char *name);

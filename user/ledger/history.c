@@ -83,19 +83,28 @@ static bool visit_ring(const struct span_ring *ring, u64 from_ns, u64 to_ns,
 	return true;
 }
 
-bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
-		    void *context)
+bool ledger_runs(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
+		 void *context)
 {
 	const struct store *store = ledger->store;
 	bool whole = true;
 
 	for (u32 engine = 1; engine < MAX_ENGINES; engine++)
 		whole &= visit_ring(&store->engine_history[engine], from_ns, to_ns, visit, context);
+	visit_runs_in_flight(ledger, to_ns, visit, context);
+	return whole;
+}
+
+bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
+		    void *context)
+{
+	const struct store *store = ledger->store;
+	bool whole = ledger_runs(ledger, from_ns, to_ns, visit, context);
+
 	for (u32 gpu = 0; gpu < MAX_GPUS; gpu++)
 		for (u32 kind = 0; kind < GPU_HISTORIES; kind++)
 			whole &= visit_ring(&store->gpu_history[gpu][kind], from_ns, to_ns, visit,
 					    context);
-	visit_runs_in_flight(ledger, to_ns, visit, context);
 	visit_resident_groups(ledger, to_ns, visit, context);
 	return whole;
 }
@@ -147,6 +156,21 @@ double ledger_clock_share_at(struct ledger *ledger, u64 at_ns)
 			best_hertz = later_of(best_hertz, KEY_DETAIL(key) * 1000ULL);
 	}
 	return hertz ? (double)hertz / (double)best_hertz : 1;
+}
+
+/* A cap lasts far longer than a frame waits for its verdict, so the latest one is enough. */
+bool ledger_was_throttled(struct ledger *ledger, u64 from_ns, u64 to_ns, bool *guessed)
+{
+	for (u32 number = 1; number < RESERVED_CELLS; number++) {
+		const struct cell *cell = &ledger->store->cells[number];
+
+		*guessed = cell->key & METRIC_ESTIMATE;
+		if (KEY_METRIC(cell->key) == METRIC_THROTTLED &&
+		    (cell->value & CLOCK_INSIDE ? cell->stamp_ns < to_ns :
+						  cell->stamp_ns > from_ns))
+			return true;
+	}
+	return false;
 }
 
 int span_history_stream(struct ledger *ledger)

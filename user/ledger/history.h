@@ -23,11 +23,18 @@ typedef void history_visit_fn(void *context, const struct span *span);
 bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
 		    void *context);
 
+/* The same for the engines alone, at a small part of the cost. */
+bool ledger_runs(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
+		 void *context);
+
 /* The clock of the first GPU that has one, at a recent moment. 0 if unknown or stopped. */
 u64 ledger_frequency_at(struct ledger *ledger, u64 at_ns);
 
 /* That clock as a share of the highest that its GPU has had. 1 if unknown. */
 double ledger_clock_share_at(struct ledger *ledger, u64 at_ns);
+
+/* Whether a GPU's clock was capped in a recent stretch. `guessed`: the cap may be another device's. */
+bool ledger_was_throttled(struct ledger *ledger, u64 from_ns, u64 to_ns, bool *guessed);
 
 /* Visits each run in flight and each state that holds, as spans that end now. */
 void span_history_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,

@@ -110,7 +110,8 @@ void tracked_labels(const struct ledger *ledger, const struct tracked_process *t
 	spell_place(&speller, metric->place, KEY_PLACE(key));
 	if (metric->id == METRIC_UID_BUSY)
 		labels_set(labels, "app", task_names_user(ledger->options.names, KEY_DETAIL(key)));
-	if (metric->per_process)
+	if (metric->per_process ||
+	    (metric_may_be_split(metric->id) && tracked && tracked->number != PROCESS_NONE))
 		spell_process(&speller, tracked);
 	if (metric->id != METRIC_LATE_FRAMES || KEY_DETAIL(key))
 		spell_detail(&speller, metric->detail, KEY_DETAIL(key));

@@ -36,11 +36,13 @@ static int gather(const struct snapshot *snapshot, struct snapshot *engines,
 		struct labels gpu = only(series, "gpu", "gpu"),
 			      engine = only(series, "gpu", "engine");
 		struct labels process = series_labels(series);
+		const struct series *whole = snapshot_find(snapshot, METRIC_GPU_BUSY, &gpu);
 
-		if (snapshot_find(snapshot, METRIC_GPU_BUSY, &gpu))
+		/* A load from sysfs is an estimate, and tells nothing of processes. */
+		if (whole && !whole->estimate)
 			continue;
 		labels_set(&process, "engine", NULL);
-		if (snapshot_add_series(engines, series, &engine) ||
+		if ((!whole && snapshot_add_series(engines, series, &engine)) ||
 		    (!snapshot_find(snapshot, METRIC_PROCESS_BUSY, &process) &&
 		     raise_to(unions, METRIC_PROCESS_BUSY, &process, series)))
 			return -ENOMEM;

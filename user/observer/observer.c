@@ -43,7 +43,7 @@ void observer_send_span(void *context, const struct span *span)
 		observer->options.on_span(observer->options.span_context, observer->ledger, number);
 }
 
-static void tell_recorder(struct observer *observer)
+void observer_tell_recorder(struct observer *observer)
 {
 	if (observer->options.on_flight && observer->start_ns)
 		observer->options.on_flight(observer->options.span_context, observer->ledger,
@@ -73,7 +73,7 @@ void observer_record(struct observer *observer, const void *record, size_t size)
 		    key == DRIVER_RECORD(run->driver->record_tag))
 			run->driver->on_record(run, record, size);
 	}
-	tell_recorder(observer);
+	observer_tell_recorder(observer);
 }
 
 static void emit(void *observer, const void *record, size_t size)
@@ -219,23 +219,13 @@ void observer_tick(struct observer *observer)
 	late_frames_settle(observer->late_frames, observer->now_ns);
 	observer->next_tick_ns =
 		observer->now_ns + ledger_tick(observer->ledger, observer->now_ns, heard_ns);
-	tell_recorder(observer);
+	observer_tell_recorder(observer);
 }
 
-void observer_poll(struct observer *observer)
+void observer_trace_nothing(struct observer *observer)
 {
-	for (unsigned int i = 0; i < observer->driver_count; i++) {
-		struct driver_run *run = &observer->drivers[i].run;
-
-		run->stopped = observer->stopped;
-		if (run->state && run->driver->poll)
-			run->driver->poll(run, observer->now_ns);
-	}
-	late_frames_settle(observer->late_frames,
-			   observer->stopped ? FOREVER_NS : observer->now_ns);
-	observer->next_poll_ns = observer->now_ns + NS_PER_S;
-	if (observer->stopped)
-		tell_recorder(observer);
+	observer->kernel.traces_nothing = observer->kernel.initial_pid_namespace = true;
+	observer->names.use_proc = true;
 }
 
 void observer_event(struct observer *observer, struct driver_run *run, const struct event_def *def,

@@ -18,6 +18,9 @@ struct kernel *observer_kernel(struct observer *observer);
 /* Takes over `tables`. NULL puts the model in this process, to be fed by observer_event(). */
 int observer_start(struct observer *observer, const char *feed_name, struct tables *tables);
 
+/* For the poll feed, before it starts. */
+void observer_trace_nothing(struct observer *observer);
+
 /* Where a live feed says why it cannot work at all, with source_explain(). */
 struct source *observer_obstacle(struct observer *observer);
 

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "observer/state.h"
 #include "util/clock.h"
@@ -31,26 +32,15 @@ static void survey(struct observer *observer)
 	json_decref(context);
 }
 
-static void poll_eager_drivers(struct observer *observer)
-{
-	for (unsigned int i = 0; i < observer->driver_count; i++) {
-		struct driver_run *run = &observer->drivers[i].run;
-
-		if (run->poll_often)
-			run->driver->poll(run, observer->now_ns);
-	}
-}
-
 static void upkeep(struct observer *observer)
 {
 	u64 now_ns = read_time(observer);
+	bool ticks = now_ns >= observer->next_tick_ns;
 
-	if (now_ns >= observer->next_tick_ns) {
+	if (ticks)
 		observer_tick(observer);
-		poll_eager_drivers(observer);
-	}
-	if (now_ns >= observer->next_poll_ns + NS_PER_S / 4)
-		observer_poll(observer);
+	if (ticks || now_ns >= observer->next_poll_ns)
+		observer_poll_due(observer);
 	if (now_ns < observer->next_rescan_ns)
 		return;
 	observer->next_rescan_ns = now_ns + RESCAN_NS;
@@ -63,7 +53,7 @@ static void upkeep(struct observer *observer)
 	}
 	if (observer->feed->ops->rescan)
 		observer->feed->ops->rescan(observer->feed);
-	observer_poll(observer);
+	observer_poll_due(observer);
 }
 
 int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
@@ -79,7 +69,7 @@ int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
 		return feed->ops->run(feed, end_ns, wake_fd);
 	do {
 		progress = feed->ops->run(
-			feed, end_ns < observer->next_tick_ns ? end_ns : observer->next_tick_ns,
+			feed, MIN(end_ns, MIN(observer->next_tick_ns, observer->next_poll_ns)),
 			wake_fd);
 		upkeep(observer);
 		/* When upkeep takes longer than a tick, the feed never gets to wait and be woken. */
@@ -100,28 +90,28 @@ static void catch_up(struct observer *observer)
 	read_time(observer);
 }
 
-typedef int ledger_fn(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *snapshot);
-
-static int make_snapshot(struct observer *observer, ledger_fn *fill, struct snapshot *snapshot)
+static int make_snapshot(struct observer *observer, enum since since, struct snapshot *snapshot)
 {
 	int error;
 
 	snapshot_clear(snapshot);
 	catch_up(observer);
-	error = fill(observer->ledger, observer->now_ns, observer->stopped, snapshot);
+	error = (since == SINCE_TAKEN ? ledger_take : ledger_total)(
+		observer->ledger, observer->now_ns, observer->stopped, snapshot);
 	if (observer->live)
 		snapshot->start_unix_ns = observer->start_unix_ns + snapshot->offset_ns;
 	snapshot->context = json_deep_copy(observer->context);
 	if (!error)
-		error = sources_report(observer, snapshot);
+		error = sources_report(observer, since, snapshot);
 	snapshot_sort(snapshot);
 	return error;
 }
 
 int observer_take(struct observer *observer, struct snapshot *interval)
 {
-	int error = make_snapshot(observer, ledger_take, interval);
+	int error = make_snapshot(observer, SINCE_TAKEN, interval);
 
+	sources_restart(observer, SINCE_TAKEN);
 	/* The watch's own time stands still in suspend, and the wall clock may be set after boot. */
 	if (observer->live && !observer->stopped)
 		interval->start_unix_ns = clock_unix_ns() - interval->duration_ns;
@@ -130,20 +120,39 @@ int observer_take(struct observer *observer, struct snapshot *interval)
 
 int observer_total(struct observer *observer, struct snapshot *total)
 {
-	return make_snapshot(observer, ledger_total, total);
+	return make_snapshot(observer, SINCE_RESET, total);
 }
 
 int observer_reset(struct observer *observer)
 {
 	catch_up(observer);
+	sources_restart(observer, SINCE_TAKEN);
+	sources_restart(observer, SINCE_RESET);
 	late_frames_reset(observer->late_frames, observer->now_ns);
 	return ledger_reset(observer->ledger, observer->now_ns);
+}
+
+void observer_use_counters(struct observer *observer, enum counters_use use)
+{
+	bool switches = !observer->options.counters != !use;
+
+	observer->options.counters = use;
+	if (switches && observer->live && !observer->stopped) {
+		read_time(observer);
+		observer_poll(observer);
+	}
 }
 
 void observer_stop(struct observer *observer)
 {
 	if (observer->stopped)
 		return;
+	observer->stopping = true;
+	/* Detaching takes its time, in which they would go on counting. */
+	if (observer->options.counters) {
+		read_time(observer);
+		observer_poll(observer);
+	}
 	if (observer->feed->ops->stop)
 		observer->feed->ops->stop(observer->feed);
 	observer->stopped = true;
@@ -212,8 +221,6 @@ struct observer *observer_create(const struct observer_options *options, bool li
 
 int observer_begin(struct observer *observer)
 {
-	if (observer->live && !observer->options.wait_for_driver && !sources_any_attached(observer))
-		return sources_explain_nothing(observer);
 	observer->now_ns = observer->start_ns = observer->feed->ops->now_ns(observer->feed);
 	observer->start_unix_ns = clock_unix_ns();
 	observer->next_rescan_ns = observer->start_ns + RESCAN_NS;
@@ -223,6 +230,9 @@ int observer_begin(struct observer *observer)
 		observer_reset(observer);
 	else
 		observer_poll(observer);
+	/* A polled source has shown only now whether it works. */
+	if (observer->live && !observer->options.wait_for_driver && !sources_any_attached(observer))
+		return sources_explain_nothing(observer);
 	observer_tick(observer);
 	return 0;
 }

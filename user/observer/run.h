@@ -2,6 +2,7 @@
 /* The observer as a watch sees it: create it, open one feed on it, begin, and then run it. */
 #pragma once
 
+#include "snapshots/counters_use.h"
 #include "snapshots/snapshot.h"
 #include "util/progress.h"
 
@@ -10,7 +11,8 @@ struct ledger;
 struct observer;
 
 struct observer_options {
-	const char *feed; /* "bpf" or "tracefs"; NULL to choose */
+	const char *feed; /* "bpf", "tracefs" or "poll"; NULL to choose */
+	enum counters_use counters;
 	const char *btf_path;
 	bool global_trace_buffer; /* the tracefs feed may use a kernel that has no instances */
 	bool wait_for_driver;	  /* nothing to observe is no error */
@@ -48,4 +50,5 @@ u64 observer_elapsed_ns(struct observer *observer);
 int observer_take(struct observer *observer, struct snapshot *interval);
 int observer_total(struct observer *observer, struct snapshot *total);
 int observer_reset(struct observer *observer);
+void observer_use_counters(struct observer *observer, enum counters_use use);
 void observer_stop(struct observer *observer);

@@ -129,8 +129,9 @@ static struct source current_source(const struct observer *observer,
 }
 
 static int report_source(struct observer *observer, const struct hosted_driver *host, size_t number,
-			 struct snapshot *snapshot)
+			 enum since since, struct snapshot *snapshot)
 {
+	u64 timed_ns = host->sources[number].observed_ns - host->timed_ns[since][number];
 	u64 from_ns = later_of(observer->now_ns - snapshot->duration_ns, host->attached_ns[number]);
 	u64 last_ns = health_of(host, number)->last_ns;
 	struct source *source = snapshot_source(snapshot, host->sources[number].name);
@@ -139,9 +140,12 @@ static int report_source(struct observer *observer, const struct hosted_driver *
 	if (!source)
 		return -ENOMEM;
 	*source = current_source(observer, host, number);
+	if (host->run.driver->sources[number].times_itself)
+		source->observed_ns = timed_ns;
+	else if (source->state != SOURCE_MISSING)
+		source->observed_ns = observer->now_ns > from_ns ? observer->now_ns - from_ns : 0;
 	if (source->state == SOURCE_MISSING)
 		return 0;
-	source->observed_ns = observer->now_ns > from_ns ? observer->now_ns - from_ns : 0;
 	if (!last_ns)
 		return 0;
 	labels_set(&labels, "source", source->name);
@@ -149,14 +153,42 @@ static int report_source(struct observer *observer, const struct hosted_driver *
 			    observer->now_ns > last_ns ? observer->now_ns - last_ns : 0);
 }
 
-int sources_report(struct observer *observer, struct snapshot *snapshot)
+int sources_report(struct observer *observer, enum since since, struct snapshot *snapshot)
 {
 	int error = 0;
 
 	for (unsigned int i = 0; i < observer->driver_count; i++)
 		for (size_t n = 0; !error && n < observer->drivers[i].run.driver->source_count; n++)
-			error = report_source(observer, &observer->drivers[i], n, snapshot);
+			error = report_source(observer, &observer->drivers[i], n, since, snapshot);
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		const struct driver_run *run = &observer->drivers[i].run;
+
+		if (run->state && run->driver->annotate)
+			run->driver->annotate(run, snapshot);
+	}
 	return error;
+}
+
+void sources_restart(struct observer *observer, enum since since)
+{
+	for (struct hosted_driver *host = observer->drivers;
+	     host < observer->drivers + observer->driver_count; host++)
+		for (size_t n = 0; n < host->run.driver->source_count; n++)
+			host->timed_ns[since][n] = host->sources[n].observed_ns;
+}
+
+bool sources_trace_jobs(const struct observer *observer)
+{
+	for (unsigned int i = 0; i < observer->driver_count; i++) {
+		const struct hosted_driver *host = &observer->drivers[i];
+
+		for (size_t n = 0; n < host->run.driver->source_count; n++)
+			if (host->sources[n].state != SOURCE_MISSING &&
+			    !strcmp(host->sources[n].feed, observer->feed_name) &&
+			    !strcmp(strchr(host->sources[n].name, '.'), ".jobs"))
+				return true;
+	}
+	return false;
 }
 
 bool sources_any_attached(const struct observer *observer)
@@ -164,8 +196,10 @@ bool sources_any_attached(const struct observer *observer)
 	for (unsigned int i = 0; i < observer->driver_count; i++) {
 		const struct hosted_driver *host = &observer->drivers[i];
 
+		/* Whoever traces nothing is glad of a clock or a temperature alone. */
 		for (size_t n = 0; n < host->run.driver->source_count; n++)
-			if (!host->run.driver->sources[n].auxiliary &&
+			if ((!host->run.driver->sources[n].auxiliary ||
+			     observer->kernel.traces_nothing) &&
 			    current_source(observer, host, n).state != SOURCE_MISSING)
 				return true;
 	}
@@ -180,7 +214,8 @@ int sources_explain_nothing(struct observer *observer)
 		for (size_t n = 0; n < host->run.driver->source_count; n++) {
 			struct source source = current_source(observer, host, n);
 
-			if (!source.absent && !host->run.driver->sources[n].auxiliary)
+			if (!source.absent && !host->run.driver->sources[n].auxiliary &&
+			    strcmp(source.code, "not-traced") != 0)
 				return log_error(
 					-ENODEV,
 					"nothing to observe: %s: %s%s%s; see gpu-top doctor",
@@ -188,6 +223,12 @@ int sources_explain_nothing(struct observer *observer)
 					source.remedy);
 		}
 	}
+	if (observer->kernel.traces_nothing)
+		return log_error(
+			-ENODEV, "nothing to observe: %s; see gpu-top doctor",
+			observer->kernel.gpu_count ?
+				"this GPU has no files that this user may read; try --counters, or root" :
+				"no supported GPU was found");
 	return log_error(-ENODEV, "nothing to observe: this kernel has no GPU events, because no "
 				  "supported GPU driver is loaded; see gpu-top doctor");
 }

@@ -11,6 +11,12 @@
 
 #define MAX_DRIVER_SOURCES 8
 
+enum since {
+	SINCE_TAKEN,
+	SINCE_RESET,
+	SINCE_KINDS
+};
+
 struct hosted_driver {
 	struct driver_run run;
 	struct model model;
@@ -18,6 +24,8 @@ struct hosted_driver {
 	bool owns_state;
 	struct source sources[MAX_DRIVER_SOURCES];
 	u64 attached_ns[MAX_DRIVER_SOURCES];
+	u64 timed_ns[SINCE_KINDS][MAX_DRIVER_SOURCES]; /* of a source that times itself */
+	u64 next_poll_ns;
 	struct source_health
 		noted[MAX_DRIVER_SOURCES]; /* the anomalies that the ledger has been told of */
 };
@@ -28,7 +36,9 @@ struct observer {
 	const char *feed_name;
 	struct source obstacle;
 	bool live;
+	bool stopping;
 	bool stopped;
+	bool traces_jobs;
 	struct kernel kernel;
 	struct task_names names;
 	struct tables *tables;
@@ -41,7 +51,7 @@ struct observer {
 	u64 start_ns;
 	u64 start_unix_ns;
 	u64 next_tick_ns;
-	u64 next_poll_ns;
+	u64 next_poll_ns; /* of the drivers that cannot wait for a tick */
 	u64 next_rescan_ns;
 	unsigned int surveys_left;
 	u64 noted_refused;
@@ -53,13 +63,23 @@ struct observer {
 
 /* observer.c: undoes observer_start(), so that another feed may try. */
 void observer_unstart(struct observer *observer);
-void observer_poll(struct observer *observer);
 void observer_tick(struct observer *observer);
+void observer_tell_recorder(struct observer *observer);
 void observer_send_span(void *context, const struct span *span);
+
+/* polling.c: every driver, as before a snapshot; and those that are due. */
+void observer_poll(struct observer *observer);
+void observer_poll_due(struct observer *observer);
 
 /* sources.c */
 void sources_note_anomalies(struct observer *observer);
-int sources_report(struct observer *observer, struct snapshot *snapshot);
+int sources_report(struct observer *observer, enum since since, struct snapshot *snapshot);
+
+/* The time that sources have observed so far is no part of the next interval, or total. */
+void sources_restart(struct observer *observer, enum since since);
+
+/* Whether events tell whose job runs. */
+bool sources_trace_jobs(const struct observer *observer);
 
 /* Whether a source that is worth observing is attached. */
 bool sources_any_attached(const struct observer *observer);

@@ -14,6 +14,7 @@
 
 #include "serve/channel.h"
 #include "serve/documents.h"
+#include "snapshots/hardware.h"
 #include "util/output.h"
 #include "util/signals.h"
 
@@ -31,17 +32,26 @@ struct collector {
 	int export_timer;
 	int signal_fd; /* for SIGUSR1 */
 	bool textfile_failed;
+	struct snapshot unsampled; /* since the hardware counters were last shown */
 };
 
-static int take(struct collector *collector)
+/* `shown`: a scrape, a textfile or a push follows. Only that is worth a sample of the counters. */
+static int take(struct collector *collector, bool shown)
 {
 	struct documents *documents = &collector->documents;
+	bool counts = collector->options->watch.observer.counters;
 	struct snapshot interval = { 0 };
 	int error;
 
 	if (documents->ended)
 		return 0;
+	if (counts && !shown)
+		watch_use_counters(documents->watch, COUNTERS_LATER);
 	error = watch_take(documents->watch, &interval);
+	if (counts)
+		watch_use_counters(documents->watch, COUNTERS_ON_REQUEST);
+	if (!error && (counts || collector->options->watch.from))
+		error = hardware_carry(&collector->unsampled, &interval, shown);
 	/* A pipe or a remote device may have sent nothing since. */
 	if (!error && (interval.source_count || interval.series_count))
 		error = totals_add(&documents->totals, &interval);
@@ -79,7 +89,7 @@ static int finish_hitch(struct collector *collector, bool at_once)
 
 	if (due_ns == FOREVER_NS || (!at_once && watch_elapsed_ns(documents->watch) < due_ns))
 		return 0;
-	error = take(collector);
+	error = take(collector, true);
 	if (error)
 		return error;
 	documents->wanted_event =
@@ -115,7 +125,7 @@ static int run(struct collector *collector, int wake_fd)
 					     hitches_due_ns(documents->hitches);
 	progress = watch_run(watch, until_ns, wake_fd);
 	if (progress == PROGRESS_REACHED && watch->recorded)
-		error = take(collector);
+		error = take(collector, true);
 	return error ?: finish_hitch(collector, false) ?: progress;
 }
 
@@ -125,7 +135,7 @@ static int end_watch(struct collector *collector)
 
 	if (!collector->documents.ended)
 		watch_stop(collector->documents.watch);
-	error = take(collector);
+	error = take(collector, true);
 	collector->documents.ended = true;
 	return error ?: finish_hitch(collector, true);
 }
@@ -138,7 +148,7 @@ static int answer(struct collector *collector)
 	int error = asked < 0 ? network_failed() : 0;
 
 	if (!error && asked & (1 << DOCUMENT_TEXT | 1 << DOCUMENT_PROTOBUF))
-		error = take(collector);
+		error = take(collector, true);
 	for (enum document document = 0; !error && document < DOCUMENTS; document++)
 		if (asked & 1 << document)
 			error = send_document(collector, document);
@@ -219,7 +229,7 @@ static int step(struct collector *collector)
 	export_due = has_fired(collector->export_timer);
 	take_due = has_fired(collector->take_timer);
 	if ((take_due || export_due) && !error)
-		error = take(collector);
+		error = take(collector, export_due);
 	/* What attaching, or a burst of clients, has left behind in the heap goes back. */
 	if (take_due)
 		malloc_trim(0);
@@ -300,6 +310,7 @@ static int open_watch(struct collector *collector)
 	int error;
 
 	options.observer.wait_for_driver = true;
+	options.observer.counters = options.observer.counters ? COUNTERS_ON_REQUEST : COUNTERS_OFF;
 	options.observer.with_cgroup = collector->options->by & TOTALS_BY_CGROUP;
 	options.observer.keep_exited = whole ? 0 : KEEP_EXITED;
 	/* Attaching is left to finish, and is then undone. A wait for input is not. */
@@ -315,7 +326,7 @@ static int open_watch(struct collector *collector)
 				 "--hitches needs single events, and %s has only totals; "
 				 "leave out one of them",
 				 options.from);
-	return whole ? read_whole_file(collector) : take(collector);
+	return whole ? read_whole_file(collector) : take(collector, false);
 }
 
 static void announce(const struct collector *collector)
@@ -375,5 +386,6 @@ int collector_run(const struct serve_options *options, struct network *network)
 		if (*fds[i] >= 0)
 			close(*fds[i]);
 	documents_free(&collector.documents);
+	snapshot_clear(&collector.unsampled);
 	return error;
 }

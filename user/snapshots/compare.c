@@ -8,6 +8,7 @@
 
 #include "snapshots/derived.h"
 #include "snapshots/group.h"
+#include "snapshots/hardware.h"
 
 /* A time that is under this share of the run on both sides cannot matter, however it changed. */
 #define NEGLIGIBLE_SHARE 0.001
@@ -104,6 +105,10 @@ static int direction_of(const struct series *series, struct statistic statistic)
 	if (series->metric->kind == KIND_HISTOGRAM)
 		return statistic.kind != STAT_RATE && !(stage && !strcmp(stage, "on-screen"));
 	switch (series->metric->id) {
+	case METRIC_HARDWARE_PER_FRAME:
+	case METRIC_PROCESS_PER_FRAME:
+		return hardware_is_cost(series);
+	case METRIC_THROTTLED:
 	case METRIC_JOB_PREEMPTIONS:
 	case METRIC_JOB_PREEMPTED:
 	case METRIC_JOB_FAILURES:
@@ -304,8 +309,12 @@ static int find_differences(struct comparison *comparison)
 
 int compare_runs(struct comparison *comparison, unsigned int keys)
 {
-	int error = compare_regroup(comparison, keys);
+	struct snapshot *runs = comparison->runs;
+	int error = hardware_derive_gpus(&runs[0]) ?: hardware_derive_gpus(&runs[1]);
 
+	error = error ? error : compare_regroup(comparison, keys);
+	for (int side = 0; side < 2 && !error; side++)
+		error = hardware_derive_processes(&runs[side]);
 	error = error ? error : pair_series(comparison);
 	return error ? error : find_differences(comparison);
 }

@@ -8,6 +8,7 @@
 #include "snapshots/decimal.h"
 #include "snapshots/dump.h"
 #include "snapshots/dump_stream.h"
+#include "snapshots/hardware.h"
 #include "util/text.h"
 
 #define MAX_SOURCES 1024
@@ -232,6 +233,8 @@ static int read_series(struct reader *reader, json_t *object)
 		reader->stream->unknown_series++;
 		return 0;
 	}
+	if (hardware_is_derived(metric->id))
+		return 0;
 	if (!kind || strcmp(kind, metric_kind_name(metric->kind)) != 0)
 		return damaged(reader, "\"kind\" must be \"%s\"", metric_kind_name(metric->kind));
 	if (read_labels(reader, optional(object, "labels"), &labels))

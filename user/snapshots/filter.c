@@ -15,7 +15,7 @@ bool filter_accepts(const struct filter *filter, const struct series *series)
 
 	if (filter->gpu && gpu && strcmp(gpu, filter->gpu) != 0)
 		return false;
-	if (!series->metric->per_process)
+	if (!series_has_owner(series))
 		return true;
 	if (filter->pid && (!pid || strcmp(pid, filter->pid) != 0))
 		return false;

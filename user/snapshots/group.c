@@ -97,7 +97,7 @@ static bool keep_keys(const struct series *series, struct labels *labels, const 
 	unsigned int keys = *(const unsigned int *)context;
 	bool is_union = series->metric->id == METRIC_PROCESS_BUSY;
 
-	if (!series->metric->per_process)
+	if (!series_has_owner(series))
 		return true;
 	if (!(keys & GROUP_PROCESS)) {
 		for (unsigned int i = 0; i < series->label_count; i++)

@@ -21,6 +21,7 @@ const struct late_word late_words[] = {
 	{ "reason", "own-work", "the frame's own work" },
 	{ "reason", "other-process", "another process" },
 	{ "reason", "clock", "a low clock" },
+	{ "reason", "throttled", "a capped clock" },
 	{ "reason", "power-up", "a power-up" },
 	{ "reason", "app-deadline", "the app's own CPU or GPU work" },
 	{ "reason", "page-fault", "a page fault" },

@@ -12,7 +12,7 @@ static bool is_same_label(const struct series *a, const struct series *b, const 
 
 static bool is_nameless(const struct series *series)
 {
-	return series->metric->per_process && series_label(series, "pid") &&
+	return series_has_owner(series) && series_label(series, "pid") &&
 	       !series_label(series, "comm");
 }
 

@@ -28,12 +28,19 @@ enum metric_unit {
 	UNIT_HERTZ,
 	UNIT_CELSIUS,
 	UNIT_MEAN, /* millionths of any unit; such a gauge merges by weight of time */
+	UNIT_AMOUNT, /* thousandths of a count */
+	UNIT_RATIO,  /* millionths of a whole */
+	UNIT_KINDS
 };
 
 /* How many decimals of its unit a value holds. */
 static inline int unit_decimals(enum metric_unit unit)
 {
-	return unit == UNIT_SECONDS ? 9 : unit == UNIT_MEAN ? 6 : unit == UNIT_CELSIUS ? 3 : 0;
+	static const u8 decimals[UNIT_KINDS] = {
+		[UNIT_SECONDS] = 9, [UNIT_CELSIUS] = 3, [UNIT_AMOUNT] = 3, [UNIT_RATIO] = 6, [UNIT_MEAN] = 6
+	};
+
+	return decimals[unit];
 }
 
 /* What a value is divided by, to give the unit that the metric's name says. */
@@ -68,6 +75,12 @@ struct metric {
 
 /* By enum metric_id. The first entry is empty. */
 extern const struct metric metrics[METRIC_COUNT];
+
+/* Its series are a whole GPU's, or else each a process's part. */
+static inline bool metric_may_be_split(enum metric_id id)
+{
+	return id >= METRIC_HARDWARE_COUNTER && id <= METRIC_PROCESS_USE;
+}
 
 const struct metric *metric_find(const char *name);
 const char *metric_kind_name(enum metric_kind kind);

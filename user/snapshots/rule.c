@@ -86,10 +86,13 @@ static double worth_of(enum metric_unit unit, const char *suffix)
 		const char *suffix;
 		double worth;
 	} suffixes[] = {
-		{ UNIT_BYTES, "B", 1 },	       { UNIT_BYTES, "KiB", 0x1p10 },
-		{ UNIT_BYTES, "MiB", 0x1p20 }, { UNIT_BYTES, "GiB", 0x1p30 },
-		{ UNIT_HERTZ, "Hz", 1 },       { UNIT_HERTZ, "kHz", 1e3 },
-		{ UNIT_HERTZ, "MHz", 1e6 },    { UNIT_HERTZ, "GHz", 1e9 },
+		{ UNIT_BYTES, "B", 1 },		{ UNIT_BYTES, "KiB", 0x1p10 },
+		{ UNIT_BYTES, "MiB", 0x1p20 },	{ UNIT_BYTES, "GiB", 0x1p30 },
+		{ UNIT_HERTZ, "Hz", 1 },	{ UNIT_HERTZ, "kHz", 1e3 },
+		{ UNIT_HERTZ, "MHz", 1e6 },	{ UNIT_HERTZ, "GHz", 1e9 },
+		{ UNIT_AMOUNT, "k", 1e3 },	{ UNIT_AMOUNT, "M", 1e6 },
+		{ UNIT_AMOUNT, "G", 1e9 },	{ UNIT_AMOUNT, "KiB", 0x1p10 },
+		{ UNIT_AMOUNT, "MiB", 0x1p20 }, { UNIT_AMOUNT, "GiB", 0x1p30 },
 	};
 	char one[16];
 	u64 ns;
@@ -102,7 +105,7 @@ static double worth_of(enum metric_unit unit, const char *suffix)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
 		if (suffixes[i].unit == unit && !strcmp(suffix, suffixes[i].suffix))
-			return suffixes[i].worth;
+			return suffixes[i].worth * (double)unit_scale(unit);
 	return *suffix ? 0 : (double)unit_scale(unit);
 }
 

@@ -219,3 +219,13 @@ void snapshot_sort(struct snapshot *snapshot)
 		qsort(snapshot->series, snapshot->series_count, sizeof(struct series *),
 		      compare_series);
 }
+
+bool series_has_owner(const struct series *series)
+{
+	if (!metric_may_be_split(series->metric->id))
+		return series->metric->per_process;
+	for (unsigned int i = 0; i < series->label_count; i++)
+		if (labels_key_is_process(series->labels[i].key))
+			return true;
+	return false;
+}

@@ -126,6 +126,9 @@ const struct series *snapshot_main_display(const struct snapshot *snapshot);
 /* For a gauge of UNIT_MEAN. */
 void series_add_mean(struct series *series, double mean, u64 weight_ns);
 
+/* Whether it is a process's. A hardware counter is only where it was split. */
+bool series_has_owner(const struct series *series);
+
 /* NULL when it has no such label. */
 const char *series_label(const struct series *series, const char *key);
 struct labels series_labels(const struct series *series);

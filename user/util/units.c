@@ -2,6 +2,7 @@
 #include "util/units.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <math.h>
 #include <string.h>
 
@@ -97,4 +98,21 @@ int units_parse_duration(const char *text, u64 *ns)
 		return -ERANGE;
 	*ns = (u64)(value + 0.5);
 	return 0;
+}
+
+struct quantity units_count(double count)
+{
+	const char *prefix = " kMGTPE";
+	struct quantity out;
+
+	if (count < 99999.5) {
+		snprintf(out.text, sizeof(out.text), "%.*f", count < 10 && count > 0 ? 2 : 0,
+			 count);
+		return out;
+	}
+	for (; count >= 999.5 && prefix[1]; prefix++)
+		count /= 1000;
+	snprintf(out.text, sizeof(out.text), "%.*f %c", count < 9.995 ? 2 : count < 99.95, count,
+		 *prefix);
+	return out;
 }

@@ -17,5 +17,8 @@ struct quantity units_time(u64 ns);
 struct quantity units_bytes(u64 bytes);
 struct quantity units_hertz(u64 hertz);
 
+/* "0.25", "7200", "1.25 M". */
+struct quantity units_count(double count);
+
 /* Reads "10", "1.5s", "200ms", "2m", and ns, us, h and d likewise. -EINVAL or -ERANGE, silently. */
 int units_parse_duration(const char *text, u64 *ns);

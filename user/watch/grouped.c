@@ -57,6 +57,11 @@ static void grouped_stop(struct watch *watch)
 	watch_stop(inner_of(watch));
 }
 
+static void grouped_use_counters(struct watch *watch, enum counters_use use)
+{
+	watch_use_counters(inner_of(watch), use);
+}
+
 static void grouped_close(struct watch *watch)
 {
 	watch_close(inner_of(watch));
@@ -71,7 +76,7 @@ int watch_group(struct watch **watch, unsigned int keys)
 					      .total = grouped_total,
 					      .reset = grouped_reset,
 					      .stop = grouped_stop,
-					      .close = grouped_close };
+					      .close = grouped_close, .use_counters = grouped_use_counters };
 	struct grouped *grouped = malloc(sizeof(*grouped));
 
 	if (!grouped)

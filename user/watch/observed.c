@@ -6,6 +6,7 @@
 
 #include "feeds/bpf/feed.h"
 #include "feeds/perfetto/feed.h"
+#include "feeds/poll/feed.h"
 #include "feeds/text/feed.h"
 #include "feeds/tracefs/buffer.h"
 #include "feeds/tracefs/feed.h"
@@ -52,6 +53,11 @@ static void observed_stop(struct watch *watch)
 	observer_stop(observer_of(watch));
 }
 
+static void observed_use_counters(struct watch *watch, enum counters_use use)
+{
+	observer_use_counters(observer_of(watch), use);
+}
+
 static void observed_close(struct watch *watch)
 {
 	observer_close(observer_of(watch));
@@ -68,7 +74,7 @@ static void report_obstacle(const struct watch_options *options, const char *fee
 			 obstacle->remedy[0] ? "; " : "", obstacle->remedy);
 }
 
-static int open_live_feed(struct observer *observer, const struct watch_options *options)
+static int open_tracing_feed(struct observer *observer, const struct watch_options *options)
 {
 	const char *wanted = options->observer.feed;
 	struct source obstacle;
@@ -92,6 +98,26 @@ static int open_live_feed(struct observer *observer, const struct watch_options 
 	return 0;
 }
 
+static int open_live_feed(struct observer *observer, const struct watch_options *options)
+{
+	const char *wanted = options->observer.feed;
+	struct source obstacle;
+
+	if (!wanted || strcmp(wanted, "poll") != 0) {
+		int error = open_tracing_feed(observer, options);
+
+		if (error != -ENODEV || options->on_obstacle)
+			return error;
+		if (wanted || !(options->may_poll || options->observer.counters))
+			return log_error(
+				error,
+				"--feed poll needs no root, and shows what this user may read");
+		log_note(
+			"using the poll feed instead; tracing would add jobs, frames, power states and each process's counters");
+	}
+	return observer_try_feed(observer, poll_feed_open, &obstacle);
+}
+
 static int open_trace(struct observer *observer, struct input *input, struct input **dump)
 {
 	struct feed *feed;
@@ -106,9 +132,12 @@ static int open_trace(struct observer *observer, struct input *input, struct inp
 int watch_open_observer(struct input *input, const struct watch_options *options,
 			struct watch **watch)
 {
-	static const struct watch_ops ops = { observed_run,   observed_elapsed_ns, observed_take,
-					      observed_total, observed_reset,	   observed_stop,
-					      observed_close };
+	static const struct watch_ops ops = {
+		observed_run,	observed_elapsed_ns,
+		observed_take,	observed_total,
+		observed_reset, observed_stop,
+		observed_close, .use_counters = observed_use_counters
+	};
 	struct observed *observed = malloc(sizeof(*observed));
 	struct observer *observer = observed ? observer_create(&options->observer, !input) : NULL;
 	struct input *dump = NULL;

@@ -52,6 +52,10 @@ int watch_open(const struct watch_options *options, struct watch **watch)
 		return log_error(-EINVAL,
 				 "--cpu-detail is about this kernel, which --from does not "
 				 "read; leave out one of them");
+	if (options->observer.counters)
+		return log_error(-EINVAL,
+				 "--counters reads this machine's GPU, which --from does not; "
+				 "an input that has counters shows them without it");
 	if (watch_is_remote(options))
 		return options->observer.target_ns ? refuse_target() :
 						     watch_open_remote(options, watch);

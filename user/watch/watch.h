@@ -10,6 +10,7 @@
 struct watch_options {
 	const char *from; /* a file, "-", a URL or a phone; NULL for this kernel */
 	struct observer_options observer;
+	bool may_poll; /* where no feed can trace, the poll feed serves; --counters implies it */
 	/* Takes the reason why a feed cannot be used, in place of a message. */
 	void (*on_obstacle)(void *context, const char *feed, const struct source *obstacle);
 	void *obstacle_context;
@@ -27,6 +28,7 @@ struct watch_ops {
 	void (*close)(struct watch *watch);
 	int (*last_total)(struct watch *watch, struct snapshot *total); /* optional */
 	int (*catch_up)(struct watch *watch);				/* optional */
+	void (*use_counters)(struct watch *watch, enum counters_use use); /* optional */
 };
 
 struct watch {
@@ -91,6 +93,13 @@ static inline int watch_catch_up(struct watch *watch)
 static inline void watch_stop(struct watch *watch)
 {
 	watch->ops->stop(watch);
+}
+
+/* Starts or ends the reading of hardware counters. Only a watch on this kernel heeds it. */
+static inline void watch_use_counters(struct watch *watch, enum counters_use use)
+{
+	if (watch->ops->use_counters)
+		watch->ops->use_counters(watch, use);
 }
 
 /* Takes NULL too. */

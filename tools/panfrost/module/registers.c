@@ -63,6 +63,7 @@ static void clear_registers(void)
 	memset(mali.tables, 0, sizeof(mali.tables));
 	memset(ready_ns, 0, sizeof(ready_ns));
 	REGISTER(0x00) = 0x74021000; /* Mali-G52 r1p0 */
+	REGISTER(0x04) = 0x07110206; /* an L2 of 128 KiB, on a bus of 128 bits */
 	REGISTER(0x14) = 0x2830;     /* 48 bits of virtual address, and 40 of physical */
 	REGISTER(0x18) = BIT(SPACES) - 1;
 	REGISTER(0x1c) = BIT(SLOTS) - 1;

@@ -71,7 +71,11 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 
 	if (!kernel)
 		return;
-	if (source->absent && kernel->gpu_count)
+	if (source->absent &&
+	    (kernel_find_gpu(kernel, "kbase") || kernel_find_gpu(kernel, "panfrost")))
+		source_explain(source, "no-counters", "--counters reads them from the driver",
+			       "this GPU's driver sends no counters as trace events");
+	else if (source->absent && kernel->gpu_count)
 		source_explain(source, "no-counters", "read them with the GPU vendor's profiler",
 			       "this GPU's driver sends no counters as trace events");
 	if (by_bpf && !source->absent && kernel_has_event(kernel, "mali_hwc", "mali_hwc_*"))

@@ -202,8 +202,10 @@ static void fdinfo_poll(struct driver_run *run, u64 now_ns)
 	drm_files_search(files, run, now_ns);
 	read_files(run, now_ns);
 	state->health[FDINFO_MEMORY].anomalies[ANOMALY_OUT_OF_RANGE] = files->refused;
-	run->poll_often = run->sources[FDINFO_JOBS].state != SOURCE_MISSING &&
-			  kernel_find_gpu(run->kernel, "panthor");
+	run->poll_period_ns = run->sources[FDINFO_JOBS].state != SOURCE_MISSING &&
+					      kernel_find_gpu(run->kernel, "panthor") ?
+				      NS_PER_S / 4 :
+				      0;
 }
 
 static void fdinfo_explain(const struct driver_run *run, unsigned int number, struct source *source)

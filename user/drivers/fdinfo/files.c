@@ -12,6 +12,8 @@
 
 /* A process opens the GPU early, so each search waits a second longer, up to this. */
 #define SEARCH_LATEST_SECONDS 15
+/* Where no event tells of a new client. */
+#define SWEEP_NS (2 * NS_PER_S)
 
 struct search {
 	struct drm_files *files;
@@ -143,8 +145,10 @@ void drm_files_search(struct drm_files *files, const struct driver_run *run, u64
 {
 	struct search search = { files, run };
 
-	if (!files->swept)
+	if (!files->swept || (run->kernel->traces_nothing && now_ns >= files->next_sweep_ns)) {
 		files_each(sweep, &search, "/proc");
+		files->next_sweep_ns = now_ns + SWEEP_NS;
+	}
 	files->swept = true;
 	for (u32 number = PROCESS_FIRST; number < MAX_PROCESSES; number++) {
 		const struct process *process = process_at(run->model, number);

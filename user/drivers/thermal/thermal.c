@@ -208,7 +208,9 @@ static void thermal_poll(struct driver_run *run, u64 now_ns)
 		return;
 	if (private->fingerprint != run->kernel->fingerprint)
 		setup(run);
-	poll_zones(run, &private->files);
+	/* Only a timeline keeps a temperature between snapshots. */
+	if (run->for_snapshot || side_store(run->model)->span_outputs & SPANS_TO_STREAM)
+		poll_zones(run, &private->files);
 	for (unsigned int i = 0; i < private->files.cooler_count; i++)
 		if (private->files.coolers[i].gpu < run->kernel->gpu_count)
 			poll_cooler(run, &private->files.coolers[i]);

@@ -26,6 +26,8 @@ function valueText(series, statistic, side) {
 	const value = series[statistic][side];
 	if (value === undefined)
 		return "-";
+	if (series.name in FACETS)
+		return hardwareValue(series, value);
 	if (statistic === "rate")
 		return rate(series.name, value);
 	return statistic === "count" ? whole(value) : amount(series.name, value);
@@ -143,7 +145,7 @@ function distributions() {
 
 function amounts() {
 	section("counters", "Counters, as rates", "",
-		table(["", "", "A", "B", "change"], 2, pairs.filter(series => series.kind !== "histogram"), series => [
+		table(["", "", "A", "B", "change"], 2, pairs.filter(series => series.kind !== "histogram" && !(series.name in FACETS)), series => [
 			titleOf(series.name), seriesName(series), ...changeCells(series, chiefStatistic(series))], 20));
 	for (const side of SIDES)
 		section(`only-${side}`, `Only in ${side.toUpperCase()}`, "",
@@ -155,11 +157,14 @@ function amounts() {
 main.append(html("h1", {}, "gpu-top diff"),
 	...SIDES.map(side => html("p", {}, html("b", {}, sideName(side)), ` ${diff[side].file}: `, faint(runText(diff[side])))),
 	outcome(), tally(), navigation);
+main.append(...SIDES.flatMap(side => heldAwake(diff[side].context, `${side.toUpperCase()}: `)));
 rules();
 changes();
 apps();
 circumstances();
 shares();
 distributions();
+hardwareSection(names => [names.find(name => name.endsWith("_per_frame")) ?? names[0]],
+	name => [`A, ${FACETS[name]}`, "B", "change"], series => series ? changeCells(series, "value") : ["", "", ""]);
 amounts();
 main.append(html("p", {}, faint(Object.values(DOUBTS).map(doubt => doubt.join(" ")).join(" · "))));

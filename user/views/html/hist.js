@@ -116,7 +116,7 @@ function powerAndClock() {
 }
 
 function counters() {
-	const rows = dump.series.filter(series => series.value && series.name !== "anomalies_total");
+	const rows = dump.series.filter(series => series.value && series.name !== "anomalies_total" && !isHardware(series));
 	section("counters", "Counters and gauges", "", table(["", "", "value", "rate"], 2, rows, series => [
 		titleOf(series.name), seriesName(series), amount(series.name, series.value),
 		series.kind === "counter" ? rate(series.name, rateOf(series)) : ""]));
@@ -134,8 +134,11 @@ main.append(html("h1", {}, "gpu-top hist"), html("p", {}, runText(dump),
 	dump.context.labels && faint(" · ", contextText("labels", dump.context.labels))), findings(), summary(), navigation);
 if (!dump.series.some(series => series.value || series.count))
 	main.append(html("p", {}, "Nothing happened in this time, or nothing fits the filter."));
+main.append(...heldAwake(dump.context));
 apps();
 timeByProcess();
+hardwareSection(names => names, name => [FACETS[name]],
+	series => [series ? (series.estimate ? "~" : "") + hardwareValue(series, series.value) : ""]);
 frames();
 Object.keys(data.metrics).filter(name => named(name)[0]?.kind === "histogram").forEach(distributions);
 powerAndClock();

@@ -9,6 +9,7 @@
 #include "snapshots/derived.h"
 #include "snapshots/dump.h"
 #include "snapshots/group.h"
+#include "snapshots/hardware.h"
 #include "views/text/frames.h"
 
 #define EMBED(name, path)                                                                  \
@@ -19,6 +20,7 @@
 EMBED(report_style, "style.css");
 EMBED(report_page_script, "page.js");
 EMBED(report_chart_script, "charts.js");
+EMBED(report_hardware_script, "hardware.js");
 EMBED(report_hist_script, "hist.js");
 EMBED(report_diff_script, "diff.js");
 
@@ -89,6 +91,16 @@ static int write_json(FILE *file, const char *key, json_t *value)
 	return 0;
 }
 
+static json_t *figure_titles(void)
+{
+	json_t *titles = json_object();
+
+	for (size_t i = 0; i < HARDWARE_FIGURES; i++)
+		json_object_set_new(titles, hardware_figures[i].label,
+				    json_string(hardware_figures[i].title));
+	return titles;
+}
+
 static int begin_page(struct page_data *data)
 {
 	json_t *described;
@@ -98,12 +110,15 @@ static int begin_page(struct page_data *data)
 		return -ENOMEM;
 	described = json_object();
 	for (const struct metric *metric = metrics + 1; metric < metrics + METRIC_COUNT; metric++)
-		json_object_set_new(described, metric->name,
-				    json_pack("{ss ss sb}", "title", words_metric(metric), "help",
-					      metric->help, "per_process", metric->per_process));
+		json_object_set_new(
+			described, metric->name,
+			json_pack("{ss ss sb}", "title", words_metric(metric), "help", metric->help,
+				  "per_process",
+				  metric->per_process || metric_may_be_split(metric->id)));
 	fprintf(data->file, "{\"buckets\": {\"first\": %d, \"last\": %d},\n", BUCKET_FIRST,
 		BUCKET_LAST);
-	return write_json(data->file, "metrics", described);
+	return write_json(data->file, "metrics", described) ?:
+		       write_json(data->file, "hardware_figures", figure_titles());
 }
 
 static int finish_page(FILE *file, struct page_data *data, const char *command, const char *script,
@@ -132,8 +147,8 @@ static int finish_page(FILE *file, struct page_data *data, const char *command, 
 			fprintf(file, "\\u%04x", *at);
 		else
 			fputc(*at, file);
-	fprintf(file, "\n</script>\n<script>\n%s%s%s</script>\n</html>\n", report_page_script,
-		report_chart_script, script);
+	fprintf(file, "\n</script>\n<script>\n%s%s%s%s</script>\n</html>\n", report_page_script,
+		report_chart_script, report_hardware_script, script);
 	free(data->text);
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "views/text/apps.h"
 #include "views/text/bars.h"
 #include "views/text/diff_view.h"
+#include "views/text/hardware.h"
 #include "views/text/table.h"
 
 /* What a summary shows at most. */
@@ -113,6 +114,7 @@ static int write_amounts(const struct page *page, bool clocks)
 		struct figure figure = figure_of(&pair->sides, statistic);
 
 		if (metric->kind == KIND_HISTOGRAM || pair->verdict > VERDICT_SAME ||
+		    (hardware_is_derived(metric->id) && !page->view->chosen) ||
 		    clocks != (metric->id == METRIC_FREQUENCY_TIME) ||
 		    !diff_view_shows(page->view, pair) || (++count > ROWS && !page->view->chosen))
 			continue;
@@ -207,8 +209,9 @@ static int write_one_sided(const struct page *page, enum verdict verdict)
 									STAT_TOTAL,
 					       0.5 };
 
-		if (pair->verdict != verdict || !diff_view_shows(page->view, pair) ||
-		    (++count > ROWS && !page->view->chosen))
+		if (pair->verdict != verdict ||
+		    (hardware_is_derived(pair->series->metric->id) && !page->view->chosen) ||
+		    !diff_view_shows(page->view, pair) || (++count > ROWS && !page->view->chosen))
 			continue;
 		if (count == 1)
 			table_row(&table, "Only in %c", "AB"[side]);
@@ -260,6 +263,8 @@ int diff_text_write(FILE *file, const struct diff_view *view)
 	error = error ? error : apps_text_write_diff(file, comparison->runs);
 	error = error ? error : write_amounts(&page, true);
 	write_distributions(&page);
+	if (!error && !view->chosen)
+		error = hardware_write_diff(file, view);
 	error = error ? error : write_amounts(&page, false);
 	error = error ? error : write_one_sided(&page, VERDICT_ONLY_A);
 	error = error ? error : write_one_sided(&page, VERDICT_ONLY_B);

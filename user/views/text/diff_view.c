@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "views/text/hardware.h"
+
 bool diff_view_shows(const struct diff_view *view, const struct pair *pair)
 {
 	const struct series *a = pair->sides.series[0], *b = pair->sides.series[1];
@@ -13,7 +15,8 @@ bool diff_view_shows(const struct diff_view *view, const struct pair *pair)
 	if (view->chosen)
 		return view->chosen[metric->id];
 	if (metric->id == METRIC_SOURCE_AGE || metric->id == METRIC_LAST_FLIP_AGE ||
-	    metric->id == METRIC_JOB_OLDEST_RUNNING)
+	    metric->id == METRIC_JOB_OLDEST_RUNNING || metric->id == METRIC_HARDWARE_EXACT_SHARE ||
+	    hardware_is_raw(pair->series))
 		return false;
 	return metric->kind == KIND_HISTOGRAM || (a && a->value) || (b && b->value);
 }
@@ -24,6 +27,8 @@ struct quantity diff_view_value(const struct pair *pair, struct statistic statis
 
 	if (isnan(value))
 		return (struct quantity){ "-" };
+	if (unit == UNIT_AMOUNT)
+		return hardware_value(pair->series, value);
 	return statistic.kind == STAT_RATE ? words_rate(unit, value) : words_amount(unit, value);
 }
 

@@ -103,7 +103,8 @@ static const char *verdict(const struct diagnosis *diagnosis)
 	if (diagnosis->observable)
 		return "gpu-top can attach here, but no event came. Run it again while the GPU has work.";
 	if (diagnosis->no_feed)
-		return "Nothing can be observed until one of the feeds works: see the remedies above.";
+		return "Nothing can be observed until one of the feeds works: see the remedies above. "
+		       "--feed poll needs no root, and shows what this user may read.";
 	if (has_source(&diagnosis->snapshot, SOURCE_MISSING))
 		return "Nothing can be observed: a driver is here, but see the reasons above.";
 	return "Nothing can be observed: no driver that gpu-top knows is loaded. It knows Mali "

@@ -12,6 +12,7 @@
 #include "views/text/bars.h"
 #include "views/text/findings.h"
 #include "views/text/frames.h"
+#include "views/text/hardware.h"
 #include "views/text/table.h"
 #include "views/text/words.h"
 
@@ -38,7 +39,8 @@ static void write_heading(FILE *file, const struct hist_view *view)
 	}
 	line.text[0] = '\0';
 	json_object_foreach(view->continues ? NULL : snapshot->context, key, value)
-		if (strcmp(key, "simulated") != 0 && strcmp(key, "bpf_map_bytes") != 0)
+		if (strcmp(key, "simulated") != 0 && strcmp(key, "bpf_map_bytes") != 0 &&
+		    strcmp(key, HARDWARE_CONTEXT) != 0)
 			words_add(&line, "; ", "%s %s",
 				  strcmp(key, "frequency_hertz") ? key : "clock",
 				  words_context(key, value).text);
@@ -46,6 +48,11 @@ static void write_heading(FILE *file, const struct hist_view *view)
 		table_write_wrapped(file, "", line.text);
 	if (*line.text || !view->findings)
 		fputc('\n', file);
+	line = hardware_warning(snapshot);
+	if (*line.text && !view->continues) {
+		table_write_wrapped(file, "", line.text);
+		fputc('\n', file);
+	}
 }
 
 static u64 weight_of(const struct series *series)
@@ -69,7 +76,8 @@ int hist_text_rank(const struct hist_view *view, enum metric_id metric, struct r
 	if (!ranking->series)
 		return -ENOMEM;
 	snapshot_for_metric(series, view->snapshot, metric)
-		if (series->value || series->histogram.count)
+		if ((series->value || series->histogram.count) &&
+		    (view->chosen || !hardware_is_detail(series)))
 			ranking->series[ranking->count++] = series;
 	/* Domains, clocks and stages are few, and read best in their own order. */
 	if (!metrics[metric].per_process && ranking->count <= HIST_SUMMARY_ROWS)
@@ -193,6 +201,8 @@ int hist_text_write(FILE *file, const struct hist_view *view)
 	write_heading(file, view);
 	error = view->chosen ? 0 : apps_text_write(file, view->snapshot);
 	error = error ? error : hist_text_write_busy(file, view);
+	if (!error && !view->chosen)
+		error = hardware_write_hist(file, view->snapshot);
 	for (int id = METRIC_NONE + 1; id < METRIC_COUNT && !error; id++) {
 		if (metrics[id].kind != KIND_HISTOGRAM)
 			continue;

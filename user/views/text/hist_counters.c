@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "snapshots/derived.h"
+#include "views/text/hardware.h"
 #include "views/text/hist.h"
 #include "views/text/table.h"
 #include "views/text/words.h"
@@ -31,7 +32,7 @@ static void add_rate(struct text_table *table, const struct snapshot *snapshot,
 static void add_amount(struct text_table *table, const struct series *series)
 {
 	table_cell(table, "%s%s", series->estimate ? "~" : "",
-		   words_amount(series->metric->unit, (double)series->value).text);
+		   hardware_value(series, (double)series->value).text);
 }
 
 /* The engines get columns in the table of busy time if they are few, and each has its process. */
@@ -193,7 +194,8 @@ static int add_counters(struct text_table *table, const struct hist_view *view,
 	if (rows.left_out)
 		table_row(table, "    and %zu more, which --metric %s lists", rows.left_out,
 			  metric->name);
-	if (!rows.count && (view->chosen || metric->unit == UNIT_COUNT) &&
+	if (!rows.count &&
+	    (view->chosen || (metric->unit == UNIT_COUNT && !metric_may_be_split(metric->id))) &&
 	    has_series(view->snapshot, metric->id)) {
 		start_counter_row(table, words_metric(metric), "");
 		table_cell(table, "0");
@@ -243,7 +245,7 @@ void hist_text_write_unknown(FILE *file, const struct hist_view *view)
 		{ METRIC_FLIPS, "displays" },
 	};
 	const struct snapshot *snapshot = view->snapshot;
-	struct words lacking = { "" };
+	struct words lacking = { "" }, untraced = { "" };
 	size_t count = 0;
 
 	for (int id = METRIC_NONE + 1; view->chosen && id < METRIC_COUNT; id++)
@@ -253,9 +255,13 @@ void hist_text_write_unknown(FILE *file, const struct hist_view *view)
 	for (size_t i = 0; !view->chosen && i < snapshot->source_count; i++) {
 		const struct source *source = &snapshot->sources[i];
 
-		if (!source->absent && (source->state != SOURCE_ACTIVE || *source->why))
+		if (!source->absent && !strcmp(source->code, "not-traced"))
+			words_add(&untraced, ", ", "%s", source->name);
+		else if (!source->absent && (source->state != SOURCE_ACTIVE || *source->why))
 			write_dash(file, &count, source->name, why_unknown(source));
 	}
+	if (*untraced.text)
+		write_dash(file, &count, "root would add", untraced.text);
 	for (size_t i = 0; !view->chosen && i < ARRAY_SIZE(topics); i++) {
 		const struct source *source = snapshot_source_of(snapshot, topics[i].metric);
 

@@ -53,6 +53,14 @@ const char *words_metric(const struct metric *metric)
 		[METRIC_PROCESS_MEMORY] = "process memory",
 		[METRIC_HARDWARE_COUNTER] = "GPU counter",
 		[METRIC_HARDWARE_MEAN] = "counter mean",
+		[METRIC_HARDWARE_EXACT] = "counted exactly",
+		[METRIC_HARDWARE_PER_SECOND] = "GPU, per second",
+		[METRIC_HARDWARE_PER_FRAME] = "GPU, per frame",
+		[METRIC_HARDWARE_USE] = "GPU use",
+		[METRIC_HARDWARE_EXACT_SHARE] = "exact share",
+		[METRIC_PROCESS_PER_SECOND] = "process, per second",
+		[METRIC_PROCESS_PER_FRAME] = "process, per frame",
+		[METRIC_PROCESS_USE] = "process use",
 		[METRIC_FLIPS] = "flips",
 		[METRIC_FLIP_INTERVAL] = "flip interval",
 		[METRIC_REFRESH_PERIOD] = "refresh period",
@@ -124,7 +132,7 @@ struct words words_place(const struct series *series, bool with_gpu)
 		labels_set(&rest, first[i], NULL);
 	}
 	for (unsigned int i = 0; i < rest.count; i++)
-		if (series->metric->per_process ? !labels_key_is_process(rest.items[i].key) :
+		if (series_has_owner(series) ? !labels_key_is_process(rest.items[i].key) :
 						  strcmp(rest.items[i].key, "app") != 0)
 			add_label(&words, rest.items[i].key, rest.items[i].value);
 	return words;
@@ -202,7 +210,12 @@ struct quantity words_amount(enum metric_unit unit, double value)
 		return units_time(whole);
 	if (unit == UNIT_BYTES || unit == UNIT_HERTZ)
 		return unit == UNIT_BYTES ? units_bytes(whole) : units_hertz(whole);
-	if (unit == UNIT_CELSIUS)
+	if (unit == UNIT_AMOUNT)
+		return units_count((double)whole / (double)unit_scale(unit));
+	if (unit == UNIT_RATIO)
+		snprintf(quantity.text, sizeof(quantity.text), "%.1f%%",
+			 100 * value / (double)unit_scale(unit));
+	else if (unit == UNIT_CELSIUS)
 		snprintf(quantity.text, sizeof(quantity.text), "%.1f C", (double)whole / 1000);
 	else if (unit == UNIT_MEAN)
 		snprintf(quantity.text, sizeof(quantity.text), "%.4g",

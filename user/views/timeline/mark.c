@@ -120,6 +120,12 @@ static bool mark_device(const struct span *span, const struct labels *labels, st
 		place(mark, "throttled", "throttled", "");
 		SET(mark->name, "clock capped");
 		return true;
+	case METRIC_HARDWARE_PER_SECOND:
+		mark->shape = MARK_COUNTER;
+		mark->value /= (double)unit_scale(UNIT_AMOUNT);
+		SET(mark->track, "%s %s", metrics[METRIC_HARDWARE_PER_SECOND].name,
+		    label(labels, "figure"));
+		return true;
 	case METRIC_TEMPERATURE:
 	case METRIC_FREQUENCY:
 	case METRIC_GPU_MEMORY:

@@ -13,5 +13,8 @@ struct steps {
 
 int steps_add(struct steps *steps, const struct snapshot *part);
 
+/* Beside a live watch's spans: only the figures of its hardware counters. It empties `interval`. */
+int steps_add_figures(struct steps *steps, struct snapshot *interval);
+
 /* Ends the last step, and frees the rest. */
 void steps_finish(struct steps *steps);

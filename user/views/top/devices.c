@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/hardware.h"
 #include "util/text.h"
+#include "views/text/words.h"
 #include "views/top/charts.h"
 #include "views/top/screens.h"
-#include "views/text/words.h"
 
 #define UID_METERS 4
 #define MAX_METERS (1 + INVENTORY_ENGINES + UID_METERS)
@@ -144,8 +145,9 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 		snprintf(more, sizeof(more), ", %s power-ups/s",
 			 rate(page, METRIC_POWER_UPS, ups).text);
 	if (all_ns)
-		pen_item(pen, is_whole ? "power" : domain, STYLE_PLAIN, "%s %.0f%%%s",
+		pen_item(pen, is_whole ? "power" : domain, STYLE_PLAIN, "%s %s%.0f%%%s",
 			 on_or_off ? "on" : state,
+			 total->estimated & METRIC_BIT(METRIC_POWER_STATE) ? "~" : "",
 			 100.0 * (double)(on_or_off ? on_ns : most_ns) / (double)all_ns, more);
 }
 
@@ -222,6 +224,20 @@ static void draw_clock(struct pen *pen, const struct page *page, const struct ro
 		draw_gauge(pen, "clock", total, METRIC_FREQUENCY, units_hertz);
 }
 
+static void draw_heat(struct pen *pen, const struct page *page, const struct row *total)
+{
+	struct reading capped =
+		table_share(page->table, METRIC_THROTTLED, total->values[METRIC_THROTTLED]);
+
+	capped.estimate = total->estimated & METRIC_BIT(METRIC_THROTTLED);
+	if (total->values[METRIC_THROTTLED])
+		pen_item(pen, "! throttled", STYLE_WARNING, "%s", percent(capped).text);
+	if (total->present & METRIC_BIT(METRIC_TEMPERATURE))
+		pen_item(
+			pen, "", STYLE_PLAIN, "%s",
+			words_amount(UNIT_CELSIUS, (double)total->values[METRIC_TEMPERATURE]).text);
+}
+
 static void draw_state(struct pen pen, const struct page *page, const struct device *device,
 		       bool with_busy)
 {
@@ -238,6 +254,7 @@ static void draw_state(struct pen pen, const struct page *page, const struct dev
 			 percent(device->meters[0].share).text);
 	draw_trouble(&pen, page, device);
 	draw_clock(&pen, page, total);
+	draw_heat(&pen, page, total);
 	draw_gauge(&pen, "memory", total, METRIC_GPU_MEMORY, units_bytes);
 	if (domain_count)
 		draw_domain(&pen, page, total, domains[0]);
@@ -249,8 +266,9 @@ static void draw_state(struct pen pen, const struct page *page, const struct dev
 	for (int i = 1; i < domain_count; i++)
 		draw_domain(&pen, page, total, domains[i]);
 	for_gpu_series(series, page, total, METRIC_HARDWARE_COUNTER)
-		pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s/s",
-			 rate(page, METRIC_HARDWARE_COUNTER, series->value).text);
+		if (!hardware_is_raw(series))
+			pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s/s",
+				 rate(page, METRIC_HARDWARE_COUNTER, series->value).text);
 	for_gpu_series(series, page, total, METRIC_HARDWARE_MEAN)
 		pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s",
 			 words_amount(UNIT_MEAN, (double)series->value).text);

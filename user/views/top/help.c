@@ -9,7 +9,7 @@ static const struct {
 	const char *meaning;
 } entries[] = {
 	{ "Keys" },
-	{ "1-4 Tab", "choose a screen" },
+	{ "1-5 Tab", "choose a screen. The counters are read while theirs is open" },
 	{ "Up Down j k", "select a process or a late frame, or scroll" },
 	{ "Left Right < >", "sort by another column; choose a measure or a display" },
 	{ "i", "invert the order" },
@@ -38,6 +38,7 @@ static const struct {
 	{ "clock", "the GPU's mean clock while it was powered" },
 	{ "flip", "one update of the screen" },
 	{ "late", "a frame that missed the pace that the display was keeping" },
+	{ "exact", "the part of a hardware counter that is surely of the process it was given to" },
 	{ "heat map", "one column per interval; the denser a cell, the more jobs took that long" },
 	{ "-", "not known, which is not zero. The Sources screen says why" },
 	{ "~", "an estimate" },

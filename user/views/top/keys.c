@@ -118,6 +118,8 @@ static void move_right(struct view *view, const struct process_table *table, int
 
 	if (view->screen == SCREEN_OVERVIEW) {
 		move_sort(view, table, step);
+	} else if (view->screen == SCREEN_COUNTERS) {
+		view->facet = wrap(view->facet + step, COUNTER_FACETS);
 	} else if (view->screen == SCREEN_FRAMES) {
 		view->display = wrap(view->display + step, table->inventory->display_count);
 	} else if (view->screen == SCREEN_LATENCY && at >= 0) {

@@ -12,10 +12,8 @@ static const struct {
 	const char *name;
 	int (*draw)(struct area area, const struct page *page);
 } screens[SCREEN_COUNT] = {
-	{ "Overview", overview_draw },
-	{ "Latency", latency_draw },
-	{ "Frames", frames_draw },
-	{ "Sources", sources_draw },
+	{ "Overview", overview_draw }, { "Latency", latency_draw },   { "Frames", frames_draw },
+	{ "Sources", sources_draw },   { "Counters", counters_draw },
 };
 
 struct area page_scrolled(struct area area, const struct page *page)
@@ -67,8 +65,8 @@ static void draw_tabs(struct pen pen, const struct page *page)
 
 	if (is_simulated(page))
 		draw_badge(&pen, STYLE_BADGE, "SIMULATED GPU");
-	named = pen_room(&pen) >= 46;
-	if (pen_room(&pen) >= 55 || (!named && pen_room(&pen) >= 32))
+	named = pen_room(&pen) >= 56;
+	if (pen_room(&pen) >= 65 || (!named && pen_room(&pen) >= 35))
 		pen_text(&pen, STYLE_TITLE, " gpu-top ");
 	for (int i = 0; i < SCREEN_COUNT; i++) {
 		if (i == (int)view->screen && !view->help && !view->findings)
@@ -144,6 +142,9 @@ static void draw_keys(struct pen pen, const struct page *page)
 		draw_key(&pen, up_down, "select");
 		draw_key(&pen, sideways, "sort");
 		draw_key(&pen, "/", "filter");
+	} else if (view->screen == SCREEN_COUNTERS) {
+		draw_key(&pen, up_down, "scroll");
+		draw_key(&pen, sideways, "measure");
 	} else if (view->screen == SCREEN_LATENCY) {
 		draw_key(&pen, up_down, "process");
 		draw_key(&pen, sideways, "measure");

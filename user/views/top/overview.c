@@ -41,7 +41,8 @@ static bool has_stand_in(const struct snapshot *snapshot, const struct source *s
 /* The displays' line has told of flips already. */
 static bool is_noted(const struct page *page, const struct source *source)
 {
-	if (source->auxiliary && source->state == SOURCE_SILENT)
+	if ((source->auxiliary && source->state == SOURCE_SILENT) ||
+	    !strcmp(source->code, "not-traced"))
 		return false;
 	return !source->absent && *source->why && !has_stand_in(page->snapshot, source) &&
 	       (page->scene->inventory.display_count ||
@@ -61,13 +62,23 @@ static void draw_notes(struct area *area, const struct page *page)
 {
 	const struct snapshot *snapshot = page->snapshot;
 	struct area notes = *area;
+	bool untraced = false;
 	int count = 0;
 
-	for (size_t i = 0; i < snapshot->source_count; i++)
+	for (size_t i = 0; i < snapshot->source_count; i++) {
+		untraced |= !strcmp(snapshot->sources[i].code, "not-traced");
 		if (is_noted(page, &snapshot->sources[i]))
 			count += note_lines(&snapshot->sources[i], area->grid->width);
+	}
+	count += untraced;
 	if (!page->view->plain)
 		notes.y = area->bottom = clamp(area->bottom - count, area->y, area->bottom);
+	if (untraced) {
+		struct pen pen = area_line(&notes);
+
+		pen_text(&pen, STYLE_DIM,
+			 "Nothing is traced. Root would add jobs, frames, power-ups and faults.");
+	}
 	for (size_t i = 0; i < snapshot->source_count; i++) {
 		const struct source *source = &snapshot->sources[i];
 
@@ -94,6 +105,8 @@ int overview_draw(struct area area, const struct page *page)
 	}
 	displays = clamp(inventory->display_count, room >= 12, plain ? room : 1 + room / 12);
 	devices_draw(&area, page, plain ? room : (room + 1) / 2 - displays - gap);
+	if (plain || room >= 12)
+		counters_draw_brief(&area, page);
 	draw_displays(&area, page, displays);
 	area.y += gap && !plain;
 	if (inventory->gpu_count || inventory->app_metrics)

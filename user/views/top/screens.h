@@ -20,6 +20,7 @@ int overview_draw(struct area area, const struct page *page);
 int latency_draw(struct area area, const struct page *page);
 int frames_draw(struct area area, const struct page *page);
 int sources_draw(struct area area, const struct page *page);
+int counters_draw(struct area area, const struct page *page);
 int help_draw(struct area area, const struct page *page);
 int findings_draw(struct area area, const struct page *page);
 
@@ -34,6 +35,9 @@ void findings_draw_tally(struct area *area, const struct page *page);
 
 /* Each GPU's state and meters, in as much detail as `lines` allow. */
 void devices_draw(struct area *area, const struct page *page, int lines);
+
+/* A line for each GPU whose counters are being read. */
+void counters_draw_brief(struct area *area, const struct page *page);
 
 /* The heading and the rows. */
 void processes_draw(struct area *area, const struct page *page);

@@ -10,10 +10,12 @@ enum top_screen {
 	SCREEN_LATENCY,
 	SCREEN_FRAMES,
 	SCREEN_SOURCES,
+	SCREEN_COUNTERS,
 	SCREEN_COUNT,
 };
 
 #define VIEW_TEXT_SIZE 256
+#define COUNTER_FACETS 3
 
 /* Start from all zeros and an interval. */
 struct view {
@@ -23,6 +25,7 @@ struct view {
 	bool plain;    /* for a pipe: the overview alone, with no keys, selection or history */
 	bool paused;
 	bool since_start;
+	bool keeps_counters; /* they are read also while their screen is not open */
 	u64 interval_ns;
 
 	char sort[COLUMN_KEY_SIZE];
@@ -37,6 +40,7 @@ struct view {
 	enum measure measure;
 	char engine[INVENTORY_NAME_SIZE]; /* on the latency screen; empty for all */
 	int display;
+	int facet;	  /* what the counters screen shows of each process */
 	int scroll;	  /* a line of text, or a late frame */
 	int scroll_limit; /* as view_draw() last gave it */
 	char message[VIEW_TEXT_SIZE];
