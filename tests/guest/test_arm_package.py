@@ -61,6 +61,7 @@ def test_the_package_installs_and_pushes_over_https(guest):
             if point.labels["__name__"] == "gputop_job_run_seconds_count"] == [5]
     for port, served, trusted, fault in [(9002, "stranger", "right", "self-signed certificate"),
                                          (9003, "elsewhere", "elsewhere", "IP address mismatch")]:
-        done = guest.run(PUSH.format(port=port, served=served, trust=f"SSL_CERT_FILE={trusted}.pem"))
+        done = guest.run(PUSH.format(port=port, served=served,
+                                     trust=f"SSL_CERT_FILE={trusted}.pem"))
         assert f"its certificate is refused: {fault}" in done.stderr and not done.output
     guest.run("/usr/bin/dpkg --purge gpu-top && test ! -e /usr/bin/gpu-top")

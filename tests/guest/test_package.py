@@ -28,7 +28,8 @@ def test_the_package_runs_as_a_service_and_not_as_root(guest):
     assert guest.run("systemctl is-active gpu-top", check=False).stdout == "inactive\n"
     guest.run(f"""echo 'ARGS="--listen {ADDRESS}:{PORT} --by name -i 1 --textfile'"""
               """ '/run/gpu-top/gpu-top.prom --push-otlp http://127.0.0.1:9090'"""
-              """ '--spool /var/lib/gpu-top --hitches /var/lib/gpu-top/hitches"' >/etc/default/gpu-top
+              " '--spool /var/lib/gpu-top --hitches'"
+              """ '/var/lib/gpu-top/hitches"' >/etc/default/gpu-top
               systemctl enable --now gpu-top""")
     eventually(lambda: Metrics.scrape(port))
 

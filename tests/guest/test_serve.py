@@ -47,7 +47,8 @@ def test_prometheus_sees_what_the_simulator_did(guest, tmp_path):
                 apps.quantile(runs, 0.5), rel=0.05)
 
         guest.start("exec kmsflip name=ui job=2ms frames=10 rounds=0 + hog=25ms + frames=5")
-        for rule in ("release:gputop_late_frames:ratio5m", "release_app:gputop_process_busy:ratio5m",
+        for rule in ("release:gputop_late_frames:ratio5m",
+                     "release_app:gputop_process_busy:ratio5m",
                      'release_blocker:gputop_late_frames:rate5m{blocker!=""}',
                      'release_app:gputop_app_frame_interval_seconds:p99_30m{app="ui"}'):
             eventually(lambda: prometheus.query(f"{rule} > 0"), rule)

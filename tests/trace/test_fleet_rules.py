@@ -85,9 +85,9 @@ def test_a_mixed_fleet_has_the_right_p99_and_answers_every_panel(gpu_top, tmp_pa
         instances = [f"127.0.0.1:{devices['fast'].port}", "slow"]
         for number, instance in enumerate(instances):
             stack.enter_context(Exporter(
-                gpu_top, trace, "--hitches", tmp_path / str(number), "--push", store.write_url, "-i",
-                "1s", *[f"--label={label}" for label in (f"instance={instance}", "job=recorder",
-                                                         "release=1")]))
+                gpu_top, trace, "--hitches", tmp_path / str(number), "--push", store.write_url,
+                "-i", "1s", "--label", f"instance={instance}", "--label", "job=recorder",
+                "--label", "release=1"))
         for name in "slow", "few", "leaver":
             start(name, "--push", store.write_url, "-i", "1s", "--label", f"instance={name}")
         working(lambda: p99("release_app:gputop_job_latency_seconds", app="clock")

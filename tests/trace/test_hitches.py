@@ -80,7 +80,8 @@ def test_serve_and_timeline_have_the_same_thresholds(gpu_top, tmp_path, flags, e
 
 def test_a_failed_job_outranks_the_late_frame_that_it_causes(gpu_top, tmp_path):
     screen = Screen().flips([*QUIET, 6, *QUIET])
-    for at, event in (106.6, "submitted: ctx=3 ts=2 inflight=1"), (106.8, "fault: ctx=3 ts=2 type=x"):
+    for at, event in [(106.6, "submitted: ctx=3 ts=2 inflight=1"),
+                      (106.8, "fault: ctx=3 ts=2 type=x")]:
         screen.event(at, f"adreno_cmdbatch_{event}", "game-7")
     screen.event(106.81, "kgsl_pwr_set_state: d_name=kgsl-3d0 state=SLUMBER")
     (tmp_path / "trace.txt").write_text(screen.text())
@@ -137,8 +138,8 @@ def test_an_id_is_never_a_path(gpu_top, tmp_path):
     (folder / "hitch-000009.pftrace").symlink_to(tmp_path / "secret")
     (folder / "hitch-000002.pftrace").write_bytes(b"\x0a\xff\x01damaged")
     with Exporter(gpu_top, stutters(tmp_path / "trace.txt", [3] * 3), "--hitches", folder) as agent:
-        for bad in ("9", "0", "77", "-1", "3x", "3/", "../secret", "..%2fsecret", "%33", "/etc/passwd",
-                    "hitch-000003.pftrace", str(2**64 + 3)):
+        for bad in ("9", "0", "77", "-1", "3x", "3/", "../secret", "..%2fsecret", "%33",
+                    "/etc/passwd", "hitch-000003.pftrace", str(2**64 + 3)):
             assert agent.get(f"/hitches/{bad}").status == 404, bad
         ids = [record["id"] for record in listed(agent)] * 5
         with ThreadPoolExecutor(8) as clients:

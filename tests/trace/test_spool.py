@@ -105,7 +105,8 @@ def test_past_the_cap_only_detail_is_lost(gpu_top, tmp_path):
                 eventually(lambda: agent.metrics().total("job_run_seconds_count") == count)
                 await_pushes(tmp_path, 40)
                 assert outcomes(agent)["dropped"]
-            assert 32 << 10 < sum(path.stat().st_blocks * 512 for path in files(tmp_path)) <= 64 << 10
+            used = sum(path.stat().st_blocks * 512 for path in files(tmp_path))
+            assert 32 << 10 < used <= 64 << 10
         receiver.listen()
         with Exporter(gpu_top, "-", *flags, first_input=work(7)):
             eventually(lambda: 7 in map(jobs, receiver.requests))
@@ -157,8 +158,8 @@ def test_a_push_that_hangs_is_spooled_and_one_that_passes_is_not(gpu_top, tmp_pa
     ("--push-otlp {1} --push-native", "needs --push;")])
 def test_bad_settings_are_refused(gpu_top, tmp_path, flags, message):
     with Mock(listening=False) as receiver:
-        assert message in gpu_top("serve", "--from", "-", *flags.format(tmp_path, receiver.url).split(),
-                                  input="", status=2).stderr
+        words = flags.format(tmp_path, receiver.url).split()
+        assert message in gpu_top("serve", "--from", "-", *words, input="", status=2).stderr
 
 
 def test_two_agents_cannot_share_a_spool(gpu_top, tmp_path):

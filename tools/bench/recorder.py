@@ -3,8 +3,8 @@
 
 The agent's cost is all the instructions that the guest runs outside idle, above the same load
 unwatched: probes, traps and user space. The loads are a kiosk, which draws 60 frames a second
-beside a worker, and 2,000 jobs a second with no display, where the probes weigh most. Each is counted in
-mid-run, since the start of a client varies by more than the recorder costs.
+beside a worker, and 2,000 jobs a second with no display, where the probes weigh most.
+Each is counted in mid-run, since the start of a client varies by more than a recorder costs.
 """
 
 import re

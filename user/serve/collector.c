@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "serve/channel.h"
-#include "serve/documents.h"
+#include "serve/textfile.h"
 #include "snapshots/hardware.h"
-#include "util/output.h"
+#include "util/log.h"
 #include "util/signals.h"
 
 /* Between scrapes too, so that processes which have come and gone do not pile up. */
@@ -155,35 +155,6 @@ static int answer(struct collector *collector)
 	return error;
 }
 
-static int write_textfile(struct collector *collector)
-{
-	struct output output;
-	int error = output_open(&output, collector->options->textfile);
-
-	collector->documents.wanted = DOCUMENT_TEXT;
-	error = error ? error : documents_write(&collector->documents, output.file);
-	error = error ? error : output_finish(&output);
-	output_abandon(&output);
-	return error;
-}
-
-static void keep_quiet(void *context, const char *message)
-{
-}
-
-/* A full disk may pass, and the counters must outlast it. It is reported once. */
-static void renew_textfile(struct collector *collector)
-{
-	bool failed_before = collector->textfile_failed;
-
-	if (failed_before)
-		log_divert(keep_quiet, NULL);
-	collector->textfile_failed = write_textfile(collector);
-	log_divert(NULL, NULL);
-	if (failed_before && !collector->textfile_failed)
-		log_note("%s is being written again", collector->options->textfile);
-}
-
 static int push(struct collector *collector, bool ended)
 {
 	const struct push_options *options = &collector->options->push;
@@ -199,7 +170,7 @@ static int push(struct collector *collector, bool ended)
 static int export(struct collector *collector)
 {
 	if (collector->options->textfile)
-		renew_textfile(collector);
+		textfile_renew(&collector->documents, &collector->textfile_failed);
 	return push(collector, false);
 }
 
@@ -260,7 +231,8 @@ static int prepare_to_wait(struct collector *collector)
 
 	collector->wake_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (collector->wake_fd >= 0 && wake_on(collector, signals_fd()) &&
-	    (!hitches || (wake_on(collector, collector->signal_fd) && wake_on(collector, hitches_fd(hitches)))) &&
+	    (!hitches || (wake_on(collector, collector->signal_fd) &&
+			  wake_on(collector, hitches_fd(hitches)))) &&
 	    (!collector->network->pid || wake_on(collector, collector->network->channel)) &&
 	    (collector->documents.ended ||
 	     start_timer(collector, &collector->take_timer, TAKE_PERIOD_NS)) &&
@@ -358,7 +330,7 @@ static int collect(struct collector *collector)
 		return error;
 	error = prepare_to_wait(collector);
 	if (!error && collector->options->textfile)
-		error = write_textfile(collector);
+		error = textfile_write(&collector->documents);
 	error = error ? error : push(collector, false);
 	if (error)
 		return error;

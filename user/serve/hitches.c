@@ -182,8 +182,7 @@ int hitches_fd(const struct hitches *hitches)
 
 u64 hitches_due_ns(const struct hitches *hitches)
 {
-	if (hitches->recorder.open)
-		eventfd_read(hitches->wake_fd, &(eventfd_t){ 0 });
+	eventfd_read(hitches->wake_fd, &(eventfd_t){ 0 });
 	return recorder_due_ns(&hitches->recorder);
 }
 
@@ -256,8 +255,9 @@ int hitches_open(const struct serve_options *options, struct observer_options *w
 		own->cap_bytes / 4 < RECORD_MAX_BYTES ? own->cap_bytes / 4 : RECORD_MAX_BYTES;
 	watch->on_flight = recorder_look;
 	watch->span_context = &hitches->recorder;
-	return hitches->ration.given && hitches->wake_fd >= 0 ? archive_open(&hitches->archive, own->path, own->cap_bytes) :
-				       -ENOMEM;
+	return hitches->ration.given && hitches->wake_fd >= 0 ?
+		       archive_open(&hitches->archive, own->path, own->cap_bytes) :
+		       -ENOMEM;
 }
 
 void hitches_close(struct hitches *hitches)

@@ -23,7 +23,7 @@ void hitches_add_interval(struct hitches *hitches, struct snapshot *interval);
 
 void hitches_signal(struct hitches *hitches, u64 now_ns);
 
-/* Readable from the start of an episode until the next of these calls. */
+/* Readable from the start of an episode until hitches_due_ns(). */
 int hitches_fd(const struct hitches *hitches);
 
 /* By the watch's time: when a record is to be finished, or FOREVER_NS. */
