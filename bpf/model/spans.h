@@ -83,12 +83,3 @@ MODEL_FN void span_of_gpu(struct model *m, enum gpu_history kind, u64 key, u64 s
 			       key, start_ns, end_ns, value);
 	span_stream(m, key, start_ns, end_ns, value);
 }
-
-/* A late flip, an app's late frame or its pause. frames/late.c announces them all. */
-MODEL_FN bool span_is_hitch(const struct span *span)
-{
-	u32 metric = KEY_METRIC(span->key);
-
-	return metric == METRIC_LATE_FRAMES || metric == METRIC_APP_LATE_FRAMES ||
-	       metric == METRIC_APP_PAUSES;
-}

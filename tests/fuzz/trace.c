@@ -11,13 +11,12 @@
 
 #define INTERVALS 3
 
-static void check_span(void *context, struct ledger *ledger, u64 number)
+static void check_span(void *context, struct ledger *ledger, const struct span *span)
 {
-	const struct span *span = span_history_at(ledger, number);
 	struct label_text text;
 	struct labels labels;
 
-	span_history_labels(ledger, number, &labels, &text);
+	span_history_labels(ledger, span, &labels, &text);
 	if (span->end_ns < span->start_ns)
 		abort();
 }

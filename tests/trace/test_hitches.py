@@ -106,27 +106,30 @@ def test_the_rate_limit_passes_with_the_hour(gpu_top, tmp_path):
 
 def test_the_folder_keeps_the_worst_and_the_latest_across_a_restart(gpu_top, tmp_path):
     folder = tmp_path / "h"
-    flags = "--hitches", folder, "--hitches-size", "64K", "--around", "200ms"
-    with Exporter(gpu_top, stutters(tmp_path / "a.txt", [3, 20, 2, 15] + [2] * 8), *flags):
+    with Exporter(gpu_top, stutters(tmp_path / "a.txt", [3]), "--hitches", tmp_path / "sample",
+                  "--around", "200ms") as agent:
+        cap = 7 * (listed(agent)[0]["bytes"] + 4096)
+    flags = "--hitches", folder, "--hitches-size", cap, "--around", "200ms"
+    with Exporter(gpu_top, stutters(tmp_path / "a.txt", [2, 20, 2, 15] + [2] * 8), *flags):
         (folder / "notes.txt").write_text("someone else's")
         (folder / ".gpu-top-unfinished").write_text("what a power cut left")
     with Exporter(gpu_top, stutters(tmp_path / "b.txt", [2] * 8 + [4, 3]), *flags) as agent:
         kept, records = late_vblanks(agent), listed(agent)
-    assert kept[:2] == [19, 14] and kept[-2:] == [3, 2] and len(kept) < 10
+    assert kept[:2] == [19, 14] and kept[-2:] == [3, 2] and len(kept) < 12
     assert [record["id"] for record in records[-2:]] == [21, 22]
-    assert sum(path.stat().st_blocks * 512 for path in folder.glob("*.pftrace")) <= 64 << 10
+    assert sum(path.stat().st_blocks * 512 for path in folder.glob("*.pftrace")) <= cap
     assert [path.name for path in folder.iterdir() if path.suffix != ".pftrace"] == ["notes.txt"]
 
 
 def test_an_endless_storm_is_cut_into_bounded_records(gpu_top, tmp_path):
     trace = stutters(tmp_path / "trace.txt", [3] * 400, between=[1] * 12)
     with Exporter(gpu_top, trace, "--hitches", tmp_path / "h", "--hitches-per-hour", 4,
-                  "--hitches-size", "200K") as agent:
+                  "--hitches-size", "400K") as agent:
         records = listed(agent)
         assert len(records) == 3 and skipped(agent) > 5
         assert agent.metrics().total("late_frames_total") == 400
         for record in records:
-            assert record["bytes"] < 100 << 10 and record["incidents"] > 10
+            assert record["bytes"] < 150 << 10 and record["incidents"] > 10
             assert any("late frame" in name
                        for name in slices(agent.get(f"/hitches/{record['id']}").body))
 

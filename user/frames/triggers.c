@@ -63,7 +63,7 @@ static void report_stuck(const struct poll *poll, const struct span *run)
 	struct label_text text;
 	struct labels labels;
 
-	flight_labels(poll->ledger, run, &labels, &text);
+	span_history_labels(poll->ledger, run, &labels, &text);
 	text_copy(owner->comm, sizeof(owner->comm), labels_get(&labels, "comm") ?: "");
 	report(poll, &incident);
 }

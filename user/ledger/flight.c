@@ -12,7 +12,7 @@ int flight_arm(struct ledger *ledger)
 
 	if (!tables->in_kernel)
 		tables->flight = calloc(FLIGHT_SPANS + 1, sizeof(struct span));
-	ledger->store->span_outputs |= SPANS_TO_STREAM;
+	span_history_stream(ledger);
 	return tables->flight ? 0 : -ENOMEM;
 }
 
@@ -21,20 +21,11 @@ u64 flight_written(const struct ledger *ledger)
 	return __atomic_load_n(&side_flight(ledger->model, FLIGHT_SPANS)->key, __ATOMIC_ACQUIRE);
 }
 
-static bool count_from_start(const struct ledger *ledger, struct span *span)
-{
-	if (span->end_ns < later_of(ledger->start_ns, span->start_ns))
-		return false;
-	span->start_ns = later_of(span->start_ns, ledger->start_ns) - ledger->start_ns;
-	span->end_ns -= ledger->start_ns;
-	return KEY_METRIC(span->key) && KEY_METRIC(span->key) < METRIC_COUNT;
-}
-
 bool flight_span(const struct ledger *ledger, u64 number, struct span *span)
 {
 	*span = *side_flight(ledger->model, number % FLIGHT_SPANS);
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	return flight_written(ledger) - number <= FLIGHT_SPANS && count_from_start(ledger, span);
+	return flight_written(ledger) - number <= FLIGHT_SPANS && span_history_rebase(ledger, span);
 }
 
 struct visitor {
@@ -48,7 +39,7 @@ static void visit_open_span(void *context, const struct span *open)
 	const struct visitor *visitor = context;
 	struct span span = *open;
 
-	if (count_from_start(visitor->ledger, &span))
+	if (span_history_rebase(visitor->ledger, &span))
 		visitor->visit(visitor->context, &span);
 }
 
@@ -56,22 +47,6 @@ void flight_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn *visi
 {
 	span_history_open_spans(ledger, ledger->start_ns + now_ns, visit_open_span,
 				&(struct visitor){ ledger, visit, context });
-}
-
-void flight_labels(struct ledger *ledger, const struct span *span, struct labels *labels,
-		   struct label_text *text)
-{
-	u32 number = KEY_PROCESS(span->key);
-	u64 end_ns = ledger->start_ns + span->end_ns;
-	const struct tracked_process *tracked = ledger->processes;
-
-	if (number >= MAX_PROCESSES || ledger->freed_ns[number] <= end_ns)
-		tracked = tracked_of_key(ledger, span->key);
-	else
-		while (tracked && (tracked->number != number || tracked->stage != TRACKED_RETIRED ||
-				   tracked->stage_ns <= end_ns))
-			tracked = tracked->next;
-	tracked_labels(ledger, tracked, span->key, labels, text);
 }
 
 u64 flight_count(struct ledger *ledger, enum metric_id metric)
@@ -101,5 +76,5 @@ bool flight_running(const struct ledger *ledger, u32 number, u64 now_ns, struct 
 	*run = (struct span){ series_key(METRIC_JOB_RUN, number, engine->process, 0),
 			      __atomic_load_n(&engine->since_ns, __ATOMIC_RELAXED),
 			      ledger->start_ns + now_ns };
-	return run->start_ns && count_from_start(ledger, run);
+	return run->start_ns && span_history_rebase(ledger, run);
 }

@@ -20,10 +20,6 @@ bool flight_span(const struct ledger *ledger, u64 number, struct span *span);
 /* As span_history_open_spans(). */
 void flight_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn *visit, void *context);
 
-/* They name the process that had the span, also once its rows serve another. */
-void flight_labels(struct ledger *ledger, const struct span *span, struct labels *labels,
-		   struct label_text *text);
-
 /* The sum of a counter's series since the last reset, without the cost of a snapshot. */
 u64 flight_count(struct ledger *ledger, enum metric_id metric);
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "ledger/history.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 #include "ledger/state.h"
 #include "model/account.h"
 
@@ -173,40 +170,32 @@ bool ledger_was_throttled(struct ledger *ledger, u64 from_ns, u64 to_ns, bool *g
 	return false;
 }
 
-int span_history_stream(struct ledger *ledger)
+void span_history_stream(struct ledger *ledger)
 {
-	ledger->spans = calloc(HISTORY_SPANS, sizeof(*ledger->spans));
 	ledger->store->span_outputs |= SPANS_TO_STREAM;
-	return ledger->spans ? 0 : -ENOMEM;
 }
 
-/* A process's number is recycled within seconds, so a span keeps its serial instead. */
-bool span_history_add(struct ledger *ledger, const struct span *span, u64 *number)
+bool span_history_rebase(const struct ledger *ledger, struct span *span)
 {
-	const struct tracked_process *tracked = tracked_of_key(ledger, span->key);
-	u64 start_ns = ledger->start_ns;
-
-	if (!ledger->spans || span->end_ns < later_of(start_ns, span->start_ns))
+	if (span->end_ns < later_of(ledger->start_ns, span->start_ns))
 		return false;
-	*number = ledger->span_count++;
-	ledger->spans[*number % HISTORY_SPANS] =
-		(struct span){ key_with_process(span->key, tracked ? tracked->serial : 0),
-			       later_of(span->start_ns, start_ns) - start_ns,
-			       span->end_ns - start_ns, span->value };
-	return true;
+	span->start_ns = later_of(span->start_ns, ledger->start_ns) - ledger->start_ns;
+	span->end_ns -= ledger->start_ns;
+	return KEY_METRIC(span->key) && KEY_METRIC(span->key) < METRIC_COUNT;
 }
 
-const struct span *span_history_at(const struct ledger *ledger, u64 number)
-{
-	return &ledger->spans[number % HISTORY_SPANS];
-}
-
-void span_history_labels(struct ledger *ledger, u64 number, struct labels *labels,
+void span_history_labels(struct ledger *ledger, const struct span *span, struct labels *labels,
 			 struct label_text *text)
 {
-	u64 key = span_history_at(ledger, number)->key;
-	struct tracked_process *const *tracked = map_find(&ledger->by_serial, KEY_PROCESS(key));
+	u32 number = KEY_PROCESS(span->key);
+	u64 end_ns = ledger->start_ns + span->end_ns;
+	const struct tracked_process *tracked = ledger->processes;
 
-	tracked_labels(ledger, tracked && (*tracked)->first_span <= number ? *tracked : NULL, key,
-		       labels, text);
+	if (number >= MAX_PROCESSES || ledger->freed_ns[number] <= end_ns)
+		tracked = tracked_of_key(ledger, span->key);
+	else
+		while (tracked && (tracked->number != number || tracked->stage != TRACKED_RETIRED ||
+				   tracked->stage_ns <= end_ns))
+			tracked = tracked->next;
+	tracked_labels(ledger, tracked, span->key, labels, text);
 }

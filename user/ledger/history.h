@@ -4,15 +4,12 @@
  * until a reader asks for its labels.
  *
  * A reader that looks at a stretch of time finds the spans where their writers left them, so none
- * crosses from the kernel unasked. A reader that follows them all keeps a number: the spans are
- * then streamed, and numbered as they come, roughly in the order of their ends. One that waits for
- * a hitch uses ledger/flight.h.
+ * crosses from the kernel unasked. A reader that follows them all has them streamed, roughly in the
+ * order of their ends. One that waits for a hitch uses ledger/flight.h.
  */
 #pragma once
 
 #include "ledger/ledger.h"
-
-#define HISTORY_SPANS 32768
 
 typedef void history_visit_fn(void *context, const struct span *span);
 
@@ -41,17 +38,11 @@ void span_history_open_spans(struct ledger *ledger, u64 now_ns, history_visit_fn
 			     void *context);
 
 /* Turns the stream on. */
-int span_history_stream(struct ledger *ledger);
+void span_history_stream(struct ledger *ledger);
 
-/* Gives a streamed span the next number. false for one that lies before the watch. */
-bool span_history_add(struct ledger *ledger, const struct span *span, u64 *number);
+/* Makes its times count from the start of the watch. false if it lies before, or is no span. */
+bool span_history_rebase(const struct ledger *ledger, struct span *span);
 
-/*
- * One of the latest HISTORY_SPANS. Its times count from the start of the watch. Of its key, only
- * the metric is for the reader.
- */
-const struct span *span_history_at(const struct ledger *ledger, u64 number);
-
-/* They name the process that had the span, also once its rows serve another. */
-void span_history_labels(struct ledger *ledger, u64 number, struct labels *labels,
+/* Of a rebased span. They name the process that had it, also once its rows serve another. */
+void span_history_labels(struct ledger *ledger, const struct span *span, struct labels *labels,
 			 struct label_text *text);

@@ -25,7 +25,6 @@ struct ledger *ledger_create(struct model *model, const struct ledger_options *o
 	if (!options->keep_exited)
 		ledger->options.keep_exited = DEFAULT_KEEP_EXITED;
 	ledger->processes_end = &ledger->processes;
-	ledger->by_serial.value_size = sizeof(struct tracked_process *);
 	ledger_begin(ledger, start_ns);
 	return ledger;
 }
@@ -42,8 +41,6 @@ void ledger_destroy(struct ledger *ledger)
 	if (!ledger)
 		return;
 	processes_free(ledger);
-	map_clear(&ledger->by_serial);
-	free(ledger->spans);
 	free(ledger->late_records);
 	snapshot_clear(&ledger->notes);
 	for (int checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++)

@@ -65,21 +65,6 @@ static void identify(struct ledger *ledger, struct tracked_process *tracked, u64
 	tracked->identify_ns = now_ns + later_of(age_ns, IDENTIFY_SOONEST_NS);
 }
 
-static void give_serial(struct ledger *ledger, struct tracked_process *tracked)
-{
-	struct tracked_process **place;
-
-	do
-		ledger->last_serial++;
-	while (!ledger->last_serial || map_find(&ledger->by_serial, ledger->last_serial));
-	place = map_put(&ledger->by_serial, ledger->last_serial);
-	if (!place)
-		return;
-	*place = tracked;
-	tracked->serial = ledger->last_serial;
-	tracked->first_span = ledger->span_count;
-}
-
 struct tracked_process *tracked_of(struct ledger *ledger, u32 number, u64 now_ns)
 {
 	struct tracked_process *tracked = ledger->by_number[number];
@@ -105,8 +90,6 @@ struct tracked_process *tracked_of(struct ledger *ledger, u32 number, u64 now_ns
 		identify(ledger, tracked, now_ns);
 		ledger->live_count++;
 	}
-	if (ledger->spans)
-		give_serial(ledger, tracked);
 	*ledger->processes_end = tracked;
 	ledger->processes_end = &tracked->next;
 	ledger->by_number[number] = tracked;
@@ -239,10 +222,8 @@ void processes_recycle(struct ledger *ledger, u64 now_ns)
 	}
 }
 
-static void tracked_free(struct ledger *ledger, struct tracked_process *tracked)
+static void tracked_free(struct tracked_process *tracked)
 {
-	if (tracked->serial)
-		map_delete(&ledger->by_serial, tracked->serial);
 	entries_free(tracked);
 	free(tracked->identity.cgroup);
 	free(tracked);
@@ -269,7 +250,7 @@ void processes_trim(struct ledger *ledger, unsigned int keep)
 		*link = tracked->next;
 		if (!*link)
 			ledger->processes_end = link;
-		tracked_free(ledger, tracked);
+		tracked_free(tracked);
 		ledger->retired_count--;
 	}
 }
@@ -280,6 +261,6 @@ void processes_free(struct ledger *ledger)
 		struct tracked_process *tracked = ledger->processes;
 
 		ledger->processes = tracked->next;
-		tracked_free(ledger, tracked);
+		tracked_free(tracked);
 	}
 }

@@ -45,9 +45,7 @@ struct tracked_process {
 	u64 stage_ns;	 /* when it exited, or last changed stage */
 	u64 identify_ns; /* when to look at its name again */
 	u64 first_seen_ns;
-	u64 activity;	/* without /proc: what it had done when its linger began */
-	u16 serial;	/* unlike its number, its own for as long as it is tracked */
-	u64 first_span; /* an earlier one with its serial was of another process */
+	u64 activity; /* without /proc: what it had done when its linger began */
 };
 
 struct ledger {
@@ -67,15 +65,11 @@ struct ledger {
 
 	struct tracked_process *by_number[MAX_PROCESSES];
 	u64 freed_ns[MAX_PROCESSES]; /* when each number was last given back */
-	struct map by_serial;
-	u16 last_serial;
 	bool cell_known[MAX_CELLS];
 	bool histogram_known[MAX_HISTOGRAMS];
 	u32 opened;  /* the store's count at the last search */
 	u64 refused; /* likewise, at the last recycling */
 
-	struct span *spans; /* the streamed ones; or NULL */
-	u64 span_count;
 	struct late_frame *late_records; /* or NULL */
 	u64 late_record_count;
 

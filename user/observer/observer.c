@@ -37,10 +37,11 @@ static struct hosted_driver *hosted(struct driver_run *run)
 void observer_send_span(void *context, const struct span *span)
 {
 	struct observer *observer = context;
-	u64 number;
+	struct span rebased = *span;
 
-	if (span_history_add(observer->ledger, span, &number))
-		observer->options.on_span(observer->options.span_context, observer->ledger, number);
+	if (observer->options.on_span && span_history_rebase(observer->ledger, &rebased))
+		observer->options.on_span(observer->options.span_context, observer->ledger,
+					  &rebased);
 }
 
 void observer_tell_recorder(struct observer *observer)
@@ -120,8 +121,8 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 	if (!observer->late_frames)
 		return -ENOMEM;
 	apps_of(&observer->model)->wants_threads = observer->options.cpu_detail;
-	if (observer->options.on_span && span_history_stream(observer->ledger))
-		return -ENOMEM;
+	if (observer->options.on_span)
+		span_history_stream(observer->ledger);
 	if (observer->options.on_flight && flight_arm(observer->ledger))
 		return -ENOMEM;
 	for (size_t i = 0; i < driver_count; i++)

@@ -9,6 +9,7 @@
 struct feed;
 struct ledger;
 struct observer;
+struct span;
 
 struct observer_options {
 	const char *feed; /* "bpf", "tracefs" or "poll"; NULL to choose */
@@ -23,8 +24,8 @@ struct observer_options {
 	u64 patience_ns; /* a Perfetto stream that is silent for so long has ended; 0 for never */
 	/* How many exited processes keep their own series in a total; 0 for 4,096. */
 	unsigned int keep_exited;
-	/* Streams the spans, and tells the number of each in ledger/history.h. */
-	void (*on_span)(void *context, struct ledger *ledger, u64 number);
+	/* Streams the spans, each rebased as in ledger/history.h. */
+	void (*on_span)(void *context, struct ledger *ledger, const struct span *span);
 	/* Instead: keeps them in ledger/flight.h. Called at each tick, and after a late frame. */
 	void (*on_flight)(void *context, struct ledger *ledger, u64 now_ns);
 	void *span_context;

@@ -7,31 +7,25 @@
 #include "util/clock.h"
 #include "views/timeline/details.h"
 
-void span_follower_write(const struct span_follower *follower, struct ledger *ledger,
-			 const struct span *span, const struct labels *labels)
+void span_follower_take(void *context, struct ledger *ledger, const struct span *span)
 {
+	const struct span_follower *follower = context;
+	struct label_text text;
+	struct labels labels;
 	struct mark mark;
 
 	if (span->end_ns < follower->from_ns ||
 	    (follower->to_ns && span->start_ns > follower->to_ns))
 		return;
-	if (!mark_from_span(span, labels, &mark))
+	span_history_labels(ledger, span, &labels, &text);
+	if (!mark_from_span(span, &labels, &mark))
 		return;
-	mark_attach_process(&mark, labels);
+	mark_attach_process(&mark, &labels);
 	if (mark.category && !strcmp(mark.category, "late-frame"))
 		mark_attach_late_frame(&mark, late_records_find(ledger, span->value));
 	follower->writer->origin_ns = ledger_start_ns(ledger) + follower->slept_ns;
 	mark.start_ns = later_of(mark.start_ns, follower->from_ns);
 	timeline_write(follower->writer, &mark);
-}
-
-void span_follower_take(void *follower, struct ledger *ledger, u64 number)
-{
-	struct label_text text;
-	struct labels labels;
-
-	span_history_labels(ledger, number, &labels, &text);
-	span_follower_write(follower, ledger, span_history_at(ledger, number), &labels);
 }
 
 void span_follower_mind_sleep(struct span_follower *follower)

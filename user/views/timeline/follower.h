@@ -13,11 +13,8 @@ struct span_follower {
 	u64 slept_ns; /* the boot clock less the events': see span_follower_mind_sleep() */
 };
 
-void span_follower_write(const struct span_follower *follower, struct ledger *ledger,
-			 const struct span *span, const struct labels *labels);
-
-/* For observer_options.on_span: follows them all. */
-void span_follower_take(void *context, struct ledger *ledger, u64 number);
+/* For observer_options.on_span. */
+void span_follower_take(void *context, struct ledger *ledger, const struct span *span);
 
 /*
  * A live kernel's events are on a clock that stands still in suspend, and a timeline is on one that

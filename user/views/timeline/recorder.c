@@ -27,8 +27,6 @@ static void write_span(void *context, const struct span *whole)
 {
 	struct recorder *recorder = context;
 	struct span span = *whole;
-	struct label_text text;
-	struct labels labels;
 
 	if (!touches(recorder->wanted, &span))
 		return;
@@ -45,8 +43,7 @@ static void write_span(void *context, const struct span *whole)
 	if (is_written_unfinished(&span) && touches(recorder->closed, &span) &&
 	    span.end_ns > recorder->closed_ns)
 		span.start_ns = recorder->closed_ns;
-	flight_labels(recorder->ledger, &span, &labels, &text);
-	span_follower_write(recorder->follower, recorder->ledger, &span, &labels);
+	span_follower_take(recorder->follower, recorder->ledger, &span);
 }
 
 /* The first span to look at. Says so if the episode needs earlier ones. */
