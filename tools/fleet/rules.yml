@@ -197,84 +197,85 @@ groups:
 
       # Scrapes and OTLP bring native histograms; --push and textfiles bring classic buckets. Where
       # a percentile is over both, the native ones are cut at the classic bounds, which are exact.
-      - record: kind:gputop_seconds:native_rate30m
-        labels: {kind: job_latency}
-        expr: sum by (release, app, engine) (rate(gputop_job_latency_seconds[30m]))
+      # Each bound reads the devices anew, since Prometheus 2 may refuse to record a histogram's rate.
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "6.103515625e-05"}, expr: "histogram_fraction(0, 6.103515625e-05, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.000244140625"}, expr: "histogram_fraction(0, 0.000244140625, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.00048828125"}, expr: "histogram_fraction(0, 0.00048828125, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.0009765625"}, expr: "histogram_fraction(0, 0.0009765625, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.001953125"}, expr: "histogram_fraction(0, 0.001953125, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.00390625"}, expr: "histogram_fraction(0, 0.00390625, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.005524271728"}, expr: "histogram_fraction(0, 0.005524271728, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.0078125"}, expr: "histogram_fraction(0, 0.0078125, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.009290680586"}, expr: "histogram_fraction(0, 0.009290680586, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.01204852207"}, expr: "histogram_fraction(0, 0.01204852207, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.015625"}, expr: "histogram_fraction(0, 0.015625, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.01779357242"}, expr: "histogram_fraction(0, 0.01779357242, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.02209708691"}, expr: "histogram_fraction(0, 0.02209708691, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.02627801298"}, expr: "histogram_fraction(0, 0.02627801298, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.03125"}, expr: "histogram_fraction(0, 0.03125, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.03558714484"}, expr: "histogram_fraction(0, 0.03558714484, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.04419417382"}, expr: "histogram_fraction(0, 0.04419417382, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.05255602595"}, expr: "histogram_fraction(0, 0.05255602595, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.0625"}, expr: "histogram_fraction(0, 0.0625, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.08838834765"}, expr: "histogram_fraction(0, 0.08838834765, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.125"}, expr: "histogram_fraction(0, 0.125, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.25"}, expr: "histogram_fraction(0, 0.25, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "0.5"}, expr: "histogram_fraction(0, 0.5, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "1"}, expr: "histogram_fraction(0, 1, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "4"}, expr: "histogram_fraction(0, 4, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
+      - {record: "app:gputop_seconds:native_fraction5m", labels: {le: "+Inf"}, expr: "histogram_fraction(0, +Inf, sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m])))"}
 
-      - record: kind:gputop_seconds:native_rate30m
-        labels: {kind: app_frame_interval}
-        expr: sum by (release, app) (rate(gputop_app_frame_interval_seconds[30m]))
+      # Only jobs have an engine. The fraction of an empty histogram is no number.
+      - record: kind:gputop_seconds_bucket:native_rate5m
+        expr: |
+          label_replace(label_replace(
+            (app:gputop_seconds:native_fraction5m >= 0) * ignoring (le) group_left () histogram_count(
+              sum by (release, app, engine) (rate({__name__=~'gputop_(job_latency|app_frame_interval)_seconds'}[5m]))
+            ),
+          "kind", "job_latency", "engine", ".+"), "kind", "app_frame_interval", "engine", "")
 
-      - record: kind:gputop_seconds_bucket:classic_rate30m
+      - record: kind:gputop_seconds_bucket:classic_rate5m
         labels: {kind: job_latency}
         expr: |
           sum by (release, app, engine, le) (
-            rate(gputop_job_latency_seconds_bucket[30m])
+            rate(gputop_job_latency_seconds_bucket[5m])
               unless ignoring (le) histogram_count(gputop_job_latency_seconds)
           )
 
-      - record: kind:gputop_seconds_bucket:classic_rate30m
+      - record: kind:gputop_seconds_bucket:classic_rate5m
         labels: {kind: app_frame_interval}
         expr: |
           sum by (release, app, le) (
-            rate(gputop_app_frame_interval_seconds_bucket[30m])
+            rate(gputop_app_frame_interval_seconds_bucket[5m])
               unless ignoring (le) histogram_count(gputop_app_frame_interval_seconds)
           )
 
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "6.103515625e-05"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 6.103515625e-05, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.000244140625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.000244140625, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.00048828125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.00048828125, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.0009765625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.0009765625, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.001953125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.001953125, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.00390625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.00390625, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.005524271728"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.005524271728, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.0078125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.0078125, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.009290680586"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.009290680586, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.01204852207"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.01204852207, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.015625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.015625, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.01779357242"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.01779357242, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.02209708691"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.02209708691, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.02627801298"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.02627801298, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.03125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.03125, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.03558714484"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.03558714484, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.04419417382"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.04419417382, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.05255602595"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.05255602595, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.0625"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.0625, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.08838834765"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.08838834765, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.125"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.125, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.25"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.25, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "0.5"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 0.5, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "1"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 1, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "4"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m) * histogram_fraction(0, 4, kind:gputop_seconds:native_rate30m)"}
-      - {record: "kind:gputop_seconds_bucket:converted_rate30m", labels: {le: "+Inf"}, expr: "histogram_count(kind:gputop_seconds:native_rate30m)"}
-
-      # The fraction of an empty histogram is no number.
-      - record: kind:gputop_seconds_bucket:rate30m
-        expr: sum without () ({__name__=~"kind:gputop_seconds_bucket:(classic|converted)_rate30m"} >= 0)
+      - record: kind:gputop_seconds_bucket:rate5m
+        expr: sum without () ({__name__=~"kind:gputop_seconds_bucket:(classic|native)_rate5m"})
 
       - record: release_app:gputop_job_latency_seconds:p99_30m
         expr: |
           (
-            histogram_quantile(0.99, sum by (release, app, engine) (kind:gputop_seconds:native_rate30m{kind="job_latency"}))
-              unless on (release, app, engine) kind:gputop_seconds_bucket:classic_rate30m{kind="job_latency"}
+            histogram_quantile(0.99, sum by (release, app, engine) (rate(gputop_job_latency_seconds[30m])))
+              unless on (release, app, engine) last_over_time(kind:gputop_seconds_bucket:classic_rate5m{kind="job_latency"}[30m])
           )
-            or histogram_quantile(0.99, sum by (release, app, engine, le) (kind:gputop_seconds_bucket:rate30m{kind="job_latency"}))
+            or histogram_quantile(0.99, sum by (release, app, engine, le) (sum_over_time(kind:gputop_seconds_bucket:rate5m{kind="job_latency"}[30m])))
 
       - record: app:gputop_job_latency_seconds:p99_30m
         expr: |
           (
-            histogram_quantile(0.99, sum by (app, engine) (kind:gputop_seconds:native_rate30m{kind="job_latency"}))
-              unless on (app, engine) kind:gputop_seconds_bucket:classic_rate30m{kind="job_latency"}
+            histogram_quantile(0.99, sum by (app, engine) (rate(gputop_job_latency_seconds[30m])))
+              unless on (app, engine) last_over_time(kind:gputop_seconds_bucket:classic_rate5m{kind="job_latency"}[30m])
           )
-            or histogram_quantile(0.99, sum by (app, engine, le) (kind:gputop_seconds_bucket:rate30m{kind="job_latency"}))
+            or histogram_quantile(0.99, sum by (app, engine, le) (sum_over_time(kind:gputop_seconds_bucket:rate5m{kind="job_latency"}[30m])))
 
       - record: release_app:gputop_app_frame_interval_seconds:p99_30m
         expr: |
           (
-            histogram_quantile(0.99, sum by (release, app) (kind:gputop_seconds:native_rate30m{kind="app_frame_interval"}))
-              unless on (release, app) kind:gputop_seconds_bucket:classic_rate30m{kind="app_frame_interval"}
+            histogram_quantile(0.99, sum by (release, app) (rate(gputop_app_frame_interval_seconds[30m])))
+              unless on (release, app) last_over_time(kind:gputop_seconds_bucket:classic_rate5m{kind="app_frame_interval"}[30m])
           )
-            or histogram_quantile(0.99, sum by (release, app, le) (kind:gputop_seconds_bucket:rate30m{kind="app_frame_interval"}))
+            or histogram_quantile(0.99, sum by (release, app, le) (sum_over_time(kind:gputop_seconds_bucket:rate5m{kind="app_frame_interval"}[30m])))
 
       # Release names have no order. A new one is one that no device had a day ago, and it is held
       # against the whole fleet at that time.
