@@ -6,7 +6,10 @@
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
+struct kbase_device;
+
 struct kbase_context {
+	struct kbase_device *kbdev;
 	int tgid;
 };
 

@@ -35,7 +35,7 @@ MODEL_FN void lane_open(struct model *m, u32 number, u32 process)
 	u32 gpu = ENGINE_GPU(engine);
 
 	if (engine->flags & (ENGINE_ONE_LOCK | ENGINE_RING)) {
-		u32 guess = engine->flags == (ENGINE_RING | ENGINE_ESTIMATE) ? METRIC_ESTIMATE : 0;
+		u32 guess = engine->flags & ENGINE_ESTIMATE ? METRIC_ESTIMATE : 0;
 
 		lane->process_busy =
 			cell_number(m, series_key(METRIC_PROCESS_BUSY | guess, gpu, process, 0));
@@ -236,7 +236,15 @@ MODEL_FN bool busy_estimate(struct model *m, u32 gpu, enum rank rank, u64 busy_n
 	return true;
 }
 
-/* Sets a gauge of memory by its cell. false if a better source keeps it. */
+MODEL_FN void gpu_was_reset(struct model *m, u32 gpu, u64 now_ns)
+{
+	u64 key = series_key(METRIC_GPU_RESETS, gpu, PROCESS_NONE, 0);
+
+	counter_add(m, key, 1);
+	span_of_gpu(m, HISTORY_POWER, key, now_ns, now_ns, 0);
+}
+
+/* Sets a gauge of memory by its cell, which also keeps its peak. false if a better source keeps it. */
 MODEL_FN bool memory_tell(struct model *m, u32 number, enum rank rank, u64 bytes, u64 now_ns)
 {
 	struct cell *gauge = cell_at(m, number);
@@ -244,6 +252,7 @@ MODEL_FN bool memory_tell(struct model *m, u32 number, enum rank rank, u64 bytes
 	if (!number || !rank_prevails(&gauge->best_rank, rank))
 		return false;
 	gauge->value = bytes;
+	gauge->peak = later_of(gauge->peak, bytes);
 	span_stream(m, gauge->key, now_ns, now_ns, bytes);
 	return true;
 }

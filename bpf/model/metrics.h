@@ -70,6 +70,10 @@ X(GPU_MEMORY, "gpu_memory_bytes", GAUGE, BYTES, GPU, SHARED, "", "memory", \
   "Memory that the GPU driver holds.") \
 X(PROCESS_MEMORY, "process_memory_bytes", GAUGE, BYTES, GPU, PROCESS, "", "memory", \
   "GPU memory that a process holds.") \
+X(GPU_MEMORY_PEAK, "gpu_memory_peak_bytes", GAUGE, BYTES, GPU, SHARED, "", "memory", \
+  "The most memory that the GPU driver held during the watch.") \
+X(PROCESS_MEMORY_PEAK, "process_memory_peak_bytes", GAUGE, BYTES, GPU, PROCESS, "", "memory", \
+  "The most GPU memory that a process held during the watch.") \
 X(HARDWARE_COUNTER, "hardware_counter_total", COUNTER, COUNT, GPU, SHARED, "counter", "counters", \
   "A GPU counter, under the driver's name for it.") \
 X(HARDWARE_EXACT, "hardware_exact_total", COUNTER, COUNT, GPU, SHARED, "counter", \

@@ -16,7 +16,8 @@ enum rank {
 	RANK_NONE,
 
 	/* kbase's jobs, which several of its builds' events tell. */
-	RANK_SWITCH_JOBS = RANK(0, 1),
+	RANK_SYSGRAPH_JOBS = RANK(0, 1),
+	RANK_SWITCH_JOBS,
 	RANK_KTRACE_JOBS,
 	RANK_SAMSUNG_JOBS,
 	RANK_GATOR_JOBS,
@@ -38,9 +39,13 @@ enum rank {
 	RANK_VENDOR_CLOCK,  /* these see the changes that a driver makes behind devfreq's back */
 	RANK_GPU_FREQUENCY, /* this one also sees the clock stop */
 
-	RANK_FDINFO_MEMORY = RANK(5, 1),
+	RANK_POLLED_MEMORY = RANK(5, 1),
 	RANK_GPU_MEM_TOTAL,
 	RANK_KBASE_MEMORY,
+
+	/* Which process is busy on a CSF GPU. */
+	RANK_CSF_IDLENESS = RANK(14, 1),
+	RANK_CSF_ACTIVITY,
 
 	/* An app's frames. This contest is held for each process: see model/app.h. */
 	RANK_COMMIT_FRAMES = RANK(15, 1),

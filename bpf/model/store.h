@@ -153,10 +153,14 @@ struct process {
 struct cell {
 	u64 key;
 	u64 value;
-	u64 stamp_ns; /* of a clock: when something last left it, or its state began */
+	union {
+		u64 stamp_ns; /* of a clock: when something last left it, or its state began */
+		u64 peak;     /* of a gauge of memory */
+	};
 	u8 best_rank; /* of a gauge; or of the stand-in that a counter is from: model/ranks.h */
 	u8 retracted; /* all of it was taken back once, so that 0 says nothing */
-	u8 unused[6];
+	u8 hidden;    /* its source may be telling it falsely */
+	u8 unused[5];
 };
 
 /* Prometheus's schema 4, from about 1 µs to 16 s. Bucket 0 has the index BUCKET_FIRST. */
@@ -223,6 +227,7 @@ struct store {
 	u64 stopped; /* classic tracepoints take long to detach, and must not count meanwhile */
 	u64 refused; /* lookups that found a table full */
 	u64 dropped_records;
+	u64 spans_known_ns; /* where a source tells its spans late, how far it has; else 0 */
 	u64 start_ns; /* of the watch: what is told afterwards counts from here */
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];

@@ -3,12 +3,12 @@
 
 import json
 import re
-import struct
 
 import pytest
 from pytest import approx
 
 from support import Dump
+from support.btf import Btf
 from support.displays import late_frames, play, verdicts
 from support.truth import Truth
 
@@ -157,27 +157,11 @@ def test_without_kprobes_a_stall_is_still_late(display, hide, undo):
     assert verdicts(late_frames(dump)) == ["unknown"]
 
 
-def joined_btf(base, module, old_name, new_name):
-    """One BTF of the kernel's and a module's, which goes on from it, with one struct renamed."""
-    def sections(btf):
-        start, types_at, types_size, names_at, names_size = struct.unpack_from("<5I", btf, 4)
-        return btf[start + types_at:][:types_size], btf[start + names_at:][:names_size]
-
-    types, names = map(b"".join, zip(sections(base), sections(module)))
-    old = re.escape(struct.pack("<I", names.index(b"\0" + old_name + b"\0") + 1))
-    # A struct's record starts with its name, its number of members, and kind 4.
-    types, count = re.subn(old + b"(?=..\0[\x04\x84])", lambda _: struct.pack("<I", len(names)),
-                           types, flags=re.S)
-    assert count == 1
-    names += new_name + b"\0"
-    return base[:4] + struct.pack("<5I", 24, 0, len(types), len(types), len(names)) + types + names
-
-
 @pytest.mark.guest(icount=True, btf=True, only=True)
 def test_a_btf_file_with_the_state_named_as_from_linux_7_2(display):
-    drm = bytes(display.run("cat /sys/kernel/btf/drm").output)
-    (display.scratch / "btf").write_bytes(joined_btf(
-        display.kernel.btf.read_bytes(), drm, b"drm_atomic_state", b"drm_atomic_commit"))
+    btf = Btf(display, "drm")
+    btf.rename("drm_atomic_state", "drm_atomic_commit")
+    btf.save(display.scratch / "btf")
     display.hide_btf()
     dump, _ = play(display, "$kms job=4ms frames=10 + job=25ms", "--btf $SCRATCH/btf")
     (frame,) = late_frames(dump)

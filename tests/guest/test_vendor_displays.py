@@ -4,6 +4,7 @@
 import pytest
 from pytest import approx
 
+from support import Dump
 from support.displays import late_frames, play, verdicts
 
 MS = 1e-3
@@ -101,3 +102,13 @@ def test_flips_whose_kprobe_was_skipped_stay_on_their_display(guest, cards):
     assert dump.total("anomalies_total", source="drm.frames") > 0
     assert dump.one("flips_total")["labels"]["card"] == "card0"
     assert dump.total("flips_total") == approx(len(log) + 1, abs=2)
+
+
+@pytest.mark.guest(kernels=["6.1", "6.1-arm64"], **TYPED)
+def test_a_32_bit_personality_leaves_the_registers_as_they_are(guest):
+    guest.load("vkms")
+    kms = guest.program("tools/kms/kmsflip")
+    dump = Dump.parse(guest.run(f"cat {kms} >/dev/null; /run/busybox linux32 gpu-top hist --json"
+                                f" -- {kms} name=game frames=20").stdout)
+    assert dump["context"]["machine"] in ("i686", "armv8l")
+    assert dump.count("frame_latency_seconds", comm="game") == 20

@@ -243,6 +243,13 @@ def test_busy_time_that_is_reported_later_reaches_the_frame(gpu_top, frames_afte
                    "uids": [{"uid": "1000", "busy_share": 0.8}]}
 
 
+def test_a_frame_waits_for_kgsls_slower_report(gpu_top):
+    screen = Screen().flips([1] * 8 + [3] + [1] * 90)
+    screen.event(100.9, "gpu_work_period: gpu_id=1 uid=1000 start_time_ns=100000000000"
+                 " end_time_ns=100900000000 total_active_duration_ns=450000000")
+    assert only_late_frame(gpu_top, screen)["gpu"]["busy_share"] == 0.5
+
+
 def composited(screen, frames=60):
     for _ in range(frames):
         screen.job(screen.now + 1 * MS, 1 * MS, 70, "game", slot=1)

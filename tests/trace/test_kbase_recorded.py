@@ -66,6 +66,8 @@ def test_power_counts_changes_and_not_events(gpu_top, shared, name):
             rf"([\d.]+): mali_pm_status: gpu=0 event {number} = (\d+)", trace.read_text())]
         pairs = list(zip(reports, reports[1:]))
         ups = sum(now[1] and not before[1] for before, now in pairs)
+        # Each trace begins with a wake-up, in which a domain that ever goes off came on.
+        ups += reports[0][1] and not all(on for _, on in reports)
         on = sum(now[0] - before[0] for before, now in pairs if before[1])
         assert dump.total("power_ups_total", domain=domain) == ups
         assert dump.total("power_state_seconds_total", domain=domain,

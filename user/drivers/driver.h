@@ -79,18 +79,22 @@ struct probe {
 	 */
 	bool optional;
 	const char *lacks;
+	bool (*wanted)(const struct kernel *kernel); /* optional, as an event's is */
 };
 
 struct probe_object {
 	const void *(*bytes)(size_t *size); /* the skeleton's NAME_bpf__elf_bytes */
 	/*
 	 * For a CO-RE object, every kernel struct that it reads through a pointer, up to a NULL.
-	 * "old|new" is one that was renamed. Without them all, the object's probes fail.
+	 * "old|new" is one that was renamed. Without them all, the object's probes fail. Where several
+	 * have one name, "NAME with MEMBER" or "NAME without MEMBER" chooses, and what that one points to
+	 * is taken for the names behind it.
 	 */
 	const char *const *types;
 	const struct probe *probes;
 	size_t probe_count;
 	bool on_demand; /* the driver attaches its probes itself, through a struct prober */
+	bool (*wanted)(const struct kernel *kernel); /* optional */
 };
 
 /* What the BPF feed offers a driver whose probes come and go. */
@@ -134,6 +138,8 @@ struct driver_run {
 	const struct kernel *kernel; /* NULL for a trace */
 	const json_t *context;	     /* of the snapshots, as far as it is known */
 	const char *feed;
+	const char *function_prefix; /* a kprobe tries its target with this in front first */
+	u64 late_ns;	 /* its kprobes tell of the past, and stay for so long after the end */
 	u64 poll_period_ns; /* a driver sets this to be polled more often than once a second */
 	enum counters_use counters;
 	bool for_snapshot; /* this poll comes just before one */

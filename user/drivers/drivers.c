@@ -12,10 +12,12 @@
 	X(tasks) \
 	X(kbase) \
 	X(ktrace) \
+	X(kbase_memory) \
 	X(csf) \
 	X(work_period) \
 	X(utgard) \
 	X(samsung) \
+	X(sysgraph) \
 	X(slot_switch) \
 	X(counters) \
 	X(sampled) \

@@ -4,17 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "frames/backlog.h"
 #include "frames/record.h"
 #include "ledger/late_records.h"
 #include "model/app.h"
+#include "util/progress.h"
 #include "util/text.h"
 
 #define MAX_BLOCKERS 32
 #define MAX_WAITING 32
 #define MAX_RECENT 8
 
-/* gpu_work_period comes at least every half second. */
-#define REPORT_DELAY_NS (600 * NS_PER_MS)
+/* kgsl's gpu_work_period comes every 900 ms, and kbase's every 500. */
+#define REPORT_DELAY_NS (1100 * NS_PER_MS)
 
 struct hitch {
 	struct late_frame record;
@@ -38,6 +40,7 @@ struct late_frames {
 	size_t waiting_count;
 	/* A compositor's flip is late only with a client's frame, and either may be told first. */
 	struct recent flips, presents;
+	struct backlog backlog;
 };
 
 static u32 number_of(struct model *m, const char *name)
@@ -69,13 +72,6 @@ static void settle_oldest(struct late_frames *frames)
 	record_gpu_reports(&oldest->record.gpu, frames->ledger, oldest->stretch);
 	snapshot_add_late_frame(ledger_notes(frames->ledger), &oldest->record);
 	memmove(oldest, oldest + 1, --frames->waiting_count * sizeof(*oldest));
-}
-
-void late_frames_settle(struct late_frames *frames, u64 now_ns)
-{
-	while (frames->waiting_count &&
-	       frames->waiting[0].stretch.to_ns + REPORT_DELAY_NS <= now_ns)
-		settle_oldest(frames);
 }
 
 void late_frames_reset(struct late_frames *frames, u64 now_ns)
@@ -203,7 +199,7 @@ static bool is_under_compositor(struct model *m, const struct late_flip *late,
 	return apps_have_compositor(m);
 }
 
-void late_frames_add_flip(struct late_frames *frames, const struct late_flip *late)
+static void judge_flip(struct late_frames *frames, const struct late_flip *late)
 {
 	struct hitch flip = { .stretch = { late->previous_ns, late->screen_ns },
 			      .display = (u32)late->display };
@@ -231,7 +227,7 @@ void late_frames_add_flip(struct late_frames *frames, const struct late_flip *la
 	announce(frames, &flip);
 }
 
-void late_frames_add_present(struct late_frames *frames, const struct late_present *late)
+static void judge_present(struct late_frames *frames, const struct late_present *late)
 {
 	const struct presenter *presenter = presenter_find(frames->model, late->owner);
 	struct hitch present = { .stretch = { late->previous_ns, late->at_ns },
@@ -246,4 +242,32 @@ void late_frames_add_present(struct late_frames *frames, const struct late_prese
 	frames->presents.hitches[frames->presents.next++ % MAX_RECENT] = present;
 	for (size_t i = 0; i < MAX_RECENT; i++)
 		announce_with(frames, &frames->flips.hitches[i], &present);
+}
+
+void late_frames_add_flip(struct late_frames *frames, const struct late_flip *late)
+{
+	if (!backlog_add(&frames->backlog, side_store(frames->model),
+			 &(struct unjudged){ late->screen_ns, true, .flip = *late }))
+		judge_flip(frames, late);
+}
+
+void late_frames_add_present(struct late_frames *frames, const struct late_present *late)
+{
+	if (!backlog_add(&frames->backlog, side_store(frames->model),
+			 &(struct unjudged){ late->at_ns, false, .present = *late }))
+		judge_present(frames, late);
+}
+
+void late_frames_settle(struct late_frames *frames, u64 now_ns)
+{
+	u64 known_ns = now_ns == FOREVER_NS ? now_ns : side_store(frames->model)->spans_known_ns;
+
+	for (const struct unjudged *next; (next = backlog_take(&frames->backlog, known_ns));)
+		if (next->is_flip)
+			judge_flip(frames, &next->flip);
+		else
+			judge_present(frames, &next->present);
+	while (frames->waiting_count &&
+	       frames->waiting[0].stretch.to_ns + REPORT_DELAY_NS <= now_ns)
+		settle_oldest(frames);
 }

@@ -140,6 +140,7 @@ void entries_read(struct ledger *ledger, struct tracked_process *tracked, u64 no
 			continue;
 		}
 		word = LOAD(ledger->store->cells[entry->number].value);
+		entry->peak = LOAD(ledger->store->cells[entry->number].peak);
 		if (metrics[KEY_METRIC(entry->key)].storage == STORAGE_CLOCK)
 			read_clock(entry,
 				   word + (uncounted_ns(ledger, entry, now_ns) << CLOCK_SHIFT),

@@ -74,6 +74,21 @@ static int report_counter(const struct reporter *reporter, u64 key, u64 gained)
 	return 0;
 }
 
+/* A total keeps the peak of a process that is over, and so does the interval in which it rose. */
+static int report_peak(const struct reporter *reporter, struct entry *entry, u32 metric)
+{
+	const struct report *report = reporter->report;
+	bool rose = entry->peak > entry->published;
+
+	if (report->advance)
+		entry->published = entry->peak;
+	if (reporter->tracked->exited && report->since == CHECKPOINT_TAKEN && !rose)
+		return 0;
+	return entry->peak ?
+		       report_counter(reporter, key_with_metric(entry->key, metric), entry->peak) :
+		       0;
+}
+
 static int report_gauge(const struct reporter *reporter, const struct entry *entry)
 {
 	u64 value = entry->value[CHECKPOINT_NOW], now_ns = reporter->report->now_ns;
@@ -111,7 +126,7 @@ static bool is_void(const struct reporter *reporter, const struct entry *entry)
 	if (entry->histograms)
 		return reporter->tracked->number == PROCESS_UNKNOWN &&
 		       !entry->value[CHECKPOINT_NOW] && !entry->histograms[CHECKPOINT_NOW].count;
-	if (cell->retracted && !entry->value[CHECKPOINT_NOW])
+	if (cell->hidden || (cell->retracted && !entry->value[CHECKPOINT_NOW]))
 		return true;
 	return metrics[KEY_METRIC(entry->key)].kind == KIND_COUNTER && cell->best_rank &&
 	       rank_is_beaten(reporter->ledger->model, KEY_PLACE(entry->key), cell->best_rank);
@@ -124,6 +139,12 @@ static int report_entry(const struct reporter *reporter, struct entry *entry)
 
 	if (is_void(reporter, entry))
 		return 0;
+	if (metric->id == METRIC_GPU_MEMORY || metric->id == METRIC_PROCESS_MEMORY)
+		return report_gauge(reporter, entry) ?:
+						       report_peak(reporter, entry,
+					   metric->id == METRIC_GPU_MEMORY ?
+									   METRIC_GPU_MEMORY_PEAK :
+									   METRIC_PROCESS_MEMORY_PEAK);
 	if (metric->kind == KIND_GAUGE)
 		return report_gauge(reporter, entry);
 	if (metric->kind == KIND_COUNTER)

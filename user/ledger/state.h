@@ -22,6 +22,7 @@ struct entry {
 	/* For a run histogram, the busy time: its sum and the job in flight. */
 	u64 value[CHECKPOINTS];
 	u64 clock_ns;		      /* a clock's last reading, which wraps */
+	u64 peak;		      /* of a gauge of memory */
 	u64 published;		      /* the most that a total has shown */
 	struct histogram *histograms; /* CHECKPOINTS of them, or NULL for a cell */
 };

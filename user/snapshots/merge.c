@@ -19,6 +19,9 @@ static u64 last_end_ns(const struct snapshot *snapshot)
 
 static void merge_gauge(struct series *into, const struct series *from, u64 at_ns)
 {
+	if (into->metric->id == METRIC_GPU_MEMORY_PEAK ||
+	    into->metric->id == METRIC_PROCESS_MEMORY_PEAK)
+		at_ns = into->gauge_at_ns;
 	if (at_ns > into->gauge_at_ns ||
 	    (at_ns == into->gauge_at_ns && from->value > into->value)) {
 		into->value = from->value;

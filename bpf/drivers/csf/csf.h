@@ -15,6 +15,9 @@
 enum {
 	CSF_GROUPS,
 	CSF_POWER,
+	CSF_ACTIVITY,
+	CSF_IDLENESS,
+	CSF_ERRORS,
 	CSF_SOURCES
 };
 
@@ -34,6 +37,10 @@ enum csf_event {
 	CSF_QUEUE_FAULT_R36,
 	CSF_TIMEOUT,
 	CSF_TIMEOUT_R36,
+	CSF_EVICTED,
+	CSF_RESET,
+	CSF_IDLE_SET,
+	CSF_IDLE_CLEAR,
 	CSF_GPU_ON,
 	CSF_GPU_OFF,
 	CSF_MCU_BOOTING,
@@ -53,13 +60,40 @@ enum {
 
 struct csg_slot {
 	u64 since_ns;
-	u32 clock; /* the resident process's cell, or 0 while the slot is empty */
-	u32 told;  /* an event has said what the slot holds */
+	u32 clock;     /* the resident process's cell, or 0 while the slot is empty */
+	u32 told;      /* an event has said what the slot holds */
+	u64 active_ns; /* since when it is not known to be idle, or 0 */
+	u64 active_counted_ns;
+	u32 owner;
+	u32 unused;
 };
 
 /* A pending entry, under the group's context and handle. */
 struct csf_wait {
 	u64 since_ns;
+};
+
+/* One call of the driver: a group went active or idle, by the firmware's stamp. */
+struct csf_edge {
+	u64 raw_ns;
+	u32 owner;
+	u32 starts;
+};
+
+#define CSF_EDGES 8192
+
+/* The ways in which one fault is told. */
+#define CSF_TOLD_BY_QUEUE 1
+#define CSF_TOLD_BY_EVICTION 2
+#define CSF_TOLD_TO_CLIENT 4
+#define CSF_TOLD_BY_TIMER 8
+#define CSF_ECHO_NS (5 * NS_PER_MS)
+#define CSF_FAULT_HANDLING_NS NS_PER_S
+
+struct csf_fault {
+	u64 told_ns;
+	u32 pid;
+	u32 ways;
 };
 
 struct csf_state {
@@ -73,7 +107,44 @@ struct csf_state {
 	u32 off_name;
 	u32 sleep_name;
 	u32 is_csf; /* a job-manager driver has PM_GPU_ON too */
+	u32 tells_idleness;
+	struct csf_fault faults[8];
+	/* The calls come late and in batches, so the loader accounts for them: see activity.c. */
+	u64 edges_written;
+	struct csf_edge edges[CSF_EDGES];
 };
+
+MODEL_FN u32 csf_engine(struct model *m, struct csf_state *state)
+{
+	return engine_number(m, lone_gpu_number(m, &state->gpu), state->engine_name, 0);
+}
+
+/*
+ * Counts the time for which a resident group was not known to be idle. That is too much where it
+ * only waited, and too little where a doorbell woke it unseen.
+ */
+MODEL_FN void csf_count_active(struct model *m, struct csf_state *state, struct csg_slot *slot,
+			       u64 now_ns)
+{
+	u64 since_ns = later_of(slot->active_ns, slot->active_counted_ns), key;
+	u32 gpu = state->gpu.number, process = owner_process(m, slot->owner);
+
+	if (!slot->active_ns || !state->tells_idleness || now_ns <= since_ns ||
+	    !rank_claim(m, gpu, RANK_CSF_IDLENESS))
+		return;
+	state->health[CSF_IDLENESS].last_ns = slot->active_counted_ns = now_ns;
+	key = series_key(METRIC_PROCESS_BUSY | METRIC_ESTIMATE, gpu, process, 0);
+	clock_add(m, key, now_ns - since_ns);
+	/* For a late frame, the driver's own sums are the better word. */
+	if (spans_wanted(m) &&
+	    !side_store(m)->gpu_history[bounded(gpu, MAX_GPUS)][HISTORY_WORK].written) {
+		u32 engine = csf_engine(m, state);
+
+		span_of_engine(m,
+			       series_key(METRIC_ENGINE_BUSY | METRIC_ESTIMATE, engine, process, 0),
+			       since_ns, now_ns, 0);
+	}
+}
 
 MODEL_FN void csf_vacate(struct model *m, struct csf_state *state, u32 number, u64 now_ns)
 {
@@ -83,6 +154,8 @@ MODEL_FN void csf_vacate(struct model *m, struct csf_state *state, u32 number, u
 	slot->told = true;
 	if (!slot->clock)
 		return;
+	csf_count_active(m, state, slot, now_ns);
+	slot->active_ns = 0;
 	span_of_gpu(m, HISTORY_GROUPS, clock->key, slot->since_ns, now_ns, number);
 	clock_leave(clock, now_ns);
 	slot->clock = 0;
@@ -96,7 +169,8 @@ MODEL_FN void csf_occupy(struct model *m, struct csf_state *state, struct csg_sl
 	struct cell *clock;
 
 	slot->told = true;
-	slot->since_ns = now_ns;
+	slot->since_ns = slot->active_ns = now_ns;
+	slot->owner = owner_of(m, event->value[CSF_TGID]);
 	slot->clock = cell_number(m, key);
 	if (!slot->clock)
 		return;
@@ -188,19 +262,84 @@ MODEL_FN void csf_group_event(struct model *m, void *opaque_state, const struct 
 	} else if (!slot->told) {
 		/* A group can hold its slot for hours, so most were there before we looked. */
 		csf_occupy(m, state, slot, event, now_ns);
+	} else if (event->tag == CSF_KICKED && slot->clock && !slot->active_ns) {
+		slot->active_ns = now_ns;
 	}
 }
 
-/* A queue faulted, or a group made no progress. No event says on which engine. */
+/*
+ * Its start came before we looked, or in an interrupt of another BPF program, for which the kernel
+ * skips ours. It has had work since it asked for a slot.
+ */
+MODEL_FN void csf_occupy_late(struct model *m, struct csf_state *state, struct csg_slot *slot,
+			      const struct event *event, u64 now_ns)
+{
+	const struct csf_wait *wait = pending_find(m, csf_context(event), event->value[CSF_HANDLE]);
+
+	if (slot->told)
+		note_anomaly(&state->health[CSF_GROUPS], ANOMALY_UNPAIRED);
+	csf_occupy(m, state, slot, event, now_ns);
+	if (wait)
+		slot->active_ns = wait->since_ns;
+	pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
+}
+
+MODEL_FN void csf_idle_event(struct model *m, void *opaque_state, const struct event *event)
+{
+	struct csf_state *state = opaque_state;
+	u64 number = event->value[CSF_SLOT], now_ns = side_now(m);
+	struct csg_slot *slot = &state->slots[bounded(number, CSG_SLOTS)];
+
+	if (number >= CSG_SLOTS)
+		return;
+	if (!slot->clock && event->tag == CSF_IDLE_SET)
+		csf_occupy_late(m, state, slot, event, now_ns);
+	if (event->tag == CSF_IDLE_SET) {
+		state->tells_idleness = true;
+		csf_count_active(m, state, slot, now_ns);
+		slot->active_ns = 0;
+	} else if (slot->clock && !slot->active_ns) {
+		slot->active_ns = now_ns;
+	}
+}
+
+/* One fault is told in several ways, and in each of them once for every group that it kills. */
+MODEL_FN void csf_count_fault(struct model *m, struct csf_state *state, u32 pid, u32 way)
+{
+	struct csf_fault *fault = &state->faults[bounded(pid, ARRAY_SIZE(state->faults))];
+	u64 now_ns = side_now(m), age_ns = now_ns - fault->told_ns;
+	bool is_sequel = way & (CSF_TOLD_BY_EVICTION | CSF_TOLD_TO_CLIENT);
+	u64 same_ns = fault->ways & way ? CSF_ECHO_NS : is_sequel ? CSF_FAULT_HANDLING_NS : 0;
+	u32 engine = csf_engine(m, state);
+
+	if (fault->pid == pid &&
+	    age_ns < same_ns) {
+		fault->ways |= way;
+		fault->told_ns = now_ns;
+		return;
+	}
+	*fault = (struct csf_fault){ now_ns, pid, way };
+	if (engine)
+		job_count(m, METRIC_JOB_FAILURES, engine, owner_of(m, pid), 1);
+}
+
+/* A queue faulted, or a group made no progress or was killed. No event says on which engine. */
 MODEL_FN void csf_failure(struct model *m, void *opaque_state, const struct event *event)
 {
 	struct csf_state *state = opaque_state;
-	u32 engine = engine_number(m, lone_gpu_number(m, &state->gpu), state->engine_name, 0);
 
 	state->is_csf = true;
 	state->health[CSF_GROUPS].last_ns = side_now(m);
-	if (engine)
-		job_count(m, METRIC_JOB_FAILURES, engine, owner_of(m, event->value[CSF_TGID]), 1);
+	csf_count_fault(m, state, event->value[CSF_TGID],
+			event->tag == CSF_EVICTED ? CSF_TOLD_BY_EVICTION : event->tag >= CSF_TIMEOUT ? CSF_TOLD_BY_TIMER : CSF_TOLD_BY_QUEUE);
+}
+
+MODEL_FN void csf_reset(struct model *m, void *opaque_state, const struct event *event)
+{
+	struct csf_state *state = opaque_state;
+
+	state->is_csf = true;
+	gpu_was_reset(m, lone_gpu_number(m, &state->gpu), side_now(m));
 }
 
 MODEL_FN void csf_power_event(struct model *m, void *opaque_state, const struct event *event)

@@ -8,9 +8,7 @@
 #include <bpf/bpf_core_read.h>
 
 #include "drm.h"
-#include "drm/stages.h"
-
-DRIVER_STATE(struct drm_state, drm);
+#include "drm/once.h"
 
 #define PLANES_PER_FLIP 8
 #define PLANE_SHIFT 26

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* drm.flips: the DRM core's tracepoints, which need no BTF. */
-#include "kernel/side.h"
+#include "drm/once.h"
 #include "kernel/kprobe.h"
-#include "kernel/pending.h"
-
-#include "drm/flips.h"
-
-DRIVER_STATE(struct drm_state, drm);
 
 /* (crtc, seq, time, high_prec) */
 SEC("raw_tp")

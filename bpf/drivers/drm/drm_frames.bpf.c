@@ -45,11 +45,6 @@ __noinline int card_name(u32 minor)
 	return (int)name_number(MODEL, text);
 }
 
-__noinline int find_head(u32 index, u32 card, u32 sequence, u64 now_ns)
-{
-	return (int)head_find(&drm, index, card, sequence, now_ns);
-}
-
 MODEL_FN u32 card_of(const struct drm_device *device)
 {
 	const struct drm_minor *minor = pointer_at(&device->primary);
@@ -266,7 +261,10 @@ __noinline int deliver(u32 where, u64 event, u64 now_ns)
 	if (flip)
 		frame = flip->frame;
 	head_set_estimate(head, false);
-	head_deliver(MODEL, &drm, head, &frame, now_ns);
+	/* A panel that refreshes itself counts no vblanks meanwhile. */
+	head_flip(MODEL, &drm, head, &frame,
+		  frame.flags & FRAME_WAKES ? VBLANKS_UNKNOWN : head_vblanks(head), now_ns);
+	head_delivered(MODEL, head, now_ns);
 	return 0;
 }
 

@@ -26,9 +26,25 @@ MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
 	return index < MAX_CRTCS;
 }
 
+#ifdef __bpf__
+/* In drm/once.h, where the verifier reads each once and not for each path that leads to it. */
+u64 misfit_of(u32 index, u32 number, u32 card, u32 sequence, u64 now_ns);
+int find_head(u32 index, u32 card, u32 sequence, u64 now_ns);
+int count_flip(u32 index, u32 number, bool eventless, u32 vblanks, u64 now_ns);
+#define HEAD_MISFIT(drm, ...) misfit_of(__VA_ARGS__)
+#define HEAD_FIND(drm, ...) find_head(__VA_ARGS__)
+#define HEAD_COUNT(m, drm, ...) count_flip(__VA_ARGS__)
+#else
+#define HEAD_MISFIT head_misfit
+#define HEAD_FIND head_find
+#define HEAD_COUNT head_count
+#endif
+
 /* How badly an event fits a head. Cards count their vblanks apart, which tells them apart. */
-MODEL_FN u64 head_misfit(const struct head *head, u32 card, u32 sequence, u64 now_ns)
+MODEL_FN u64 head_misfit(struct drm_state *drm, u32 index, u32 number, u32 card, u32 sequence,
+			 u64 now_ns)
 {
+	const struct head *head = head_at(drm, index, number);
 	u64 elapsed_ns = distance(now_ns, head->seen_ns);
 	/* An owed delivery is of the past. */
 	u64 ahead =
@@ -61,7 +77,7 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 			stalest = i;
 		if (!head->seen_ns)
 			break;
-		misfit = head_misfit(head, card, sequence, now_ns);
+		misfit = HEAD_MISFIT(drm, index, i, card, sequence, now_ns);
 		if (misfit < best_misfit) {
 			best_misfit = misfit;
 			best = i;
@@ -76,6 +92,7 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 		head->display = head->flips_cell = head->period_cell = 0;
 	}
 	head->crtc = index;
+	head->number = best;
 	head->sequence = sequence;
 	head->seen_ns = now_ns;
 	return best;
@@ -167,7 +184,7 @@ MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct hea
 
 	if (frame)
 		late.frame = *frame;
-	else
+	if (!late.frame.request_ns)
 		late_infer_fence(drm, &late);
 	side_emit(m, &late, sizeof(late));
 }
@@ -234,16 +251,26 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 	head->vblanks_seen = 0;
 }
 
-/* A flip of the DRM core, at the sequence number that head_find() was given. */
-MODEL_FN void head_deliver(struct model *m, struct drm_state *drm, struct head *head,
-			   const struct frame *frame, u64 now_ns)
+/* head_flip() where no commit was followed, or only one without an event. */
+MODEL_FN void head_count(struct model *m, struct drm_state *drm, u32 index, u32 number,
+			 bool eventless, u32 vblanks, u64 now_ns)
 {
-	u32 vblanks = head->sequence - head->flip_sequence;
+	struct frame frame = { 0 };
 
-	/* A panel that refreshes itself counts no vblanks meanwhile. */
-	if (!head->sequence || (frame && frame->flags & FRAME_WAKES))
-		vblanks = VBLANKS_UNKNOWN;
-	head_flip(m, drm, head, frame, vblanks, now_ns);
+	if (eventless)
+		frame = crtc_at(drm, index)->eventless.frame;
+	head_flip(m, drm, head_at(drm, index, number), &frame, vblanks, now_ns);
+}
+
+/* Since the last flip, by the sequence number that head_find() was given. */
+MODEL_FN u32 head_vblanks(const struct head *head)
+{
+	return head->sequence ? head->sequence - head->flip_sequence : VBLANKS_UNKNOWN;
+}
+
+/* After a flip of the DRM core. */
+MODEL_FN void head_delivered(struct model *m, struct head *head, u64 now_ns)
+{
 	head->flip_sequence = head->sequence;
 	/* A trace may hold the deliveries alone. */
 	if (!head->has_vblanks && head->display)
@@ -261,7 +288,7 @@ MODEL_FN void eventless_deliver(struct model *m, struct drm_state *drm, struct h
 		return;
 	eventless->swap_ns = 0;
 	head_set_estimate(head, true);
-	head_flip(m, drm, head, &eventless->frame, vblanks, now_ns);
+	HEAD_COUNT(m, drm, head->crtc, head->number, true, vblanks, now_ns);
 	head->flip_sequence = head->sequence;
 }
 
@@ -269,7 +296,7 @@ MODEL_FN void eventless_deliver(struct model *m, struct drm_state *drm, struct h
 MODEL_FN void flips_vblank(struct model *m, struct drm_state *drm, u32 index, u32 sequence,
 			   u64 vblank_ns, u64 now_ns)
 {
-	struct head *head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
+	struct head *head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
 
 	drm->health[DRM_FLIPS].last_ns = now_ns;
 	crtc_at(drm, index)->fresh_wait = 0;
@@ -351,11 +378,12 @@ MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index,
 	} else if (!is_flip) {
 		return;
 	}
-	head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
+	head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
 	/* A wait through CRTC_QUEUE_SEQUENCE, as Xorg's is, looks the same. */
 	if (!has_kprobe)
 		head_set_estimate(head, true);
-	head_deliver(m, drm, head, NULL, now_ns);
+	HEAD_COUNT(m, drm, index, head->number, false, head_vblanks(head), now_ns);
+	head_delivered(m, head, now_ns);
 }
 
 /*
@@ -374,10 +402,10 @@ MODEL_FN void flips_sent(struct model *m, struct drm_state *drm, u32 index, bool
 	crtc->owed_ns = 0;
 	if (!is_flip)
 		return;
-	head = head_at(drm, index, head_find(drm, index, 0, sequence, now_ns));
+	head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
 	head_set_estimate(head, own);
-	head_flip(m, drm, head, NULL,
-		  own || !sequence ? VBLANKS_UNKNOWN : sequence - head->flip_sequence, now_ns);
+	HEAD_COUNT(m, drm, index, head->number, false, own ? VBLANKS_UNKNOWN : head_vblanks(head),
+		   now_ns);
 	head->flip_sequence = sequence;
 }
 

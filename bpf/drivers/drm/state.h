@@ -54,7 +54,8 @@ struct head {
 	u64 flips;
 	u64 vblanks;
 	u32 card; /* its name's number; 0 where it is not known */
-	u32 crtc;
+	u16 crtc;
+	u16 number;   /* among the heads of its CRTC index */
 	u32 sequence; /* the last one seen; always 0 on a display with no vblank */
 	u32 flip_sequence;
 	u32 vblanks_seen; /* since the last flip */

@@ -48,6 +48,20 @@ MODEL_FN void kbase_on_fault_served(struct model *m, struct kbase_state *kbase, 
 		    now_ns, pages);
 }
 
+/* `pid` is 0 if it is not known. */
+MODEL_FN void kbase_on_fatal_fault(struct model *m, struct kbase_state *kbase, u32 index, u32 pid)
+{
+	u64 now_ns = side_now(m), key;
+
+	if (!kbase_gpu_at(kbase, KBASE_FAULTS, index))
+		return;
+	key = series_key(METRIC_PAGE_FAULTS, kbase_gpu_number(m, kbase, index), process_of(m, pid),
+			 kbase->names.fatal);
+	kbase->health[KBASE_FAULTS].last_ns = now_ns;
+	counter_add(m, key, 1);
+	span_of_gpu(m, HISTORY_FAULTS, key, now_ns, now_ns, 0);
+}
+
 /* `pages` is the device's total, not a change. */
 MODEL_FN void kbase_on_memory(struct model *m, struct kbase_state *kbase, u32 index, s64 pages)
 {

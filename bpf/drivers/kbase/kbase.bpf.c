@@ -6,6 +6,7 @@
  */
 #include "kernel/kprobe.h"
 
+#include "kbase/failures.h"
 #include "kbase/faults.h"
 #include "kbase/power.h"
 #include "kbase/sysgraph.h"
@@ -58,8 +59,10 @@ int pm_status(u64 *argument)
 SEC("raw_tp")
 int pm_status_old(u64 *argument)
 {
-	if (kbase_power_is_news(&kbase, 0, argument[0], argument[1]))
+	if (kbase_power_is_news(&kbase, 0, argument[0], argument[1])) {
+		kbase.unnumbered_gpus = true;
 		power_report(0, argument[0], argument[1]);
+	}
 	return 0;
 }
 
@@ -114,5 +117,65 @@ int fault_begin(void *registers)
 	for (u32 space = 0; space < KBASE_ADDRESS_SPACES; space++)
 		if (status >> space & 1)
 			kbase.fault_since_ns[space] = now_ns;
+	return 0;
+}
+
+/* kbase_mmu_report_fault_and_kill(context, ...), and the same for a bus fault. */
+SEC("kprobe")
+int fatal_fault(void *registers)
+{
+	if (!store.stopped)
+		kbase_on_fatal_fault(MODEL, &kbase, kbase.sysgraph_gpu, 0);
+	return 0;
+}
+
+/* Out of line, so that a job that ended well saves no registers. */
+__noinline int job_failed(u32 slot)
+{
+	kbase_on_job_failed(MODEL, &kbase, slot);
+	return (int)slot;
+}
+
+/* (context, slot, code) */
+SEC("raw_tp")
+int job_done(u64 *argument)
+{
+	if (kbase_code_is_failure(argument[2]))
+		job_failed(argument[1]);
+	return 0;
+}
+
+/* Before r27: (slot, code). */
+SEC("raw_tp")
+int job_done_old(u64 *argument)
+{
+	if (kbase_code_is_failure(argument[1]))
+		job_failed(argument[0]);
+	return 0;
+}
+
+/* kbase_gpu_irq_evict(device, slot): a job did not end well. It costs the others nothing. */
+SEC("kprobe")
+int job_stopped(void *registers)
+{
+	u32 slot = kprobe_argument(registers, 1);
+
+	if (!store.stopped && !kbase_take_soft_stop(MODEL, &kbase, slot))
+		job_failed(slot);
+	return 0;
+}
+
+SEC("raw_tp")
+int reset(u64 *argument)
+{
+	kbase_on_reset(MODEL, &kbase);
+	return 0;
+}
+
+SEC("kprobe")
+int reset_worker(void *registers)
+{
+	if (!store.stopped)
+		kbase_on_reset(MODEL, &kbase);
 	return 0;
 }

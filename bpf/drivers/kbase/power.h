@@ -10,6 +10,8 @@
 
 #define KBASE_FIRST_DOMAIN 0x100 /* shader, then tiler and L2 in steps of 0x10 */
 #define KBASE_SHADER 0
+#define KBASE_TILER 1
+#define KBASE_L2 2
 #define KBASE_REPORTED (1ULL << 63)
 
 /* NULL for the core stacks, which are not followed. */
@@ -34,24 +36,45 @@ MODEL_FN void kbase_pause_slots(struct model *m, struct kbase_state *kbase, u32 
 		kbase_slot_pause(m, &kbase->gpus[bounded(index, KBASE_GPUS)].slots[i]);
 }
 
+/*
+ * A wake-up starts with a request for the tiler alone, where a report starts with L2. But the same
+ * request is made on the GPUs that keep both on for good, so only their going off proves it.
+ */
+MODEL_FN void kbase_note_first_report(struct kbase_gpu *gpu, u32 number)
+{
+	if (number == KBASE_TILER && !gpu->domains[KBASE_L2].state.clock &&
+	    !gpu->domains[KBASE_SHADER].state.clock)
+		for (u32 i = 0; i < KBASE_DOMAINS; i++)
+			gpu->domains[i].uncounted = true;
+}
+
 MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u32 index, u32 number,
 				 u64 cores)
 {
 	struct kbase_domain *domain = kbase_domain_at(kbase, index, number);
+	struct kbase_gpu *device = &kbase->gpus[bounded(index, KBASE_GPUS)];
 	u32 gpu = kbase_gpu_number(m, kbase, index), on = cores != 0;
 	u32 name = kbase->names.domains[bounded(number, KBASE_DOMAINS)];
 	u64 ups = series_key(METRIC_POWER_UPS, gpu, PROCESS_NONE, name), now_ns = side_now(m);
 	bool known, rose;
 
-	if (!domain)
+	if (!domain || (device->csf && number != KBASE_L2))
 		return;
 	kbase->health[KBASE_POWER].last_ns = now_ns;
 	known = domain->state.clock;
 	/* If the cores that were asked for are all that is on, the domain was off before. */
 	rose = on && (known ? !domain->on : domain->requested_cores == cores);
-	if (domain->rising_ns && on)
+	if (!known && on && !kbase->unnumbered_gpus)
+		kbase_note_first_report(device, number);
+	if (domain->rising_ns && on) {
 		span_of_gpu(m, HISTORY_POWER, ups, domain->rising_ns, now_ns, 0);
-	domain->rising_ns = rose && !kbase->old_layout ? now_ns : 0;
+		/* On the new layout L2 comes up through the tiler, with no request of its own. */
+		if (number != KBASE_L2 || kbase->has_requests)
+			histogram_observe(m,
+					  series_key(METRIC_POWER_UP_TIME, gpu, PROCESS_NONE, name),
+					  now_ns - domain->rising_ns);
+	}
+	domain->rising_ns = rose && !kbase->has_requests ? now_ns : 0;
 	if (domain->requested_ns) {
 		histogram_observe(m, series_key(METRIC_POWER_TRANSITION, gpu, PROCESS_NONE, name),
 				  now_ns - domain->requested_ns);
@@ -60,8 +83,11 @@ MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u32
 	domain->repeat = domain->rising_ns ? 0 : cores | KBASE_REPORTED;
 	if (known && domain->on == on)
 		return;
-	if (rose || !known)
-		counter_add(m, ups, rose);
+	counter_add(m, ups, on ? rose : known && domain->uncounted);
+	if (!on) {
+		domain->uncounted = false;
+		device->seen_off = true;
+	}
 	if (number == KBASE_SHADER && !on)
 		kbase_pause_slots(m, kbase, index);
 	domain->on = on;
@@ -85,7 +111,7 @@ MODEL_FN void kbase_on_power_request(struct model *m, struct kbase_state *kbase,
 {
 	struct kbase_domain *domain = kbase_domain_at(kbase, 0, kbase_domain_number(id));
 
-	kbase->old_layout = true;
+	kbase->has_requests = true;
 	if (!domain)
 		return;
 	if (!domain->requested_ns)

@@ -6,6 +6,7 @@
 
 /* Longer than this, a soft-stopped atom is taken to have been killed. */
 #define KBASE_PREEMPTED_FOR_EVER_NS (60 * NS_PER_S)
+#define KBASE_SHORTEST_RUN_NS (25 * NS_PER_US)
 
 MODEL_FN struct kbase_preempted *kbase_preempted_at(struct kbase_slot *slot, u32 place)
 {
@@ -40,5 +41,29 @@ MODEL_FN void kbase_note_preempted(struct model *m, struct kbase_slot *slot, u64
 
 	*kbase_preempted_at(slot, place) = (struct kbase_preempted){ slot->jobs[0].name, now_ns };
 	slot->any_preempted |= 1 << place;
+	slot->stopped = slot->jobs[0].claim;
+	slot->evicts = true;
 	job_count(m, METRIC_JOB_PREEMPTIONS, slot->engine, slot->jobs[0].claim.owner, 1);
+}
+
+/*
+ * One interrupt ended an atom and soft-stopped the one behind it, and the driver told the soft-stop
+ * first. So it was not the atom before the head that was pre-empted, but the head.
+ */
+MODEL_FN void kbase_move_preemption(struct model *m, struct kbase_slot *slot)
+{
+	u32 last = slot->preempted_next - 1;
+
+	kbase_preempted_at(slot, last)->name = slot->jobs[0].name;
+	slot->any_preempted |= 1 << last % KBASE_PREEMPTED;
+	job_count(m, METRIC_JOB_PREEMPTIONS, slot->engine, slot->stopped.owner, -1ULL);
+	job_count(m, METRIC_JOB_PREEMPTIONS, slot->engine, slot->jobs[0].claim.owner, 1);
+}
+
+/* Without sysgraph, only this tells: no job runs and raises an interrupt of its own so soon. */
+MODEL_FN bool kbase_stop_shares_interrupt(struct kbase_slot *slot, u64 now_ns)
+{
+	return !slot->jobs[0].claim.atom && slot->head == HEAD_DOUBTFUL &&
+	       slot->jobs[0].submitted_ns < slot->ended_ns &&
+	       now_ns - slot->ended_ns < KBASE_SHORTEST_RUN_NS;
 }

@@ -165,6 +165,8 @@ MODEL_COLD bool kbase_prepare_end(struct model *m, struct kbase_state *kbase,
 		kbase_note_resumed(m, slot, engine_at(m, slot->engine)->since_ns);
 	if (soft)
 		kbase_note_preempted(m, slot, now_ns);
+	else if (kbase_stop_shares_interrupt(slot, now_ns))
+		kbase_move_preemption(m, slot);
 	return true;
 }
 

@@ -46,8 +46,8 @@ enum kbase_head {
 struct kbase_slot {
 	u8 count; /* of `jobs` */
 	u8 head;
-	u8 idle; /* the driver has said that nothing runs: what is left here was evicted */
-	u8 unused;
+	u8 idle;	  /* the driver has said that nothing runs: what is left here was evicted */
+	u8 evicts;	  /* a soft-stop was told, and its interrupt has yet to empty NEXT */
 	u8 running;	  /* accounting has the head in flight */
 	u8 any_preempted; /* a bit for each entry of `preempted` that waits */
 	u8 preempted_next;
@@ -55,6 +55,8 @@ struct kbase_slot {
 	struct kbase_job jobs[2];
 	union kbase_claim ended;
 	u64 ended_ns;
+	u64 failed_after_ns;	   /* `ended_ns` + 1 once the head's failure is counted */
+	union kbase_claim stopped; /* the last that was soft-stopped */
 	struct kbase_preempted {
 		u64 name; /* 0 while free */
 		u64 since_ns;
@@ -68,7 +70,8 @@ struct kbase_domain {
 	u64 requested_cores;
 	u64 rising_ns; /* a power-up is under way */
 	struct state state;
-	u32 on;
+	u16 on;
+	u16 uncounted; /* the watch began with its power-up, if it ever goes down */
 };
 
 struct kbase_fault {
@@ -82,6 +85,8 @@ struct kbase_gpu {
 	struct kbase_domain domains[KBASE_DOMAINS];
 	u32 number; /* the model's; 0 until its first event */
 	u32 memory; /* the cell of its memory gauge */
+	u32 csf;    /* firmware powers the shaders and the tiler, and their masks are stale */
+	u32 seen_off;
 	struct kbase_fault faults[KBASE_ADDRESS_SPACES];
 };
 
@@ -100,7 +105,8 @@ struct kbase_names {
 	u16 on;
 	u16 off;
 	u16 grow;
-	u16 unused[3];
+	u16 fatal;
+	u16 unused[2];
 };
 
 struct kbase_state {
@@ -109,9 +115,11 @@ struct kbase_state {
 	u32 page_size;
 	u8 several_gpus;     /* sysgraph names no GPU, so then it is of no use */
 	u8 inactive_message; /* sysgraph's number for INACTIVE; 0 until it is known */
-	u8 old_layout;
-	u8 sysgraph_gpu; /* the index of the only GPU */
-	u32 any_slot_open;
+	u8 has_requests;     /* events of the old layout */
+	u8 sysgraph_gpu;     /* the index of the only GPU */
+	u16 any_slot_open;
+	u8 unnumbered_gpus; /* the old layout */
+	u8 tells_failures;
 	u32 unnumbered_jobs;
 	struct kbase_gpu gpus[KBASE_GPUS];
 	/* Faults whose GPU is not known, for want of BTF. */

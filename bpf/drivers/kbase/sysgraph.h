@@ -81,6 +81,12 @@ MODEL_FN void kbase_on_complete(struct model *m, struct kbase_state *kbase, stru
 {
 	struct kbase_atom *atom = kbase_atom_find(kbase, name);
 
+	if (unlikely(slot->ended.atom != name) && slot->stopped.atom == name && slot->ended.atom &&
+	    !slot->count) {
+		kbase_move_preemption(m, slot);
+		slot->ended = slot->stopped;
+		slot->stopped.atom = 0;
+	}
 	if (likely(slot->ended.atom == name)) {
 		if (atom && atom->arrived_ns <= slot->ended_ns)
 			job_completed(m, slot->engine, slot->ended.owner, atom->arrived_ns,

@@ -130,6 +130,7 @@ MODEL_FN void ktrace_reset(struct model *m, void *opaque_state, const struct eve
 	struct ktrace_state *state = opaque_state;
 	struct source_health *health = &state->health[KTRACE_JOBS];
 
+	gpu_was_reset(m, lone_gpu_number(m, &state->jobs.gpu), side_now(m));
 	for (u32 number = 0; number < JOB_SLOTS; number++) {
 		struct job_slot *slot = &state->jobs.slots[number];
 

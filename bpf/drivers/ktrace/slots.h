@@ -24,7 +24,7 @@ struct job_slot {
 	u32 engine_name;
 	u32 engine;
 	u32 depth;
-	u32 unused;
+	u32 flags; /* of its engine, beside ENGINE_ONE_LOCK */
 };
 
 struct job_slots {
@@ -36,7 +36,7 @@ MODEL_FN bool slot_open(struct model *m, struct job_slots *slots, struct job_slo
 {
 	if (unlikely(!slot->engine))
 		slot->engine = engine_number(m, lone_gpu_number(m, &slots->gpu), slot->engine_name,
-					     ENGINE_ONE_LOCK);
+					     ENGINE_ONE_LOCK | slot->flags);
 	return slot->engine;
 }
 

@@ -16,7 +16,7 @@ struct load {
 	const char *priority_name;
 	int priority;
 	uint64_t gpu, slot, depth, count, burst, seed, uid, clients, rounds;
-	uint64_t fault_every, fault_pages, fail_every, spike_every, tiles;
+	uint64_t fault_every, fault_pages, fail_every, fatal_every, spike_every, tiles;
 	uint64_t period_ns, for_ns, delay_ns, fault_ns, spike_ns, quit_ns, linger_ns;
 	struct range job_ns;
 	bool stubborn, hang, thread;
@@ -45,6 +45,7 @@ static int parse_load(struct load *load, char **words)
 		{ "fault-every", SETTING_NUMBER, &load->fault_every },
 		{ "fault-pages", SETTING_NUMBER, &load->fault_pages },
 		{ "fail-every", SETTING_NUMBER, &load->fail_every },
+		{ "fatal-every", SETTING_NUMBER, &load->fatal_every },
 		{ "stubborn", SETTING_FLAG, &load->stubborn },
 		{ "hang", SETTING_FLAG, &load->hang },
 		{ "quit", SETTING_DURATION, &load->quit_ns },
@@ -99,6 +100,8 @@ static struct gpusim_job make_job(struct load *load, uint64_t number)
 
 	if (is_turn(number, load->spike_every))
 		job.work_ns = load->spike_ns;
+	if (is_turn(number, load->fatal_every))
+		job.flags |= GPUSIM_FATAL;
 	if (is_turn(number, load->fail_every))
 		job.flags |= GPUSIM_FAIL;
 	if (load->fault_ns && is_turn(number, load->fault_every)) {

@@ -138,10 +138,14 @@ static void csf_note(const struct note *note)
 			take_off(firmware, kctx);
 		break;
 	case NOTE_RUN_ENDED:
-		if (note->job->ending == END_FAULT)
+		if (note->job->ending == END_FAULT && !(note->job->asked.flags & GPUSIM_FATAL))
 			csf_trace(GROUP_FAULTED, kctx);
 		else if (note->job->ending == END_HARD_STOP)
 			csf_trace(GROUP_TIMED_OUT, kctx);
+		if (note->job->ending == END_FAULT)
+			csf_trace(GROUP_KILLED, kctx);
+		if (!kctx->on_hardware && !has_queued_jobs(kctx))
+			csf_trace(GROUP_IDLE, kctx);
 		return;
 	case NOTE_TICK:
 		tick(firmware);

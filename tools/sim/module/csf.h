@@ -14,7 +14,9 @@ enum group_step {
 	GROUP_SUSPENDED, /* with work left */
 	GROUP_CLEANED,
 	GROUP_DESCHEDULED,
+	GROUP_IDLE,
 	GROUP_FAULTED,
+	GROUP_KILLED, /* after a fault of any kind */
 	GROUP_TIMED_OUT,
 };
 

@@ -39,10 +39,17 @@ void csf_trace(enum group_step step, const struct kbase_context *kctx)
 		FIRE(CSF_GROUP_SUSPENDED);
 		break;
 	case GROUP_CLEANED:
+		FIRE(CSG_SLOT_IDLE_CLEAR);
 		trace_mali_CSG_SLOT_CLEANED(kctx->kbdev, kctx, NULL, kctx->group.last_csg_nr);
 		break;
 	case GROUP_DESCHEDULED:
 		FIRE(GROUP_DESCHEDULE);
+		break;
+	case GROUP_IDLE:
+		FIRE(CSG_SLOT_IDLE_SET);
+		break;
+	case GROUP_KILLED:
+		FIRE(CSF_GROUP_FAULT_EVICTED);
 		break;
 	case GROUP_FAULTED:
 		FIRE(CSI_INTERRUPT_FAULT);
@@ -58,7 +65,9 @@ static void power_note(const struct note *note)
 {
 	enum note_kind kind = note->kind;
 
-	if (kind == NOTE_POWER_UP_ASKED) {
+	if (kind == NOTE_RESET) {
+		trace_mali_SCHEDULER_RESET_START(NULL, 0);
+	} else if (kind == NOTE_POWER_UP_ASKED) {
 		trace_mali_PM_GPU_ON(NULL, 0);
 		if (!mcu_sleeps)
 			trace_mali_PM_MCU_PEND_ON_RELOAD(NULL, 1);

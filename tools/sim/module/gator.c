@@ -12,11 +12,23 @@
 static bool l2_powers_off;
 module_param(l2_powers_off, bool, 0644);
 
+/* On CSF, releases before r47 tell the masks at their own changes of state. */
+static bool csf_masks;
+module_param(csf_masks, bool, 0644);
+
 static void report_power(u32 gpu, bool l2, bool shaders)
 {
 	trace_mali_pm_status(gpu, DOMAIN_L2, l2);
 	trace_mali_pm_status(gpu, DOMAIN_SHADER, shaders ? SHADER_CORES : 0);
 	trace_mali_pm_status(gpu, DOMAIN_TILER, l2);
+}
+
+/* Firmware powers the cores only afterwards. */
+static void report_csf_power(u32 gpu, bool l2)
+{
+	trace_mali_pm_status(gpu, DOMAIN_L2, l2);
+	trace_mali_pm_status(gpu, DOMAIN_SHADER, 0);
+	trace_mali_pm_status(gpu, DOMAIN_TILER, 0);
 }
 
 /* A request carries the mask that it expects, and looks like any other status. */
@@ -72,6 +84,8 @@ static void gator_note(const struct note *note)
 						   note->job->asked.fault_pages);
 	else if (!(sim_traits & TRAIT_FIRMWARE))
 		job_manager_note(note);
+	else if (csf_masks && (note->kind == NOTE_POWER_UP || note->kind == NOTE_POWER_DOWN))
+		report_csf_power(note->kbdev->id, note->kind == NOTE_POWER_UP);
 }
 
 PLAYER(mali_job_slots_event, v[0], v[1], v[2], v[3], v[4])

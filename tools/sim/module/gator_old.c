@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Fires the gator events as kbase r8 does. */
+#include <linux/moduleparam.h>
+
 #include "gator.h"
 #include "sim.h"
 
 #define CREATE_TRACE_POINTS
 #include "gator_old_events.h"
+
+/* Rockchip's Midgard driver has the platform cut the power, and leaves the cores "on". */
+static bool never_off;
+module_param(never_off, bool, 0644);
 
 static void report_power(bool on)
 {
@@ -38,12 +44,14 @@ static void gator_old_note(const struct note *note)
 		report_power(true);
 		break;
 	case NOTE_POWER_DOWN_ASKED:
+		if (never_off)
+			break;
 		trace_mali_pm_power_off(DOMAIN_TILER, 1);
 		trace_mali_pm_power_off(DOMAIN_SHADER, SHADER_CORES);
 		trace_mali_pm_power_off(DOMAIN_L2, 1);
 		break;
 	case NOTE_POWER_DOWN:
-		report_power(false);
+		report_power(never_off);
 		break;
 	case NOTE_PAGES_CHANGED:
 		trace_mali_total_alloc_pages_change(note->kbdev->pages);

@@ -20,6 +20,7 @@ enum gpusim_job_flag {
 	GPUSIM_FAIL = 1 << 1,	  /* end in a job fault */
 	GPUSIM_STUBBORN = 1 << 2, /* ignore soft-stops */
 	GPUSIM_HANG = 1 << 3,	  /* never end and ignore every stop, until a reset */
+	GPUSIM_FATAL = 1 << 4,	  /* end in a page fault that cannot be served */
 };
 
 struct gpusim_job {

@@ -2,9 +2,6 @@
 /* Page faults, served through functions that have kbase's names and arguments, for kprobes. */
 #include "sim.h"
 
-/* A probe must find each function under its name, with its arguments where the ABI puts them. */
-#define __probed noinline __used __attribute__((noipa))
-
 void kbase_mmu_interrupt(struct kbase_device *kbdev, u32 irq_stat);
 void kbase_mmu_page_fault_worker(struct work_struct *data);
 

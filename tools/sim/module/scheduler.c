@@ -15,6 +15,8 @@ static unsigned int soft_stop_us = 100;
 module_param(soft_stop_us, uint, 0644);
 static unsigned int hard_stop_ticks = 50;
 module_param(hard_stop_ticks, uint, 0644);
+static unsigned int stop_next_every;
+module_param(stop_next_every, uint, 0644);
 
 #define for_each_slot(slot, kbdev) \
 	for (slot = (kbdev)->slots; slot < (kbdev)->slots + GPUSIM_SLOTS; slot++)
@@ -221,7 +223,7 @@ static void end_run(struct slot *slot, enum ending ending, u64 now_ns)
 	job->kctx->on_hardware--;
 	truth_run(job, now_ns);
 	sim_note_job(job, NOTE_RUN_ENDED);
-	if (ending == END_SOFT_STOP)
+	if (ending == END_SOFT_STOP && !slot->told_stop)
 		sim_note_job(job, NOTE_SOFT_STOPPED);
 
 	slot->head = slot->next;
@@ -242,11 +244,21 @@ static void end_run(struct slot *slot, enum ending ending, u64 now_ns)
 	}
 	sim_note(kbdev, NOTE_POWER_CHECKED);
 	/* Jobs that were taken off come back through a worker; others start in the interrupt. */
-	if (by_worker)
+	if (by_worker || slot->told_stop)
 		queue_work(system_highpri_wq, &kbdev->done_work);
 	else
 		fill(slot);
 	power_update(kbdev);
+}
+
+/* One interrupt finds HEAD done and the job behind it soft-stopped, and tells the second first. */
+static void end_and_stop_next(struct slot *slot, u64 now_ns)
+{
+	slot->told_stop = true;
+	sim_note_job(slot->next, NOTE_SOFT_STOPPED);
+	end_run(slot, END_DONE, now_ns);
+	end_run(slot, END_SOFT_STOP, now_ns);
+	slot->told_stop = false;
 }
 
 static void slot_interrupt(struct slot *slot, u64 now_ns)
@@ -259,8 +271,12 @@ static void slot_interrupt(struct slot *slot, u64 now_ns)
 		if (!slot->stalled)
 			asked->fault_pages = 0;
 		arm(slot);
+	} else if (!asked->work_ns && slot->next && stop_next_every &&
+		   ++slot->pairs % stop_next_every == 0) {
+		end_and_stop_next(slot, now_ns);
 	} else if (!asked->work_ns) {
-		end_run(slot, asked->flags & GPUSIM_FAIL ? END_FAULT : END_DONE, now_ns);
+		end_run(slot, asked->flags & (GPUSIM_FAIL | GPUSIM_FATAL) ? END_FAULT : END_DONE,
+			now_ns);
 	} else if (slot->stop_ns && now_ns >= slot->stop_ns) {
 		end_run(slot, slot->stop, now_ns);
 	} else {

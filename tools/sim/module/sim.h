@@ -23,6 +23,9 @@
 #define ADDRESS_SPACES 16
 #define NOMINAL_MHZ 800
 
+/* A probe must find each function under its name, with its arguments where the ABI puts them. */
+#define __probed noinline __used __attribute__((noipa))
+
 /* Why a run ends. A stop may be raised to a later one here, never lowered. */
 enum ending {
 	END_DONE,
@@ -70,7 +73,8 @@ struct kbase_context {
 		u64 since_ns;
 		int csg_nr;
 		int last_csg_nr;
-	} group; /* CSF only */
+	} group;		 /* CSF only */
+	struct list_head listed; /* for debugfs */
 };
 
 struct slot {
@@ -84,7 +88,9 @@ struct slot {
 	u64 stop_ns; /* when a stop takes effect, or 0 */
 	enum ending stop;
 	unsigned int ticks;
-	bool blocked; /* NEXT takes nothing until HEAD ends */
+	bool blocked;	/* NEXT takes nothing until HEAD ends */
+	bool told_stop; /* the soft-stop of the job in NEXT has been told already */
+	unsigned int pairs;
 	bool stalled; /* HEAD waits for a page fault */
 };
 

@@ -5,8 +5,11 @@
 #include "drivers/driver.h"
 #include "model/lone_gpu.h"
 
-#define SYSTEM_TRACE_OPTION \
-	"CONFIG_MALI_SYSTEM_TRACE (on Rockchip, CONFIG_MALI_BIFROST_SYSTEM_TRACE)"
+#define MALI_OPTION(name) \
+	"CONFIG_MALI_" name " (on Rockchip, CONFIG_MALI_BIFROST_" name " or CONFIG_MALI_VALHALL_" name ")"
+#define GATOR_OPTION MALI_OPTION("GATOR_SUPPORT")
+#define WORK_PERIOD_OPTION MALI_OPTION("TRACE_POWER_GPU_WORK_PERIOD")
+#define SYSTEM_TRACE_OPTION MALI_OPTION("SYSTEM_TRACE") ", which needs the same driver's EXPERT"
 
 /* Names the GPU after this kernel's first one of `driver`; `usual` serves in a trace. */
 void driver_name_gpu(const struct driver_run *run, struct lone_gpu *gpu, const char *driver,

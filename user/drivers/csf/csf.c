@@ -2,13 +2,18 @@
 /* kbase on CSF GPUs (G310, G510, G610, G710 and later): groups in firmware slots, and power. */
 #include "csf/csf.h"
 
+#include <string.h>
+
+#include "csf/contexts.skel.h"
 #include "csf/csf.skel.h"
 #include "drivers/common/common.h"
-#include "kernel/kernel.h"
+#include "drivers/csf/activity.h"
+#include "drivers/kbase/devices.h"
 
 // clang-format off
-#define GROUP_EVENT(number, name, handler) \
-	[number] = { "mali", name, CSF_GROUPS, (number) != CSF_SLOT_STOPPED, .tag = (number), \
+#define GROUP_EVENT(number, name, handler) EVENT_OF(CSF_GROUPS, number, name, handler)
+#define EVENT_OF(source, number, name, handler) \
+	[number] = { "mali", name, source, (number) != CSF_SLOT_STOPPED, .tag = (number), \
 		     .handle = (handler), \
 		     .fields = { { "kctx_tgid", "kctx=" }, { "kctx_id", "_" }, \
 				 { "group_handle", "group=" }, { "csg_nr", "slot=" } } }
@@ -33,6 +38,11 @@ static const struct event_def events[] = {
 	GROUP_EVENT(CSF_QUEUE_FAULT_R36, "mali_CSI_FAULT_INTERRUPT", csf_failure),
 	GROUP_EVENT(CSF_TIMEOUT, "mali_CSG_INTERRUPT_PROGRESS_TIMER_EVENT", csf_failure),
 	GROUP_EVENT(CSF_TIMEOUT_R36, "mali_CSG_PROGRESS_TIMER_INTERRUPT", csf_failure),
+	GROUP_EVENT(CSF_EVICTED, "mali_CSF_GROUP_FAULT_EVICTED", csf_failure),
+	[CSF_RESET] = { "mali", "mali_SCHEDULER_RESET_START", CSF_GROUPS, true,
+			.handle = csf_reset },
+	EVENT_OF(CSF_IDLENESS, CSF_IDLE_SET, "mali_CSG_SLOT_IDLE_SET", csf_idle_event),
+	EVENT_OF(CSF_IDLENESS, CSF_IDLE_CLEAR, "mali_CSG_SLOT_IDLE_CLEAR", csf_idle_event),
 	POWER_EVENT(CSF_GPU_ON, "mali_PM_GPU_ON"),
 	POWER_EVENT(CSF_GPU_OFF, "mali_PM_GPU_OFF"),
 	POWER_EVENT(CSF_MCU_BOOTING, "mali_PM_MCU_PEND_ON_RELOAD"),
@@ -58,6 +68,10 @@ static const struct probe probes[] = {
 	{ "queue_fault_r36", PROBE_RECORD, "mali_CSI_FAULT_INTERRUPT", CSF_GROUPS, true },
 	{ "timeout", PROBE_RECORD, "mali_CSG_INTERRUPT_PROGRESS_TIMER_EVENT", CSF_GROUPS, true },
 	{ "timeout_r36", PROBE_RECORD, "mali_CSG_PROGRESS_TIMER_INTERRUPT", CSF_GROUPS, true },
+	{ "evicted", PROBE_RECORD, "mali_CSF_GROUP_FAULT_EVICTED", CSF_GROUPS, true },
+	{ "reset", PROBE_RECORD, "mali_SCHEDULER_RESET_START", CSF_GROUPS, true },
+	{ "idle_set", PROBE_RECORD, "mali_CSG_SLOT_IDLE_SET", CSF_IDLENESS },
+	{ "idle_clear", PROBE_RECORD, "mali_CSG_SLOT_IDLE_CLEAR", CSF_IDLENESS },
 	{ "gpu_on", PROBE_RECORD, "mali_PM_GPU_ON", CSF_POWER, true },
 	{ "gpu_off", PROBE_RECORD, "mali_PM_GPU_OFF", CSF_POWER, true },
 	{ "mcu_booting", PROBE_RECORD, "mali_PM_MCU_PEND_ON_RELOAD", CSF_POWER, true },
@@ -68,24 +82,24 @@ static const struct probe probes[] = {
 	{ "mcu_asleep", PROBE_RECORD, "mali_PM_MCU_IN_SLEEP", CSF_POWER, true },
 };
 
-/* A board can have a job-manager kbase beside this one, so every GPU is looked at. */
-static const struct kernel_gpu *find_gpu(const struct kernel *kernel)
-{
-	for (unsigned int i = 0; kernel && i < kernel->gpu_count; i++)
-		if (kernel->gpus[i].csf)
-			return &kernel->gpus[i];
-	return NULL;
-}
+static const struct probe context_probes[] = {
+	{ "activity_ended", PROBE_KPROBE, "kbase_gpu_metrics_ctx_end_activity", CSF_ACTIVITY },
+	{ "activity_started", PROBE_KPROBE, "kbase_gpu_metrics_ctx_start_activity", CSF_ACTIVITY },
+	{ "error_sent", PROBE_KPROBE, "kbase_csf_event_add_error", CSF_ERRORS },
+};
+
+/* Through the device, since a Midgard driver beside this one has a context of the same name. */
+static const char *const context_types[] = { "kbase_device with csf", "kbase_context", NULL };
 
 /* Without SYSTEM_TRACE there are no events, and the sources must say so. */
 static bool present(const struct kernel *kernel)
 {
-	return find_gpu(kernel) || kernel_has_event(kernel, "mali", "mali_CSG_SLOT_STOPPED");
+	return kbase_find_csf(kernel) || kbase_has_event(kernel, "mali_CSG_SLOT_STOPPED");
 }
 
 static void setup(struct driver_run *run)
 {
-	const struct kernel_gpu *gpu = find_gpu(run->kernel);
+	const struct kernel_gpu *gpu = kbase_find_csf(run->kernel);
 	struct csf_state *state = run->state;
 
 	state->gpu.name = driver_name(run->model, gpu ? gpu->name : "mali0");
@@ -96,6 +110,14 @@ static void setup(struct driver_run *run)
 	state->off_name = driver_name(run->model, "off");
 	state->sleep_name = driver_name(run->model, "sleep");
 	state->is_csf = run->kernel != NULL;
+	state->tells_idleness =
+		run->kernel && kbase_has_event(run->kernel, "mali_CSG_SLOT_IDLE_SET");
+}
+
+static void attached(struct driver_run *run, const struct probe *probe)
+{
+	if (!strcmp(probe->program, "activity_started"))
+		csf_activity_start(run);
 }
 
 static void forget(struct driver_run *run, u64 now_ns)
@@ -110,13 +132,33 @@ static void forget(struct driver_run *run, u64 now_ns)
 	domain_forget(run->model, &state->whole, now_ns);
 }
 
-/* A timeline shows the stays that the end of the watch cuts short. */
-static void poll_stays(struct driver_run *run, u64 now_ns)
+static void poll_groups(struct driver_run *run, u64 now_ns)
 {
 	struct csf_state *state = run->state;
 
-	for (u32 number = 0; run->stopped && number < CSG_SLOTS; number++)
-		csf_vacate(run->model, state, number, now_ns);
+	csf_activity_poll(run, now_ns);
+	for (u32 number = 0; number < CSG_SLOTS; number++) {
+		csf_count_active(run->model, state, &state->slots[number], now_ns);
+		/* A timeline shows the stays that the end of the watch cuts short. */
+		if (run->stopped)
+			csf_vacate(run->model, state, number, now_ns);
+	}
+}
+
+static void explain_activity(const struct driver_run *run, struct source *source)
+{
+	if (source->state != SOURCE_MISSING)
+		source_explain_more(
+			source, "csf", "",
+			"no run times, and busy time lags by half a second: firmware tells only when a process had work");
+	else if (strcmp(run->feed, "bpf") != 0)
+		source_explain(source, "needs-bpf",
+			       "use the BPF feed, on a kernel with BTF and kprobes",
+			       "no tracepoint tells which process is busy");
+	else if (!kernel_has_event(run->kernel, "power", "gpu_work_period"))
+		source_explain(
+			source, "compiled-out", "build kbase r44 or later with " WORK_PERIOD_OPTION,
+			"this driver does not learn from its firmware which process is busy");
 }
 
 static void explain(const struct driver_run *run, unsigned int number, struct source *source)
@@ -127,11 +169,19 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 		return;
 	if (state && !state->is_csf)
 		driver_withdraw(source, "not-in-trace", "the trace holds none of its events");
+	else if (number == CSF_ACTIVITY)
+		explain_activity(run, source);
+	else if (number == CSF_IDLENESS && source->state == SOURCE_ACTIVE)
+		source_explain_more(
+			source, "not-idle", "",
+			"busy time is an estimate: the time that a process held a slot and was not known to be idle");
+	else if (number == CSF_ERRORS && source->state == SOURCE_SILENT)
+		source_explain(source, "silent", "", "no fault has happened");
 	else if (number == CSF_GROUPS)
 		source_explain_more(
 			source, "csf", "",
 			"firmware runs a CSF GPU's jobs, so job-slot events will not come, and holding a slot is not busy time");
-	else if (run->kernel && source->state != SOURCE_MISSING &&
+	else if (number == CSF_POWER && run->kernel && source->state != SOURCE_MISSING &&
 		 !kernel_has_event(run->kernel, "mali", "mali_PM_MCU_ON"))
 		source_explain_more(source, "compiled-out", "",
 				    "no MCU states: this release does not trace them");
@@ -140,9 +190,15 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 static const struct source_def sources[CSF_SOURCES] = {
 	{ "csf.groups", SYSTEM_TRACE_OPTION },
 	{ "csf.power", SYSTEM_TRACE_OPTION },
+	{ "csf.jobs", .rank = RANK_CSF_ACTIVITY },
+	{ "csf-idle.jobs", SYSTEM_TRACE_OPTION, .auxiliary = true, .rank = RANK_CSF_IDLENESS },
+	{ "csf.errors", .auxiliary = true },
 };
 
-static const struct probe_object objects[] = { { csf_bpf__elf_bytes, NULL, LIST(probes) } };
+static const struct probe_object objects[] = {
+	{ contexts_bpf__elf_bytes, context_types, LIST(context_probes) },
+	{ csf_bpf__elf_bytes, NULL, LIST(probes) },
+};
 
 const struct driver csf_driver = {
 	"csf",
@@ -150,9 +206,11 @@ const struct driver csf_driver = {
 	LIST(events),
 	LIST(objects),
 	sizeof(struct csf_state),
+	.private_size = sizeof(struct csf_activity),
 	.present = present,
 	.setup = setup,
+	.attached = attached,
 	.forget = forget,
-	.poll = poll_stays,
+	.poll = poll_groups,
 	.explain = explain,
 };

@@ -81,12 +81,12 @@ static void publish_memory(struct driver_run *run, const struct drm_file *change
 	}
 	key = series_key(METRIC_GPU_MEMORY | METRIC_ESTIMATE, changed->gpu, PROCESS_NONE, 0);
 	if (changed->tells_total && !side_find(m, key & ~(u64)METRIC_ESTIMATE))
-		memory_tell(m, cell_number(m, key), RANK_FDINFO_MEMORY, total_bytes, now_ns);
+		memory_tell(m, cell_number(m, key), RANK_POLLED_MEMORY, total_bytes, now_ns);
 	/* A process whose rows are gone must not get new ones just to hold a 0. */
 	if (!bytes && !side_find(m, process_key(pid)))
 		return;
 	key = series_key(METRIC_PROCESS_MEMORY, changed->gpu, process_of(m, pid), 0);
-	if (memory_tell(m, cell_number(m, key), RANK_FDINFO_MEMORY, bytes, now_ns))
+	if (memory_tell(m, cell_number(m, key), RANK_POLLED_MEMORY, bytes, now_ns))
 		state->health[FDINFO_MEMORY].last_ns = now_ns;
 }
 

@@ -4,7 +4,7 @@
 
 #include "drivers/common/common.h"
 #include "drivers/ktrace/slots.h"
-#include "kernel/kernel.h"
+#include "drivers/kbase/devices.h"
 #include "ktrace/ktrace.skel.h"
 
 static void on_sysgraph(struct model *m, void *state, const struct event *event)
@@ -58,7 +58,7 @@ static const struct probe probes[] = {
 
 static bool present(const struct kernel *kernel)
 {
-	return kernel_has_event(kernel, "mali", "mali_JM_SUBMIT");
+	return kbase_has_event(kernel, "mali_JM_SUBMIT");
 }
 
 static void setup(struct driver_run *run)

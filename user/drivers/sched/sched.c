@@ -177,7 +177,15 @@ static const struct source_def sources[] = {
 /* Display controllers and an NPU have render nodes too. */
 static void visit_card(struct kernel *kernel, const char *card, const char *driver)
 {
-	if (fnmatch("@(rockchip-drm|exynos-drm|mediatek-drm|RKNPU)", driver, FNM_EXTMATCH))
+	/* Display controllers and NPUs have render nodes too. Beside a vendor's GPU, most cards are such. */
+	bool is_gpu =
+		kernel_find_gpu(kernel, "kbase") || kernel_find_gpu(kernel, "kgsl") ?
+			!fnmatch("@(pan*|lima|amdgpu|radeon|nouveau|xe|i915|v3d|etnaviv|powervr)",
+				 driver, FNM_EXTMATCH) :
+			fnmatch("@(rockchip-drm|exynos-drm|mediatek-drm|msm_drm|meson|RKNPU)",
+				driver, FNM_EXTMATCH);
+
+	if (is_gpu)
 		kernel_add_gpu(kernel, "drm", card, driver);
 }
 

@@ -42,8 +42,7 @@ static const struct file loads[] = {
 };
 
 static const struct file memories[] = {
-	{ "kgsl", "/sys/class/kgsl/kgsl/page_alloc" },
-	{ "kbase", "total_gpu_mem" }, /* Pixel */
+	{ "kgsl", "/sys/class/kgsl/kgsl/page_alloc" }, { "kbase", "total_gpu_mem" }, /* Pixel */
 };
 
 /* The first of the files that holds a number, or NULL. */
@@ -59,7 +58,8 @@ static const struct file *read_first(const struct file *files, size_t count,
 			files_read(text, sizeof(text), "/sys/class/devfreq/%s/%s", gpu->devfreq,
 				   file->path + 1);
 		else
-			files_read(text, sizeof(text), "%s%s%s", *file->path == '/' ? "" : gpu->device,
+			files_read(text, sizeof(text), "%s%s%s",
+				   *file->path == '/' ? "" : gpu->device,
 				   *file->path == '/' ? "" : "/", file->path);
 		numbers[0] = strtoull(text, &end, 10);
 		numbers[1] = strtoull(end, NULL, 10);
@@ -108,11 +108,13 @@ static void poll_load(struct driver_run *run, const struct kernel_gpu *gpu, u64 
 
 static void poll_memory(struct driver_run *run, const struct kernel_gpu *gpu, u64 now_ns)
 {
-	u64 key = series_key(METRIC_GPU_MEMORY, devices_gpu_number(run->model, gpu), PROCESS_NONE, 0);
+	u64 key =
+		series_key(METRIC_GPU_MEMORY, devices_gpu_number(run->model, gpu), PROCESS_NONE, 0);
 	u64 numbers[2];
 
 	if (read_first(LIST(memories), gpu, numbers) &&
-	    memory_tell(run->model, cell_number(run->model, key), RANK_FDINFO_MEMORY, numbers[0], now_ns))
+	    memory_tell(run->model, cell_number(run->model, key), RANK_POLLED_MEMORY, numbers[0],
+			now_ns))
 		heard(run, SYSFS_MEMORY, now_ns);
 }
 
@@ -137,10 +139,12 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 	if (!run->kernel || !run->kernel->traces_nothing)
 		driver_withdraw(source, "no-driver", "only the poll feed reads it");
 	else if (source->state == SOURCE_MISSING && !source->absent)
-		driver_withdraw(source, "no-file", "sysfs has no file for it that this user may read");
+		driver_withdraw(source, "no-file",
+				"sysfs has no file for it that this user may read");
 }
 
-static const struct source_def sources[] = { { "sysfs.jobs" }, { "sysfs.memory", .auxiliary = true } };
+static const struct source_def sources[] = { { "sysfs.jobs" },
+					     { "sysfs.memory", .auxiliary = true } };
 
 const struct driver sysfs_driver = {
 	"sysfs",

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* gpu_work_period, from kbase r44 on and from kgsl. On CSF it is the only busy time there is. */
+/* gpu_work_period, from kbase r44 on and from kgsl. */
 #include "work_period/work_period.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "drivers/common/common.h"
-#include "kernel/kernel.h"
+#include "drivers/kbase/devices.h"
 #include "work_period/work_period.skel.h"
 
 static void period_reported(struct model *m, void *state, const struct event *event)
@@ -34,10 +34,10 @@ static const struct event_def events[] = {
 /* On CSF its absence is worth telling. */
 static bool present(const struct kernel *kernel)
 {
-	for (unsigned int i = 0; i < kernel->gpu_count; i++)
-		if (kernel->gpus[i].csf)
-			return true;
-	return kernel_has_event(kernel, "power", "gpu_work_period");
+	/* The event may be that of a kbase that has no GPU. */
+	if (kbase_is_idle(kernel) && kernel_has_event(kernel, "mali", "sysgraph"))
+		return false;
+	return kbase_find_csf(kernel) || kernel_has_event(kernel, "power", "gpu_work_period");
 }
 
 static void setup(struct driver_run *run)
@@ -56,7 +56,7 @@ static void setup(struct driver_run *run)
 }
 
 static const struct source_def sources[] = {
-	{ "android.work", "CONFIG_MALI_TRACE_POWER_GPU_WORK_PERIOD (kbase r44 or later)" },
+	{ "android.work", WORK_PERIOD_OPTION ", from kbase r44 on" },
 };
 
 static const struct probe probes[] = { { "period_reported", PROBE_RAW, "gpu_work_period" } };

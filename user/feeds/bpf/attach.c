@@ -77,7 +77,7 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 		is_kprobe(probe) ? NULL : find_event(attacher, probe->target, &exists);
 	struct source why = { 0 };
 
-	if (is_served(attachment, probe) ||
+	if (is_served(attachment, probe) || (probe->wanted && !probe->wanted(kernel)) ||
 	    (def && !driver_wants_event(attachment->driver, def, kernel)))
 		return false;
 	if (!exists) {
@@ -86,7 +86,10 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 	}
 	if (loaded->types_fd < 0)
 		why = loaded->no_types;
-	if (is_kprobe(probe) && !kernel->has_kprobes)
+	if (is_kprobe(probe) && !attacher->config.word_size)
+		source_explain_more(&why, "no-kprobes", "",
+				    "gpu-top does not know the registers of %s", kernel->machine);
+	else if (is_kprobe(probe) && !kernel->has_kprobes)
 		source_explain_more(&why, "no-kprobes",
 				    "build the kernel with CONFIG_KPROBES and CONFIG_KPROBE_EVENTS",
 				    "this kernel has no kprobes");
@@ -97,6 +100,18 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 	return !why.why[0];
 }
 
+static struct bpf_link *link_kprobe(const char *prefix, const struct probe *probe,
+				    struct bpf_program *program)
+{
+	bool on_return = probe->kind == PROBE_KRETPROBE;
+	char name[128];
+
+	snprintf(name, sizeof(name), "%s%s", prefix ?: "", probe->target);
+	return bpf_program__attach_kprobe(program, on_return, name) ?:
+		       (prefix ? bpf_program__attach_kprobe(program, on_return, probe->target) :
+				 NULL);
+}
+
 static struct bpf_link *link_program(const struct attacher *attacher, const struct probe *probe,
 				     struct bpf_program *program)
 {
@@ -104,8 +119,7 @@ static struct bpf_link *link_program(const struct attacher *attacher, const stru
 	bool exists;
 
 	if (is_kprobe(probe))
-		return bpf_program__attach_kprobe(program, probe->kind == PROBE_KRETPROBE,
-						  probe->target);
+		return link_kprobe(attacher->attachment->run->function_prefix, probe, program);
 	if (probe->kind == PROBE_RAW)
 		return bpf_program__attach_raw_tracepoint(program, probe->target);
 	def = find_event(attacher, probe->target, &exists);
@@ -159,6 +173,8 @@ static void attach_object(const struct attacher *attacher, size_t number)
 	struct source why = { 0 };
 	bool any = false, loaded;
 
+	if (load.def->wanted && !load.def->wanted(attacher->kernel))
+		return;
 	for (size_t i = 0; i < load.def->probe_count; i++) {
 		load.wanted[i] = can_try(attacher, load.loaded, &load.def->probes[i]);
 		any |= load.wanted[i];
@@ -270,13 +286,15 @@ static void settle_source(struct attachment *attachment, struct observer *observ
 	}
 }
 
-void attachment_find_types(struct attachment *attachment, struct kernel_types *types)
+void attachment_find_types(struct attachment *attachment, const struct kernel *kernel, struct kernel_types *types)
 {
 	attachment->types = types;
 	for (size_t i = 0; i < attachment->driver->object_count; i++) {
 		struct loaded_object *loaded = &attachment->objects[i];
 		const char *const *names = attachment->driver->objects[i].types;
 
+		if (attachment->driver->objects[i].wanted && !attachment->driver->objects[i].wanted(kernel))
+			continue;
 		/* What may never be needed is not worth reading the kernel's BTF for. */
 		if (names && !loaded->types_fd &&
 		    (types->base || !attachment->driver->objects[i].on_demand))
@@ -315,6 +333,8 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 
 void attachment_detach(struct attachment *attachment, enum probe_kind kind)
 {
+	if (kind == PROBE_KPROBE && attachment->run)
+		usleep(attachment->run->late_ns / NS_PER_US);
 	for (unsigned int i = 0; i < attachment->attempt_count; i++)
 		if (attachment->attempts[i].probe->kind == kind)
 			detach(&attachment->attempts[i]);

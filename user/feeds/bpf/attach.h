@@ -42,13 +42,13 @@ struct attachment {
 };
 
 /* Finds the kernel types that the driver's objects need. */
-void attachment_find_types(struct attachment *attachment, struct kernel_types *types);
+void attachment_find_types(struct attachment *attachment, const struct kernel *kernel, struct kernel_types *types);
 
 /* Sets the driver up, attaches what it can, and tells the observer the state of each source. */
 int attachment_open(struct attachment *attachment, struct observer *observer,
 		    struct driver_run *run, const struct shared_maps *maps);
 
-/* Detaches the probes of one kind. */
+/* Detaches the probes of one kind, once they have told all that happened until now. */
 void attachment_detach(struct attachment *attachment, enum probe_kind kind);
 void attachment_close(struct attachment *attachment);
 

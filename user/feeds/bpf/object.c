@@ -2,6 +2,7 @@
 /* Opens one BPF object, gives it the shared maps and this kernel's layouts, and loads it. */
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,18 +14,27 @@
 #define LOG_SIZE 4096
 #define LOG_STATISTICS 4
 
-/* Where struct pt_regs keeps a function's arguments and its result. */
-static void configure_registers(const char *machine, struct probe_config *config)
+/* Where struct pt_regs keeps a function's arguments and its result. NULL for another CPU. */
+static const struct probe_config *registers_of(const char *machine)
 {
-	static const struct probe_config x86_64 = { { 112, 104, 96, 88 }, 80, 8 };
-	static const struct probe_config arm64 = { { 0, 8, 16, 24 }, 0, 8 };
-	static const struct probe_config arm = { { 0, 4, 8, 12 }, 0, 4 };
+	/* `linux32` makes a 64-bit kernel give its 32-bit name to a program of any width. */
+	static const struct {
+		const char *pattern;
+		bool if_wide;
+		struct probe_config registers;
+	} cpus[] = {
+		{ "@(aarch64|armv8l)", false, { { 0, 8, 16, 24 }, 0, 8 } },
+		{ "arm*", false, { { 0, 4, 8, 12 }, 0, 4 } },
+		{ "x86_64", false, { { 112, 104, 96, 88 }, 80, 8 } },
+		{ "i?86", true, { { 112, 104, 96, 88 }, 80, 8 } },
+		{ "riscv64", false, { { 80, 88, 96, 104 }, 80, 8 } },
+	};
 
-	/* armv8l is what a 64-bit kernel tells a 32-bit process. */
-	if (!strcmp(machine, "aarch64") || (!strcmp(machine, "armv8l") && sizeof(long) == 4))
-		*config = arm64;
-	else
-		*config = strncmp(machine, "arm", 3) ? x86_64 : arm;
+	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++)
+		if (!fnmatch(cpus[i].pattern, machine, FNM_EXTMATCH) &&
+		    (!cpus[i].if_wide || sizeof(long) == 8))
+			return &cpus[i].registers;
+	return NULL;
 }
 
 static bool has_record_probe(const struct driver *driver, const char *event)
@@ -42,7 +52,8 @@ void object_configure(const struct driver *driver, const struct kernel *kernel,
 {
 	char events[PATH_MAX];
 
-	configure_registers(kernel->machine, config);
+	if (registers_of(kernel->machine))
+		*config = *registers_of(kernel->machine);
 	snprintf(events, sizeof(events), "%s/events", kernel->tracefs);
 	for (size_t i = 0; kernel->tracefs[0] && i < driver->event_count && i < MAX_RECORD_EVENTS;
 	     i++)

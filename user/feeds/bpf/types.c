@@ -64,15 +64,42 @@ static int copy_type(struct btf *out, const struct btf *from, u32 id, int depth)
 	return element < 0 ? element : btf__add_array(out, 1, element, btf_array(type)->nelems);
 }
 
-static bool is_named(const char *alternatives, const char *name)
+/* `wanted` is "old|new", perhaps with " with MEMBER" or " without MEMBER" behind it. */
+static bool is_named(const char *wanted, const char *name)
 {
 	size_t length = strlen(name);
 
-	for (const char *at = alternatives; at; at = strchr(at, '|') ? strchr(at, '|') + 1 : NULL)
-		if (*at == *name && !strncmp(at, name, length) &&
-		    (!at[length] || at[length] == '|'))
+	for (const char *at = wanted; at; at = strchr(at, '|') ? strchr(at, '|') + 1 : NULL)
+		if (*at == *name && !strncmp(at, name, length) && strchr("| ", at[length]))
 			return true;
 	return false;
+}
+
+static bool is_preferred(const char *wanted, const struct btf *from, const struct btf_type *type)
+{
+	const char *member = strrchr(wanted, ' ');
+	bool has = false;
+
+	for (int i = 0; member && i < btf_vlen(type); i++)
+		has |= !strcmp(btf__name_by_offset(from, btf_members(type)[i].name_off),
+			       member + 1);
+	return !member || has == !strstr(wanted, " without ");
+}
+
+/* The struct that a member points to, through arrays too, or 0. */
+static u32 pointee(const struct btf *from, u32 id)
+{
+	const struct btf_type *type = btf__type_by_id(from, id);
+
+	for (; type && !btf_is_composite(type); type = btf__type_by_id(from, id)) {
+		if (btf_is_array(type))
+			id = btf_array(type)->type;
+		else if (btf_is_ptr(type) || btf_is_mod(type) || btf_is_typedef(type))
+			id = type->type;
+		else
+			return 0;
+	}
+	return type ? id : 0;
 }
 
 static const char *first_missing(const struct extraction *extraction)
@@ -83,8 +110,25 @@ static const char *first_missing(const struct extraction *extraction)
 	return NULL;
 }
 
+static void take(struct extraction *extraction, const struct btf *from, u32 id)
+{
+	const struct btf_type *type = btf__type_by_id(from, id);
+	const char *name = btf__name_by_offset(from, type->name_off);
+
+	for (int i = 0; id && *name && i < MAX_WANTED && extraction->names[i]; i++) {
+		if (extraction->found[i] || !is_named(extraction->names[i], name))
+			continue;
+		extraction->found[i] = copy_type(extraction->out, from, id, 0) > 0;
+		/* Of several structs with one name, those that it points to are its own. */
+		for (int n = 0; strchr(extraction->names[i], ' ') && n < btf_vlen(type); n++)
+			take(extraction, from, pointee(from, btf_members(type)[n].type));
+	}
+}
+
 static void take_from(struct extraction *extraction, const struct btf *from, u32 first_id)
 {
+	u32 chosen[MAX_WANTED] = { 0 };
+
 	for (u32 id = first_id, end = btf__type_cnt(from); id < end; id++) {
 		const struct btf_type *type = btf__type_by_id(from, id);
 		const char *name;
@@ -93,9 +137,14 @@ static void take_from(struct extraction *extraction, const struct btf *from, u32
 			continue;
 		name = btf__name_by_offset(from, type->name_off);
 		for (int i = 0; i < MAX_WANTED && extraction->names[i]; i++)
-			if (!extraction->found[i] && is_named(extraction->names[i], name))
-				extraction->found[i] = copy_type(extraction->out, from, id, 0) > 0;
+			if (is_named(extraction->names[i], name) &&
+			    (!chosen[i] || (is_preferred(extraction->names[i], from, type) &&
+					    !is_preferred(extraction->names[i], from,
+							  btf__type_by_id(from, chosen[i])))))
+				chosen[i] = id;
 	}
+	for (int i = 0; i < MAX_WANTED; i++)
+		take(extraction, from, chosen[i]);
 }
 
 static int take_from_module(void *context, const char *module)
@@ -185,7 +234,8 @@ int kernel_types_extract(struct kernel_types *types, const char *const *names, s
 		source_explain(
 			why, "no-btf",
 			"build the driver with CONFIG_DEBUG_INFO_BTF_MODULES (Linux 5.11 on), or pass --btf FILE",
-			"no BTF here describes struct %s", first_missing(&extraction));
+			"no BTF here describes struct %.*s",
+			(int)strcspn(first_missing(&extraction), " "), first_missing(&extraction));
 	btf__free(extraction.out);
 	return result;
 }

@@ -51,6 +51,8 @@ const char *words_metric(const struct metric *metric)
 		[METRIC_PAGE_FAULT_TIME] = "page fault time",
 		[METRIC_GPU_MEMORY] = "GPU memory",
 		[METRIC_PROCESS_MEMORY] = "process memory",
+		[METRIC_GPU_MEMORY_PEAK] = "peak GPU memory",
+		[METRIC_PROCESS_MEMORY_PEAK] = "peak memory",
 		[METRIC_HARDWARE_COUNTER] = "GPU counter",
 		[METRIC_HARDWARE_MEAN] = "counter mean",
 		[METRIC_HARDWARE_EXACT] = "counted exactly",
