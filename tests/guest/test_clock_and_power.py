@@ -36,6 +36,15 @@ def test_time_at_each_clock_is_the_gpus_alone(guest, module, feed):
     assert dump.one("frequency_hertz")["value"] == 200e6
 
 
+@pytest.mark.guest(**FROM_6_1)
+@pytest.mark.parametrize("feed", FEEDS)
+def test_the_governors_load_stands_in_for_panthors_busy_time(guest, feed):
+    guest.load("gpusim_sched", "driver=panthor")
+    dump, truth = watch(guest, "load job=3ms period=10ms for=1; sleep 0.1", feed)
+    busy = dump.one("gpu_busy_seconds_total")
+    assert busy["estimate"] and busy["value"] == approx(truth.busy_seconds(), rel=0.1)
+
+
 @pytest.mark.slow
 @pytest.mark.guest(btf=False, icount=True)
 @pytest.mark.parametrize("feed", FEEDS)

@@ -44,7 +44,7 @@ def check_jobs(guest, formats, steps, work):
     runs = dump.one(metric)
     assert (runs["labels"]["pid"], runs["count"]) == (str(PID), JOBS)
     assert runs["sum"] == pytest.approx(JOBS * seconds, rel=1e-3)
-    assert not dump.select("anomalies_total")
+    assert not dump.anomalies()
     return dump
 
 

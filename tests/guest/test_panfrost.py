@@ -77,7 +77,7 @@ def test_every_feed_meets_the_models_log(guest, swapped):
         assert dump.total("power_state_seconds_total", state="on") == approx(
             seconds_on(truth, since_ns), abs=MS)
         assert dump.labels("job_oldest_running_seconds", "engine") == {"fragment", "vertex-compute"}
-        assert not dump.select("anomalies_total")
+        assert not dump.anomalies()
         for name in "sched.jobs", "panfrost.faults", "runtime.power":
             assert "why" not in dump.source(name)
 
@@ -105,7 +105,7 @@ def test_attaching_while_jobs_flow(guest):
         periods = len(truth.runs(comm="game")) / 3
         assert dump.total("gpu_busy_seconds_total") == approx(
             50 * truth.busy_seconds() / periods, rel=0.02)
-        assert not dump.select("anomalies_total")
+        assert not dump.anomalies()
 
 
 @pytest.mark.slow
@@ -126,7 +126,7 @@ def test_two_cpus_lose_no_job(guest):
     assert dump.count("job_run_seconds", comm="a", engine="fragment") == 800
     assert dump.count("job_run_seconds", comm="b", engine="vertex-compute") == 400
     assert dump.total("job_oldest_running_seconds") == 0
-    assert not dump.select("anomalies_total")
+    assert not dump.anomalies()
 
 
 @pytest.mark.guest(btf=True, icount=True, only=True)

@@ -22,7 +22,7 @@ def check_three(dump, truth, engines=("pp", "gp")):
         assert [runs["p50"], runs["p99"], runs["max"]] == approx([seconds] * 3, rel=0.05)
     assert dump.total("gpu_busy_seconds_total") == approx(truth.busy_seconds(), rel=0.01)
     assert dump.labels("job_run_seconds", "comm") == {"game", "shell", "tiler"}
-    assert not dump.select("anomalies_total")
+    assert not dump.anomalies()
 
 
 @pytest.mark.guest(kernels=["6.1", "newest"], btf="both", icount=True)
@@ -59,7 +59,7 @@ def test_an_empty_job_overtakes_without_shifting_the_others(guest):
     check_jobs(dump, truth, "game", "ring0")
     assert dump.count("job_latency_seconds", comm="empty") == 30
     assert dump.total("job_run_seconds", comm="empty") == 0
-    assert not dump.select("anomalies_total")
+    assert not dump.anomalies()
 
 
 @pytest.mark.slow
@@ -150,7 +150,7 @@ def test_msm_jobs_are_timed_by_the_gpu_and_counted_once(guest, feed):
     assert dump.total("gpu_busy_seconds_total") == approx(truth.busy_seconds(), abs=10 * US)
     assert dump["context"]["driver"] == "msm"
     assert dump.total("frequency_hertz") == 800e6
-    assert not dump.select("anomalies_total")
+    assert not dump.anomalies()
 
 
 @pytest.mark.slow

@@ -25,7 +25,11 @@ SHAPES = {
     "kbase-hot": (["gpusim", "gpusim_thermal"], "", "gpu.thermal kbase.counters"),
     "ktrace": (["gpusim_ktrace"], "", "ktrace.jobs ktrace.power"),
     "exynos": (["gpusim_exynos"], COUNTERS, "samsung.jobs mali.counters"),
-    "csf": (["gpusim_csf"], "", "csf.groups csf.power android.work"),
+    "sysgraph": (["gpusim_nogator"], "", "sysgraph.jobs kbase-files.memory"),
+    "csf": (["gpusim_csf gpu_metrics_tp_emit_interval_ns=50000000"], f"{LOAD} fail-every=2",
+            "csf.groups csf.power android.work csf.jobs csf.errors"),
+    "csf-g18": (["gpusim_csf_g18"], "", "csf-idle.jobs"),
+    "governed": (["gpusim_sched driver=panthor"], "", "gpu.load"),
     "utgard": (["gpusim_utgard"], "", "utgard.jobs"),
     "kgsl": (["gpusim_kgsl"], FAULTS, "kgsl.jobs kgsl.power kgsl.faults"),
     "panthor": (["gpusim_sched driver=panthor idle_ms=2"], AWAKE_AT_FIRST,
@@ -34,19 +38,24 @@ SHAPES = {
     "panfrost-counted": (["panfrost unstable_ioctls=1"], "", "panfrost.counters"),
     "msm": (["gpusim_msm idle_ms=2"], CHURN, "msm.jobs msm.power gpu.memory"),
 }
+# These have no program, or need a desktop, and have tests of their own.
+ELSEWHERE = ("sysfs.jobs sysfs.memory android.flips fence.flips fences.apps frametimeline.apps"
+             " markers.apps perfetto.counters switch.jobs threads.cpu uprobes.apps").split()
 # On Arm the simulator cannot take the real drivers' names, so the programs attach to those, idle.
 REAL = {"panthor": (["gpu-sched"], "", "sched.jobs"), "msm": (["msm"], "", "msm.jobs msm.power")}
 
 
 def is_out_of_reach(guest, source):
     # Debian's drm is a module, and modules have BTF from Linux 5.11 on.
-    return source == "drm.frames" and (not guest.btf or guest.kernel.name == "5.10")
+    return source in ("drm.frames", "csf.jobs", "csf.errors") and (not guest.btf or guest.kernel.name == "5.10")
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_its_sources_become_active(guest, shape, record_property):
     if shape.startswith("panfrost") and guest.kernel.name not in PANFROST_KERNELS:
         pytest.skip("the model of its GPU does not build for this kernel")
+    if shape == "governed" and not guest.native:
+        pytest.skip("on Arm the simulator cannot take Panthor's name")
     idle = shape in REAL and not guest.native
     modules, beside, names = (REAL if idle else SHAPES)[shape]
     cells = dict.fromkeys(names.split(), "FAILED")
@@ -75,6 +84,5 @@ def test_its_sources_become_active(guest, shape, record_property):
 @pytest.mark.guest(only=True)
 def test_no_source_is_left_out_of_the_table(guest):
     known = Findings(guest.run("gpu-top doctor --json -d 1ms", check=False).stdout).sources
-    # Those of the poll feed load no program.
-    assert {name for name in known if not name.startswith("sysfs.")} == {
+    assert set(known) - set(ELSEWHERE) == {
         name for *_, names in SHAPES.values() for name in names.split()}

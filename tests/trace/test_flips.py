@@ -146,3 +146,11 @@ def test_a_crtc_that_cannot_be_is_an_anomaly(watch):
     dump = watch(Screen().flips(STEADY), Screen(crtc=-1).flips([1]), Screen(crtc=99).flips([1]))
     assert dump.total("flips_total") == 20
     assert dump.total("anomalies_total", source="drm.flips", anomaly="out-of-range") == 4
+
+
+def test_vblanks_without_flips_are_told_of(gpu_top):
+    screen = Screen().flips([1, 60, 60])
+    assert gpu_top.hist("-", input=screen.text()).source("drm.flips")["code"] == "no-flip-events"
+    dump = gpu_top.hist("-", input=Screen().flips([1] * 60).text())
+    assert dump.source("drm.flips")["code"] == "tracepoints-only"
+    assert dump.one("flips_total")["estimate"]

@@ -83,14 +83,22 @@ static int output_failed(const struct output *output, int error)
 
 int output_open_stream(struct output *output, const char *path)
 {
+	static char buffer[65536];
+	bool is_named = path && strcmp(path, "-") != 0;
+
 	*output = (struct output){ .file = stdout };
-	if (!path || !strcmp(path, "-"))
-		return refuse_input(NULL);
-	if (refuse_input(path))
+	if (refuse_input(is_named ? path : NULL))
 		return -EINVAL;
-	output->path = path;
-	output->file = fopen(path, "we");
-	return output->file ? 0 : output_failed(output, errno);
+	if (is_named) {
+		output->path = path;
+		output->file = fopen(path, "we");
+	}
+	if (!output->file)
+		return output_failed(output, errno);
+	/* An interval then goes out in one write, and a kill does not cut it. */
+	if (!is_named)
+		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+	return 0;
 }
 
 static mode_t default_mode(void)

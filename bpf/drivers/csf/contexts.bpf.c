@@ -3,7 +3,7 @@
 #include "kernel/kprobe.h"
 #include "kernel/pending.h"
 
-#include "csf/csf.h"
+#include "csf/faults.h"
 #include "kbase.h"
 
 DRIVER_STATE(struct csf_state, state);

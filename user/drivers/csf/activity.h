@@ -2,7 +2,7 @@
 /* Busy time for each process on CSF, from the edges that the kprobes have noted. */
 #pragma once
 
-#include "csf/csf.h"
+#include "csf/state.h"
 #include "drivers/driver.h"
 
 /* More than there are firmware slots. */

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
+/* Which display an event is about, where it names no card, and that display's series. */
+#pragma once
+
+#include "drm/state.h"
+
+#define NO_MATCH (~0ULL)
+
+MODEL_FN struct crtc *crtc_at(struct drm_state *drm, u32 index)
+{
+	return &drm->crtcs[bounded(index, MAX_CRTCS)];
+}
+
+MODEL_FN struct head *head_at(struct drm_state *drm, u32 index, u32 number)
+{
+	return &crtc_at(drm, index)->heads[bounded(number, MAX_HEADS)];
+}
+
+MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
+{
+	if (unlikely(index >= MAX_CRTCS))
+		note_anomaly(&drm->health[DRM_FLIPS], ANOMALY_OUT_OF_RANGE);
+	return index < MAX_CRTCS;
+}
+
+#ifdef __bpf__
+/* In drm/once.h, where the verifier reads each once and not for each path that leads to it. */
+u64 misfit_of(u32 index, u32 number, u32 card, u32 sequence, u64 now_ns);
+int find_head(u32 index, u32 card, u32 sequence, u64 now_ns);
+int count_flip(u32 index, u32 number, bool eventless, u32 vblanks, u64 now_ns);
+#define HEAD_MISFIT(drm, ...) misfit_of(__VA_ARGS__)
+#define HEAD_FIND(drm, ...) find_head(__VA_ARGS__)
+#define HEAD_COUNT(m, drm, ...) count_flip(__VA_ARGS__)
+#else
+#define HEAD_MISFIT head_misfit
+#define HEAD_FIND head_find
+#define HEAD_COUNT head_count
+#endif
+
+/* How badly an event fits a head. Cards count their vblanks apart, which tells them apart. */
+MODEL_FN u64 head_misfit(struct drm_state *drm, u32 index, u32 number, u32 card, u32 sequence,
+			 u64 now_ns)
+{
+	const struct head *head = head_at(drm, index, number);
+	u64 elapsed_ns = distance(now_ns, head->seen_ns);
+	/* An owed delivery is of the past. */
+	u64 ahead =
+		(now_ns < head->seen_ns ? head->sequence - sequence : sequence - head->sequence) +
+		2;
+
+	if (card && head->card)
+		return card == head->card ? 0 : NO_MATCH;
+	if (!sequence != !head->sequence || ahead > elapsed_ns / SHORTEST_PERIOD_NS + 6)
+		return NO_MATCH;
+	if (sequence && head->refresh.period_ns)
+		ahead = distance(ahead, elapsed_ns / head->refresh.period_ns + 2);
+	return 2 * ahead + 1 + !head->card;
+}
+
+/* The number of the head that an event is about. A stranger takes that of the stalest. */
+MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence, u64 now_ns)
+{
+	u64 best_misfit = NO_MATCH;
+	u32 best = 0, stalest = 0;
+	struct head *head;
+
+	if (!card && drm->follows_commits)
+		card = drm->lone_card;
+	for (u32 i = 0; i < MAX_HEADS; i++) {
+		u64 misfit;
+
+		head = head_at(drm, index, i);
+		if (head->seen_ns < head_at(drm, index, stalest)->seen_ns)
+			stalest = i;
+		if (!head->seen_ns)
+			break;
+		misfit = HEAD_MISFIT(drm, index, i, card, sequence, now_ns);
+		if (misfit < best_misfit) {
+			best_misfit = misfit;
+			best = i;
+		}
+	}
+	best = blurred(best_misfit == NO_MATCH ? stalest : best, now_ns);
+	head = head_at(drm, index, best);
+	if (best_misfit == NO_MATCH)
+		__builtin_memset(head, 0, sizeof(*head));
+	if (card && !head->card) {
+		head->card = card;
+		head->display = head->flips_cell = head->period_cell = 0;
+	}
+	head->crtc = index;
+	head->number = best;
+	head->sequence = sequence;
+	head->seen_ns = now_ns;
+	return best;
+}
+
+MODEL_FN u64 head_key(const struct head *head, u32 metric)
+{
+	return series_key(metric, head->display, PROCESS_NONE, 0);
+}
+
+MODEL_FN void head_set_estimate(struct head *head, bool estimate)
+{
+	if (unlikely(!head->estimate == estimate)) {
+		head->estimate = estimate ? METRIC_ESTIMATE : 0;
+		head->flips_cell = 0;
+	}
+}
+
+/* False when the table of displays is full. */
+MODEL_FN bool head_open(struct model *m, struct head *head)
+{
+	if (unlikely(!head->display))
+		head->display = display_number(m, head->card, head->crtc);
+	return head->display;
+}
+
+MODEL_FN void head_show_period(struct model *m, struct head *head)
+{
+	if (!head->refresh.period_ns)
+		return;
+	if (unlikely(!head->period_cell))
+		head->period_cell = cell_number(m, head_key(head, METRIC_REFRESH_PERIOD));
+	cell_at(m, head->period_cell)->value = head->refresh.period_ns;
+}
