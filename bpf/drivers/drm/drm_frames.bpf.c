@@ -109,7 +109,7 @@ int on_swap_state(void *registers)
 	struct drm_device *device = STATE_MEMBER(address, dev);
 	u64 crtcs = (u64)STATE_MEMBER(address, crtcs), planes = (u64)STATE_MEMBER(address, planes);
 	u32 crtc_count = u32_at(&device->mode_config.num_crtc);
-	u32 plane_count = u32_at(&device->mode_config.num_total_plane);
+	u32 plane_count = u32_at(&device->mode_config.num_total_plane), card;
 
 	/* Its request went unseen, and any entry is an earlier commit's. */
 	if (!commit || commit->accepted || commit->task != task) {
@@ -126,8 +126,11 @@ int on_swap_state(void *registers)
 	for (u32 i = 0; i < MAX_PLANES && i < plane_count; i++)
 		accept_plane(address, planes, i);
 	commit_presents(commit->owner, find_frame(address), commit->request_ns);
-	for (u32 i = 0; commit->eventless && i < MAX_CRTCS && i < crtc_count; i++)
-		accept_eventless(address, card_of(device), i);
+	if (!commit->eventless)
+		return 0;
+	card = card_of(device);
+	for (u32 i = 0; i < MAX_CRTCS && i < crtc_count; i++)
+		accept_eventless(address, card, i);
 	return 0;
 }
 
@@ -254,16 +257,14 @@ __noinline int deliver(u32 where, u64 event, u64 now_ns)
 {
 	const struct flip *flip = pending_find(MODEL, event, PENDING_EVENT);
 	struct head *head = head_at(&drm, where >> 8, where & 0xff);
-	struct frame frame = { 0 };
 
 	if (flip && !flip_is_frame(flip))
 		return 0;
-	if (flip)
-		frame = flip->frame;
 	head_set_estimate(head, false);
 	/* A panel that refreshes itself counts no vblanks meanwhile. */
-	head_flip(MODEL, &drm, head, &frame,
-		  frame.flags & FRAME_WAKES ? VBLANKS_UNKNOWN : head_vblanks(head), now_ns);
+	head_flip(MODEL, &drm, head, flip ? &flip->frame : NULL,
+		  flip && flip->frame.flags & FRAME_WAKES ? VBLANKS_UNKNOWN : head_vblanks(head),
+		  now_ns);
 	head_delivered(MODEL, head, now_ns);
 	return 0;
 }

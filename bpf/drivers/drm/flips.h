@@ -39,8 +39,10 @@ MODEL_FN u64 head_budget_ns(struct model *m, const struct head *head)
 	return target_ns ? later_of(target_ns, head->refresh.period_ns) : head->cadence.interval_ns;
 }
 
-MODEL_FN bool flip_is_late(struct model *m, struct head *head, u64 interval_ns, u32 vblanks)
+MODEL_FN bool flip_is_late(struct model *m, struct drm_state *drm, u32 index, u32 number,
+			   u32 vblanks, u64 interval_ns)
 {
+	struct head *head = head_at(drm, index, number);
 	u64 budget_ns = head_budget_ns(m, head), period_ns = head->refresh.period_ns;
 
 	if (side_store(m)->apps.target_ns)
@@ -48,9 +50,9 @@ MODEL_FN bool flip_is_late(struct model *m, struct head *head, u64 interval_ns, 
 	return cadence_flip(&head->cadence, interval_ns, vblanks, period_ns);
 }
 
-MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct head *head,
-			const struct frame *frame, u64 now_ns)
+MODEL_FN void late_send(struct model *m, struct drm_state *drm, u32 index, u32 number, u64 now_ns)
 {
+	const struct head *head = head_at(drm, index, number);
 	struct late_flip late = {
 		.tag = DRIVER_RECORD(DRM_RECORD_TAG),
 		.previous_ns = head->flip_ns,
@@ -60,10 +62,9 @@ MODEL_FN void late_send(struct model *m, struct drm_state *drm, const struct hea
 		.usual_commit_ns = head->usual_commit_ns,
 		.usual_fence_ns = head->usual_fence_ns,
 		.display = head->display,
+		.frame = head->frame,
 	};
 
-	if (frame)
-		late.frame = *frame;
 	if (!late.frame.request_ns)
 		late_infer_fence(drm, &late);
 	side_emit(m, &late, sizeof(late));
@@ -76,9 +77,9 @@ MODEL_FN bool flip_is_fresh(const struct head *head, const struct frame *frame, 
 	u64 interval_ns = now_ns - head->flip_ns, period_ns = head->refresh.period_ns;
 
 	/* Two flips in one refresh: one tore, or was flushed by a CRTC going off. */
-	if (!vblanks || (frame && frame->flags & (FRAME_MODESET | FRAME_OFF)))
+	if (!vblanks || frame->flags & (FRAME_MODESET | FRAME_OFF))
 		return true;
-	if (frame && frame->request_ns)
+	if (frame->request_ns)
 		return frame->request_ns > head->flip_ns + IDLE_NS;
 	if (interval_ns > IDLE_NS)
 		return true;
@@ -87,10 +88,11 @@ MODEL_FN bool flip_is_fresh(const struct head *head, const struct frame *frame, 
 	       period_ns && distance(interval_ns, vblanks * period_ns) > period_ns / 4;
 }
 
-/* `vblanks` is the count since the last flip. `frame` is NULL where no commit was followed. */
-MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *head,
-			const struct frame *frame, u32 vblanks, u64 now_ns)
+MODEL_FN void head_count(struct model *m, struct drm_state *drm, u32 index, u32 number, u32 vblanks,
+			 u64 now_ns)
 {
+	struct head *head = head_at(drm, index, number);
+	const struct frame *frame = &head->frame;
 	u64 last_ns = head->flip_ns;
 
 	drm->health[DRM_FLIPS].last_ns = now_ns;
@@ -114,9 +116,9 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 		histogram_count(m, head->interval_histogram, now_ns - last_ns, false);
 		if (flip_is_fresh(head, frame, vblanks, now_ns)) {
 			cadence_reset(&head->cadence);
-		} else if (flip_is_late(m, head, now_ns - last_ns, vblanks)) {
-			late_send(m, drm, head, frame, now_ns);
-		} else if (frame && frame->request_ns) {
+		} else if (HEAD_JUDGE(m, drm, index, number, vblanks, now_ns - last_ns)) {
+			HEAD_SEND_LATE(m, drm, index, number, now_ns);
+		} else if (frame->request_ns) {
 			u64 request_ns = later_of(frame->request_ns, last_ns);
 
 			head->usual_commit_ns =
@@ -131,15 +133,12 @@ MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *hea
 	head->vblanks_seen = 0;
 }
 
-/* head_flip() where no commit was followed, or only one without an event. */
-MODEL_FN void head_count(struct model *m, struct drm_state *drm, u32 index, u32 number,
-			 bool eventless, u32 vblanks, u64 now_ns)
+/* `vblanks` is the count since the last flip. `frame` is NULL where no commit was followed. */
+MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *head,
+			const struct frame *frame, u32 vblanks, u64 now_ns)
 {
-	struct frame frame = { 0 };
-
-	if (eventless)
-		frame = crtc_at(drm, index)->eventless.frame;
-	head_flip(m, drm, head_at(drm, index, number), &frame, vblanks, now_ns);
+	head->frame = frame ? *frame : (struct frame){ 0 };
+	HEAD_COUNT(m, drm, head->crtc, head->number, vblanks, now_ns);
 }
 
 /* Since the last flip, by the sequence number that head_find() was given. */
@@ -168,7 +167,7 @@ MODEL_FN void eventless_deliver(struct model *m, struct drm_state *drm, struct h
 		return;
 	eventless->swap_ns = 0;
 	head_set_estimate(head, true);
-	HEAD_COUNT(m, drm, head->crtc, head->number, true, vblanks, now_ns);
+	head_flip(m, drm, head, &eventless->frame, vblanks, now_ns);
 	head->flip_sequence = head->sequence;
 }
 
@@ -262,7 +261,7 @@ MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index,
 	/* A wait through CRTC_QUEUE_SEQUENCE, as Xorg's is, looks the same. */
 	if (!has_kprobe)
 		head_set_estimate(head, true);
-	HEAD_COUNT(m, drm, index, head->number, false, head_vblanks(head), now_ns);
+	head_flip(m, drm, head, NULL, head_vblanks(head), now_ns);
 	head_delivered(m, head, now_ns);
 }
 
@@ -284,8 +283,7 @@ MODEL_FN void flips_sent(struct model *m, struct drm_state *drm, u32 index, bool
 		return;
 	head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
 	head_set_estimate(head, own);
-	HEAD_COUNT(m, drm, index, head->number, false, own ? VBLANKS_UNKNOWN : head_vblanks(head),
-		   now_ns);
+	head_flip(m, drm, head, NULL, own ? VBLANKS_UNKNOWN : head_vblanks(head), now_ns);
 	head->flip_sequence = sequence;
 }
 

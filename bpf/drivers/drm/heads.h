@@ -27,14 +27,20 @@ MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
 /* In drm/once.h, where the verifier reads each once and not for each path that leads to it. */
 u64 misfit_of(u32 index, u32 number, u32 card, u32 sequence, u64 now_ns);
 int find_head(u32 index, u32 card, u32 sequence, u64 now_ns);
-int count_flip(u32 index, u32 number, bool eventless, u32 vblanks, u64 now_ns);
+int count_flip(u32 index, u32 number, u32 vblanks, u64 now_ns);
+int judge_flip(u32 index, u32 number, u32 vblanks, u64 interval_ns);
+int send_late(u32 index, u32 number, u64 now_ns);
 #define HEAD_MISFIT(drm, ...) misfit_of(__VA_ARGS__)
 #define HEAD_FIND(drm, ...) find_head(__VA_ARGS__)
 #define HEAD_COUNT(m, drm, ...) count_flip(__VA_ARGS__)
+#define HEAD_JUDGE(m, drm, ...) judge_flip(__VA_ARGS__)
+#define HEAD_SEND_LATE(m, drm, ...) send_late(__VA_ARGS__)
 #else
 #define HEAD_MISFIT head_misfit
 #define HEAD_FIND head_find
 #define HEAD_COUNT head_count
+#define HEAD_JUDGE flip_is_late
+#define HEAD_SEND_LATE late_send
 #endif
 
 /* How badly an event fits a head. Cards count their vblanks apart, which tells them apart. */

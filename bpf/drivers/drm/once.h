@@ -19,8 +19,19 @@ __noinline int find_head(u32 index, u32 card, u32 sequence, u64 now_ns)
 	return (int)head_find(&drm, index, card, sequence, now_ns);
 }
 
-__noinline int count_flip(u32 index, u32 number, bool eventless, u32 vblanks, u64 now_ns)
+__noinline int count_flip(u32 index, u32 number, u32 vblanks, u64 now_ns)
 {
-	head_count(MODEL, &drm, index, number, eventless, vblanks, now_ns);
-	return 0;
+	head_count(MODEL, &drm, index, number, vblanks, now_ns);
+	return (int)number;
+}
+
+__noinline int judge_flip(u32 index, u32 number, u32 vblanks, u64 interval_ns)
+{
+	return flip_is_late(MODEL, &drm, index, number, vblanks, interval_ns);
+}
+
+__noinline int send_late(u32 index, u32 number, u64 now_ns)
+{
+	late_send(MODEL, &drm, index, number, now_ns);
+	return (int)number;
 }

@@ -68,6 +68,7 @@ struct head {
 	u32 estimate;	     /* METRIC_ESTIMATE if its flips are inferred, else 0 */
 	u64 usual_commit_ns; /* in frames that were on time: from the flip before to the request */
 	u64 usual_fence_ns;  /* and from there to the fence */
+	struct frame frame; /* of the flip that is being counted; zeros if no commit was followed */
 	struct refresh refresh;
 	struct cadence cadence;
 };
