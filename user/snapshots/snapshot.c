@@ -79,7 +79,10 @@ struct source *snapshot_source(struct snapshot *snapshot, const char *name)
 
 static int source_rank(const struct source *source)
 {
-	return source->absent ? -1 : (int)source->state;
+	/* Where none is there, it is the DRM core whose absence explains a missing display. */
+	if (source->absent)
+		return strncmp(source->name, "drm.", 4) ? -2 : -1;
+	return (int)source->state;
 }
 
 const struct source *snapshot_source_of(const struct snapshot *snapshot, enum metric_id metric)

@@ -167,7 +167,8 @@ static void explain(const struct driver_run *run, unsigned int number, struct so
 
 	if (source->absent)
 		return;
-	if (state && !state->is_csf)
+	if ((state && !state->is_csf) ||
+	    (number == CSF_IDLENESS && !run->kernel && source->state == SOURCE_SILENT))
 		driver_withdraw(source, "not-in-trace", "the trace holds none of its events");
 	else if (number == CSF_ACTIVITY)
 		explain_activity(run, source);
