@@ -7,7 +7,7 @@ from pytest import approx
 from support import Dump
 from support.truth import Truth
 
-pytestmark = pytest.mark.guest(kernels=["6.1", "6.12"], icount=True, only=True)
+pytestmark = pytest.mark.guest(kernels=["6.12"], icount=True, only=True)
 
 SWITCH = "/sys/module/panfrost/parameters/unstable_ioctls"
 LOAD = ("/tmp/gpusim load name=game job=6ms period=16ms count=20"

@@ -84,34 +84,6 @@ static int gather(struct owners *owners, const struct snapshot *snapshot, bool b
 	return 0;
 }
 
-const json_t *hardware_description(const struct snapshot *snapshot, const struct series *series)
-{
-	json_t *gpus = json_object_get(snapshot->context, HARDWARE_CONTEXT);
-	const char *gpu = series_label(series, "gpu");
-
-	if (gpu)
-		return json_object_get(gpus, gpu);
-	return json_object_size(gpus) == 1 ? json_object_iter_value(json_object_iter(gpus)) : NULL;
-}
-
-const char *hardware_held_awake(const struct snapshot *snapshot)
-{
-	const char *name;
-	json_t *gpu;
-
-	json_object_foreach(json_object_get(snapshot->context, HARDWARE_CONTEXT), name, gpu)
-		if (json_is_true(json_object_get(gpu, "holds_awake")))
-			return name;
-	return NULL;
-}
-
-static bool same_gpu(const struct series *series, const struct series *owner)
-{
-	const char *gpu = series_label(series, "gpu"), *wanted = series_label(owner, "gpu");
-
-	return !wanted || (gpu && !strcmp(gpu, wanted));
-}
-
 /* While it ran: a GPU that sleeps may report 0 Hz. */
 static double mean_hertz(const struct snapshot *snapshot, const struct series *owner)
 {
@@ -120,7 +92,7 @@ static double mean_hertz(const struct snapshot *snapshot, const struct series *o
 	snapshot_for_metric(series, snapshot, METRIC_FREQUENCY_TIME) {
 		double hertz = strtod(series_label(series, "hertz") ?: "0", NULL);
 
-		if (hertz > 0 && same_gpu(series, owner)) {
+		if (hertz > 0 && hardware_is_on(series, owner)) {
 			cycles += hertz * (double)series->value;
 			running_ns += (double)series->value;
 		}
@@ -168,16 +140,6 @@ static const struct series *frames_of(const struct snapshot *snapshot, const str
 	return frames;
 }
 
-/* The metric that holds for this owner what `metric` holds for a GPU, or METRIC_NONE. */
-static enum metric_id metric_for(const struct series *owner, enum metric_id metric)
-{
-	if (!series_has_owner(owner))
-		return metric;
-	return metric > METRIC_HARDWARE_USE ?
-		       METRIC_NONE :
-		       metric - METRIC_HARDWARE_PER_SECOND + METRIC_PROCESS_PER_SECOND;
-}
-
 static int add_figure(struct snapshot *snapshot, enum metric_id metric, const struct labels *labels,
 		      double value, bool estimate)
 {
@@ -206,16 +168,18 @@ static int add_figures(struct snapshot *snapshot, const struct series *entry,
 		bool estimate = hardware_amount(figure, owner->estimates, shape.arithmetic) > 0;
 		const double values[] = {
 			amount * derived_rate(1, observed_ns),
-			amount * derived_per_frame(1, observed_ns, frames ? frames->value : 0, frames_ns),
+			amount * derived_per_frame(1, observed_ns, frames ? frames->value : 0,
+						   frames_ns),
 			hardware_use(figure, owner->counts, &shape),
 			owner->split && amount > 0 ? fmin(1, exact / amount) : NAN,
 		};
 
 		labels_set(&labels, "figure", hardware_figures[figure].label);
 		for (size_t i = 0; i < ARRAY_SIZE(values) && !error; i++)
-			error = add_figure(snapshot,
-					   metric_for(entry, METRIC_HARDWARE_PER_SECOND + i),
-					   &labels, values[i], estimate);
+			error = add_figure(
+				snapshot,
+				hardware_metric_for(entry, METRIC_HARDWARE_PER_SECOND + i), &labels,
+				values[i], estimate);
 	}
 	return error;
 }
@@ -285,51 +249,4 @@ int hardware_carry(struct snapshot *carried, struct snapshot *interval, bool sho
 	if (shown)
 		snapshot_clear(carried);
 	return error;
-}
-
-static bool is_figure(const struct series *series, enum hardware_figure figure)
-{
-	return !strcmp(series_label(series, "figure") ?: "", hardware_figures[figure].label);
-}
-
-bool hardware_is_cost(const struct series *series)
-{
-	return !is_figure(series, FIGURE_TILES_KILLED) &&
-	       !is_figure(series, FIGURE_PRIMITIVES_CULLED);
-}
-
-bool hardware_stands_for_gpu(const struct series *series)
-{
-	return series->metric->id == METRIC_HARDWARE_PER_SECOND &&
-	       is_figure(series, FIGURE_GPU_CYCLES);
-}
-
-size_t hardware_processes(const struct snapshot *snapshot, const struct series *gpu,
-			  const struct series **processes, size_t most)
-{
-	size_t count = 0;
-
-	snapshot_for_each(series, snapshot) {
-		size_t at = count < most ? count : most;
-
-		if (series->metric->id != METRIC_PROCESS_PER_SECOND ||
-		    !is_figure(series, FIGURE_GPU_CYCLES) || !same_gpu(gpu, series))
-			continue;
-		for (; at && processes[at - 1]->value < series->value; at--)
-			if (at < most)
-				processes[at] = processes[at - 1];
-		if (at < most)
-			processes[at] = series;
-		count++;
-	}
-	return count;
-}
-
-const struct series *hardware_find(const struct snapshot *snapshot, const struct series *owner,
-				   enum metric_id metric, enum hardware_figure figure)
-{
-	struct labels labels = series_labels(owner);
-
-	labels_set(&labels, "figure", hardware_figures[figure].label);
-	return snapshot_find(snapshot, metric_for(owner, metric), &labels);
 }

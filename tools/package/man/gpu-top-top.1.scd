@@ -27,7 +27,7 @@ replayed at its own pace, and a URL shows another device that runs
 
 # KEYS
 
-*1* to *4*, *Tab*
+*1* to *5*, *Tab*
 	Choose a screen.
 
 *Up*, *Down*, *j*, *k*; *Enter*
