@@ -24,7 +24,8 @@ WARM = "{ gpusim; kmsflip frames=x; sh -c 'sleep 0'; } >/dev/null 2>&1;"
 
 
 def hist(guest, flags, command):
-    return Dump.parse(guest.run(f"{WARM} gpu-top hist --json --counters {flags} -- {command}").stdout)
+    done = guest.run(f"{WARM} gpu-top hist --json --counters {flags} -- {command}")
+    return Dump.parse(done.stdout)
 
 
 def tiles(dump, **labels):
@@ -103,7 +104,8 @@ def test_an_old_driver_is_said_to_hold_the_gpu_awake(guest):
     done = guest.run("gpu-top hist --counters -o /tmp/a.json -- gpusim load period=5ms count=9;"
                      " gpu-top hist --from /tmp/a.json; cat /tmp/a.json")
     *text, saved = done.stdout.splitlines()
-    assert "holds mali0 awake" in done.stderr and "holds mali0 awake" in "\n".join(text).split("Busy time")[0]
+    assert "holds mali0 awake" in done.stderr
+    assert "holds mali0 awake" in "\n".join(text).split("Busy time")[0]
     assert all(series["estimate"] for series in Dump.parse(saved).select("power_ups_total"))
     assert Dump.parse(saved).select("power_ups_total")
 

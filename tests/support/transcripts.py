@@ -54,8 +54,8 @@ class Replay:
         pointed = ctypes.create_string_buffer(pointed, len(pointed))
         if "pointer_at" in line:
             struct.pack_into("Q", argument, int(line["pointer_at"]), ctypes.addressof(pointed))
-        result = self.libc.ioctl(self.files[line.words[1]], ctypes.c_ulong(line.request),
-                                 ctypes.c_ulong(int(line["value"])) if "value" in line else argument)
+        passed = ctypes.c_ulong(int(line["value"])) if "value" in line else argument
+        result = self.libc.ioctl(self.files[line.words[1]], ctypes.c_ulong(line.request), passed)
         assert (errno.errorcode[ctypes.get_errno()] if result < 0 else None) == line.get("errno")
         if "pointer_at" in line:
             struct.pack_into("8s", argument, int(line["pointer_at"]), b"\xaa" * 8)

@@ -18,7 +18,8 @@ HOSTILE = "<b>\x1b[2J"
 
 
 def counts(labels=None, estimate=False, **values):
-    return [dict(amount("hardware_counter_total", value, {**GPU, **(labels or {}), "counter": name}),
+    labels = {**GPU, **(labels or {})}
+    return [dict(amount("hardware_counter_total", value, {**labels, "counter": name}),
                  estimate=estimate) for name, value in values.items()]
 
 

@@ -168,7 +168,7 @@ int kinstr_open(struct reader *reader, int device, u32 period_ns)
 	struct list list = { ARRAY_SIZE(requests), sizeof(*requests), (uintptr_t)requests };
 	int error = check_offers(reader, device);
 
-	for (u8 type = 0; type < BLOCK_TYPES; type++) {
+	for (unsigned int type = 0; type < BLOCK_TYPES; type++) {
 		requests[1 + type] = (struct request){ REQUEST_ENABLE, type };
 		for (u8 i = 0; i < reader->pick_counts[type]; i++)
 			requests[1 + type].values[reader->picks[type][i].index / 64] |=

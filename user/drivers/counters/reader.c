@@ -80,7 +80,7 @@ int reader_identify(struct reader *reader, const struct kernel_gpu *gpu, struct 
 			       gpu->name);
 		return -EPROTO;
 	}
-	for (u8 counter = 0; counter < HW_COUNTERS; counter++) {
+	for (unsigned int counter = 0; counter < HW_COUNTERS; counter++) {
 		u16 cell = reader->family->cells[counter];
 
 		if (cell)

@@ -38,7 +38,7 @@ struct split *split_create(struct model *m, u32 gpu, const struct family *family
 	split->gpu = gpu;
 	split->owners[UNKNOWN].owner = OWNER_UNKNOWN;
 	split->owners[OTHER].owner = PROCESS_OTHER;
-	for (u8 counter = 0; counter < HW_COUNTERS; counter++) {
+	for (unsigned int counter = 0; counter < HW_COUNTERS; counter++) {
 		u8 set = split_counter_sets[counter];
 
 		if (family->cells[counter])
@@ -57,11 +57,11 @@ static u8 sets_of(struct split *split, u32 engine)
 
 	if (*sets)
 		return *sets;
-	if (!strncmp(name, "fragment", NAME_SIZE))
+	if (!strcmp(name, "fragment"))
 		*sets = 1 << SLOTS_FRAGMENT;
-	else if (!strncmp(name, "vertex-compute", NAME_SIZE))
+	else if (!strcmp(name, "vertex-compute"))
 		*sets = 1 << SLOTS_VERTEX | 1 << SLOTS_NOT_FRAGMENT;
-	else if (!strncmp(name, "compute-only", NAME_SIZE))
+	else if (!strcmp(name, "compute-only"))
 		*sets = 1 << SLOTS_COMPUTE | 1 << SLOTS_NOT_FRAGMENT;
 	else
 		*sets = (1 << SLOT_SETS) - 1;
