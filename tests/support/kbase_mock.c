@@ -44,7 +44,8 @@ static int forward(int socket, uint32_t request, char *argument)
 	if (answer.reader) {
 		int fd = open(getenv("MOCK_RING") ?: "", O_RDONLY);
 
-		memcpy(answer.reader == 1 ? (void *)&answer.result : answer.argument + LEGACY_READER_AT,
+		memcpy(answer.reader == 1 ? (void *)&answer.result :
+					    answer.argument + LEGACY_READER_AT,
 		       &fd, sizeof(fd));
 	}
 	if (answer.result >= 0 && size && memcmp(answer.argument, call.argument, size) != 0)
@@ -63,6 +64,7 @@ int ioctl(int fd, unsigned long request, ...)
 	argument = va_arg(arguments, void *);
 	va_end(arguments);
 	if (type == 0x80 || type == 0x82 || type == 0xbe || type == 0xbf)
-		return forward((int)strtol(getenv("MOCK_SOCKET") ?: "", NULL, 10), (uint32_t)request, argument);
+		return forward((int)strtol(getenv("MOCK_SOCKET") ?: "", NULL, 10),
+			       (uint32_t)request, argument);
 	return (int)syscall(SYS_ioctl, fd, request, argument);
 }

@@ -82,7 +82,8 @@ static int listen_to(struct diagnosis *diagnosis, struct watch *watch,
 
 	add_check(diagnosis,
 		  options->from ? "perfetto-feed" :
-		  polls ? "poll-feed" : tracefs ? "tracefs-feed" :
+		  polls		? "poll-feed" :
+		  tracefs	? "tracefs-feed" :
 				  "bpf-feed",
 		  NULL);
 	error = error ? error : session_step(&session);

@@ -121,7 +121,7 @@ struct source_def {
 	 * Any other source makes its own claims.
 	 */
 	bool outright;
-	bool incidental; /* any trace may have its events, so it counts only once it is active */
+	bool incidental;   /* any trace may have its events, so it counts only once it is active */
 	bool times_itself; /* it is not always at work, and adds up its own `observed_ns` */
 };
 
@@ -139,7 +139,7 @@ struct driver_run {
 	const json_t *context;	     /* of the snapshots, as far as it is known */
 	const char *feed;
 	const char *function_prefix; /* a kprobe tries its target with this in front first */
-	u64 late_ns;	 /* its kprobes tell of the past, and stay for so long after the end */
+	u64 late_ns;	    /* its kprobes tell of the past, and stay for so long after the end */
 	u64 poll_period_ns; /* a driver sets this to be polled more often than once a second */
 	enum counters_use counters;
 	bool for_snapshot; /* this poll comes just before one */

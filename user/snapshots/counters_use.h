@@ -4,8 +4,8 @@
 
 enum counters_use {
 	COUNTERS_OFF,
-	COUNTERS_LATER, /* they count, and a snapshot takes no sample */
+	COUNTERS_LATER,	     /* they count, and a snapshot takes no sample */
 	COUNTERS_ON_REQUEST, /* each snapshot takes one, and nothing else does */
-	COUNTERS_WHOLE, /* the same, but a timeline gets many */
+	COUNTERS_WHOLE,	     /* the same, but a timeline gets many */
 	COUNTERS_BY_PROCESS, /* where the GPU and the feed allow it */
 };

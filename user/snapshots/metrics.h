@@ -27,7 +27,7 @@ enum metric_unit {
 	UNIT_BYTES,
 	UNIT_HERTZ,
 	UNIT_CELSIUS,
-	UNIT_MEAN, /* millionths of any unit; such a gauge merges by weight of time */
+	UNIT_MEAN,   /* millionths of any unit; such a gauge merges by weight of time */
 	UNIT_AMOUNT, /* thousandths of a count */
 	UNIT_RATIO,  /* millionths of a whole */
 	UNIT_KINDS
@@ -36,9 +36,11 @@ enum metric_unit {
 /* How many decimals of its unit a value holds. */
 static inline int unit_decimals(enum metric_unit unit)
 {
-	static const u8 decimals[UNIT_KINDS] = {
-		[UNIT_SECONDS] = 9, [UNIT_CELSIUS] = 3, [UNIT_AMOUNT] = 3, [UNIT_RATIO] = 6, [UNIT_MEAN] = 6
-	};
+	static const u8 decimals[UNIT_KINDS] = { [UNIT_SECONDS] = 9,
+						 [UNIT_CELSIUS] = 3,
+						 [UNIT_AMOUNT] = 3,
+						 [UNIT_RATIO] = 6,
+						 [UNIT_MEAN] = 6 };
 
 	return decimals[unit];
 }

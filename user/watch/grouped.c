@@ -76,7 +76,8 @@ int watch_group(struct watch **watch, unsigned int keys)
 					      .total = grouped_total,
 					      .reset = grouped_reset,
 					      .stop = grouped_stop,
-					      .close = grouped_close, .use_counters = grouped_use_counters };
+					      .close = grouped_close,
+					      .use_counters = grouped_use_counters };
 	struct grouped *grouped = malloc(sizeof(*grouped));
 
 	if (!grouped)

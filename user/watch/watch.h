@@ -26,8 +26,8 @@ struct watch_ops {
 	int (*reset)(struct watch *watch);
 	void (*stop)(struct watch *watch);
 	void (*close)(struct watch *watch);
-	int (*last_total)(struct watch *watch, struct snapshot *total); /* optional */
-	int (*catch_up)(struct watch *watch);				/* optional */
+	int (*last_total)(struct watch *watch, struct snapshot *total);	  /* optional */
+	int (*catch_up)(struct watch *watch);				  /* optional */
 	void (*use_counters)(struct watch *watch, enum counters_use use); /* optional */
 };
 

@@ -25,9 +25,9 @@ extern const struct family ktrace_family __weak, csf_names_family __weak, csf_fa
 	mmu_family __weak, utgard_family __weak, kgsl_family __weak, exynos_family __weak,
 	counters_family __weak, errors_family __weak, memory_family __weak, activity_family __weak;
 static const struct family *families[] = {
-	&ktrace_family,	   &csf_names_family, &csf_family,     &gator_family,
-	&gator_old_family, &sysgraph_family,  &android_family, &mmu_family,
-	&utgard_family,	   &kgsl_family,      &exynos_family,  &counters_family, &errors_family, &memory_family, &activity_family,
+	&ktrace_family,	  &csf_names_family, &csf_family,    &gator_family,  &gator_old_family,
+	&sysgraph_family, &android_family,   &mmu_family,    &utgard_family, &kgsl_family,
+	&exynos_family,	  &counters_family,  &errors_family, &memory_family, &activity_family,
 };
 static unsigned int family_count;
 

@@ -79,7 +79,8 @@ u16 family_product_key(u64 gpu_id)
 
 	/* From the G1 on, the register has 64 bits, and this marks it. */
 	if (product >> 12 == 0xf)
-		return gpu_id >> 56 > 0xf ? product : (u16)(gpu_id >> 56 << 12 | (gpu_id >> 32 & 0xff));
+		return gpu_id >> 56 > 0xf ? product :
+					    (u16)(gpu_id >> 56 << 12 | (gpu_id >> 32 & 0xff));
 	return product == 0x6956 || product < 0x1000 ? product : product & 0xf00f;
 }
 

@@ -161,7 +161,8 @@ static int next_sample(struct reader *reader, struct sample *sample)
 
 int kinstr_open(struct reader *reader, int device, u32 period_ns)
 {
-	static const struct reader_ops ops = { "kinstr_prfcnt", false, true, request_sample, stop, next_sample };
+	static const struct reader_ops ops = { "kinstr_prfcnt", false, true,
+					       request_sample,	stop,  next_sample };
 	/* One of zeros ends the list. */
 	struct request requests[BLOCK_TYPES + 2] = { { REQUEST_MODE, period_ns > 0,
 						       .values = { period_ns } } };

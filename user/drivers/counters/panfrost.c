@@ -94,7 +94,8 @@ static int find_render_node(void *node, const char *name)
 int panfrost_reader_open(struct reader *reader, const struct kernel_gpu *gpu, u32 period_ns,
 			 struct source *why)
 {
-	static const struct reader_ops ops = { "panfrost", true, false, request_sample, request_sample, next_sample };
+	static const struct reader_ops ops = { "panfrost",     true,	       false,
+					       request_sample, request_sample, next_sample };
 	char node[NAME_SIZE] = "dri/renderD128", value[8];
 	void *memory;
 	int error;

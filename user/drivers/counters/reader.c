@@ -72,12 +72,13 @@ int reader_identify(struct reader *reader, const struct kernel_gpu *gpu, struct 
 	if (!reader->family) {
 		source_explain(why, "unknown-gpu", "look for a newer gpu-top",
 			       "the counters of %s are not known: %s%sproduct %04x, GPU_ID %#llx",
-			       gpu->name, gpu->model, gpu->model[0] ? ", " : "", key, reader->gpu_id);
+			       gpu->name, gpu->model, gpu->model[0] ? ", " : "", key,
+			       reader->gpu_id);
 		return -ENOTSUP;
 	}
 	if (!reader->core_mask || !reader->slices || !reader_bytes_per_beat(reader)) {
-		source_explain(why, "refused", "", "%s does not tell its cores, slices and bus width",
-			       gpu->name);
+		source_explain(why, "refused", "",
+			       "%s does not tell its cores, slices and bus width", gpu->name);
 		return -EPROTO;
 	}
 	for (unsigned int counter = 0; counter < HW_COUNTERS; counter++) {

@@ -38,10 +38,10 @@ struct reader {
 	int fd;
 	u8 *memory; /* mapped */
 	size_t memory_size;
-	u32 capacity;	/* of the ring, in samples */
-	u32 item_size;	/* of kinstr_prfcnt's metadata, or of a dump */
-	bool grouped;	/* a dump has the layout of the T600, T620 and T720 */
-	u64 dumped_ns;	/* Panfrost: when the sample that waits was taken, or 0 */
+	u32 capacity;  /* of the ring, in samples */
+	u32 item_size; /* of kinstr_prfcnt's metadata, or of a dump */
+	bool grouped;  /* a dump has the layout of the T600, T620 and T720 */
+	u64 dumped_ns; /* Panfrost: when the sample that waits was taken, or 0 */
 	bool holds_awake;
 	bool flushes_caches; /* perhaps, at each sample */
 

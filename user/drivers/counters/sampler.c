@@ -27,10 +27,11 @@ int sampler_open(struct sampler *sampler, struct driver_run *run, const struct k
 	bool splits = run->counters == COUNTERS_BY_PROCESS && !gpu->csf;
 	int error;
 
-	sampler->has_timeline = run->counters >= COUNTERS_WHOLE && side_store(run->model)->span_outputs & SPANS_TO_STREAM;
-	sampler->period_ns = splits		      ? SPLIT_PERIOD_NS :
+	sampler->has_timeline = run->counters >= COUNTERS_WHOLE &&
+				side_store(run->model)->span_outputs & SPANS_TO_STREAM;
+	sampler->period_ns = splits		   ? SPLIT_PERIOD_NS :
 			     sampler->has_timeline ? TIMELINE_STEP_NS :
-							0;
+						     0;
 	sampler->gpu = gpu_meant(devices_gpu_number(run->model, gpu));
 	error = (strcmp(gpu->driver, "kbase") ? panfrost_reader_open : kbase_reader_open)(
 		reader, gpu, sampler->period_ns, why);

@@ -93,7 +93,8 @@ static int learn_layout(struct reader *reader)
 
 int vinstr_open(struct reader *reader, int device, u32 period_ns, bool legacy)
 {
-	static const struct reader_ops ops = { "vinstr", true, true, request_sample, request_sample, next_sample };
+	static const struct reader_ops ops = { "vinstr",       true,	       true,
+					       request_sample, request_sample, next_sample };
 	int error;
 
 	if (reader->family->block_length > 64)

@@ -27,7 +27,7 @@ struct drm_files {
 	unsigned int count;
 	u64 refused;
 	bool swept;
-	bool saw_mute;		/* a GPU's file whose text has no usage statistics */
+	bool saw_mute; /* a GPU's file whose text has no usage statistics */
 	u64 next_sweep_ns;
 	u64 last_old_client_id; /* ids only grow, so a later one was opened while we watched */
 	struct {

@@ -135,7 +135,7 @@ struct words words_place(const struct series *series, bool with_gpu)
 	}
 	for (unsigned int i = 0; i < rest.count; i++)
 		if (series_has_owner(series) ? !labels_key_is_process(rest.items[i].key) :
-						  strcmp(rest.items[i].key, "app") != 0)
+					       strcmp(rest.items[i].key, "app") != 0)
 			add_label(&words, rest.items[i].key, rest.items[i].value);
 	return words;
 }

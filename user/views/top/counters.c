@@ -42,21 +42,26 @@ static void choose_columns(struct columns_of_gpu *columns, const struct page *pa
 		if (filter_accepts(&options.filter, columns->processes[i]))
 			columns->processes[columns->count++] = columns->processes[i];
 	columns->shown = (size_t)clamp(room / CELL_WIDTH, 0, (int)columns->count);
-	columns->process_width = columns->shown ? clamp(room / (int)columns->shown, CELL_WIDTH, 18) : 0;
-	columns->has_frames = hardware_find(page->snapshot, columns->gpu, METRIC_HARDWARE_PER_FRAME, 0);
+	columns->process_width =
+		columns->shown ? clamp(room / (int)columns->shown, CELL_WIDTH, 18) : 0;
+	columns->has_frames =
+		hardware_find(page->snapshot, columns->gpu, METRIC_HARDWARE_PER_FRAME, 0);
 	columns->metric = facets[page->view->facet ?: !columns->has_frames].metric;
 }
 
-static void draw_headings(struct area *area, const struct page *page, const struct columns_of_gpu *columns)
+static void draw_headings(struct area *area, const struct page *page,
+			  const struct columns_of_gpu *columns)
 {
 	struct words note = { "" };
 	struct pen pen;
 
 	if (columns->shown)
-		words_add(&note, "", "processes: %s", facets[page->view->facet ?: !columns->has_frames].words);
+		words_add(&note, "", "processes: %s",
+			  facets[page->view->facet ?: !columns->has_frames].words);
 	if (columns->count > columns->shown)
 		words_add(&note, ", ", "%zu not shown", columns->count - columns->shown);
-	chart_heading(area_line(area), hardware_gpu_words(page->snapshot, columns->gpu).text, note.text);
+	chart_heading(area_line(area), hardware_gpu_words(page->snapshot, columns->gpu).text,
+		      note.text);
 	pen = area_line(area);
 	pen_left(&pen, STYLE_HEADER, TITLE_WIDTH, "");
 	pen_right(&pen, STYLE_HEADER, CELL_WIDTH, "per second");
@@ -67,27 +72,34 @@ static void draw_headings(struct area *area, const struct page *page, const stru
 		const char *name = series_label(columns->processes[i], "comm");
 
 		pen.x++;
-		pen_right(&pen, STYLE_HEADER, columns->process_width - 1, name ?: words_process(columns->processes[i]).text);
+		pen_right(&pen, STYLE_HEADER, columns->process_width - 1,
+			  name ?: words_process(columns->processes[i]).text);
 	}
 	pen_restyle(&pen, STYLE_HEADER);
 }
 
-static void draw_figure(struct pen pen, const struct page *page, const struct columns_of_gpu *columns,
-			enum hardware_figure figure)
+static void draw_figure(struct pen pen, const struct page *page,
+			const struct columns_of_gpu *columns, enum hardware_figure figure)
 {
-	const struct series *use = hardware_find(page->snapshot, columns->gpu, METRIC_HARDWARE_USE, figure);
+	const struct series *use =
+		hardware_find(page->snapshot, columns->gpu, METRIC_HARDWARE_USE, figure);
 
 	pen_left(&pen, STYLE_PLAIN, TITLE_WIDTH, hardware_figures[figure].title);
 	for (int i = 0; i < 4; i++)
 		pen_right(&pen, i < 3 ? STYLE_BOLD : STYLE_DIM, i < 2 ? CELL_WIDTH : SHARE_WIDTH,
-			  hardware_cell(page->snapshot, columns->gpu, METRIC_HARDWARE_PER_SECOND + i, figure, i < 2 ? "-" : "").text);
+			  hardware_cell(page->snapshot, columns->gpu,
+					METRIC_HARDWARE_PER_SECOND + i, figure, i < 2 ? "-" : "")
+				  .text);
 	for (size_t i = 0; i < columns->shown; i++)
 		pen_right(&pen, STYLE_PLAIN, columns->process_width,
-			  hardware_cell(page->snapshot, columns->processes[i], columns->metric, figure, "").text);
+			  hardware_cell(page->snapshot, columns->processes[i], columns->metric,
+					figure, "")
+				  .text);
 	pen.x += 2;
 	pen.right = clamp(pen.right - 1, pen.x, pen.x + 30);
 	if (use && pen_room(&pen) >= 10)
-		chart_bar(pen, STYLE_SERIES, (double)use->value / (double)unit_scale(UNIT_RATIO), " ");
+		chart_bar(pen, STYLE_SERIES, (double)use->value / (double)unit_scale(UNIT_RATIO),
+			  " ");
 }
 
 static void draw_why_not(struct area *area, const struct page *page)
@@ -102,12 +114,15 @@ static void draw_why_not(struct area *area, const struct page *page)
 		area_wrap(area, area_line(area), STYLE_WARNING, source->why);
 		area_wrap(area, area_line(area), STYLE_PLAIN, source->remedy);
 	} else if (page->scene->from) {
-		area_wrap(area, area_line(area), STYLE_DIM,
-			  "This input has no hardware counters. They are read live, with --counters.");
+		area_wrap(
+			area, area_line(area), STYLE_DIM,
+			"This input has no hardware counters. They are read live, with --counters.");
 	} else {
-		area_wrap(area, area_line(area), STYLE_DIM,
-			  coming || !page->scene->inventory.intervals || (source && !source->absent) ?
-				  "measuring" : "Only kbase and Panfrost give hardware counters, and neither is here.");
+		area_wrap(
+			area, area_line(area), STYLE_DIM,
+			coming || !page->scene->inventory.intervals || (source && !source->absent) ?
+				"measuring" :
+				"Only kbase and Panfrost give hardware counters, and neither is here.");
 	}
 }
 
@@ -159,13 +174,18 @@ void counters_draw_brief(struct area *area, const struct page *page)
 		    (*page->view->gpu && strcmp(inventory_label(gpu, "gpu"), page->view->gpu) != 0))
 			continue;
 		pen = area_line(area);
-		pen_text(&pen, STYLE_BOLD, page->scene->inventory.gpu_count > 1 ? inventory_label(gpu, "gpu") : "counters");
+		pen_text(&pen, STYLE_BOLD,
+			 page->scene->inventory.gpu_count > 1 ? inventory_label(gpu, "gpu") :
+								"counters");
 		pen.x += 2;
-		if (json_is_true(json_object_get(hardware_description(page->snapshot, gpu), "holds_awake")))
+		if (json_is_true(json_object_get(hardware_description(page->snapshot, gpu),
+						 "holds_awake")))
 			pen_item(&pen, "", STYLE_WARNING, "! they hold the GPU awake");
 		for (size_t i = 0; i < ARRAY_SIZE(items); i++)
 			if (hardware_find(page->snapshot, gpu, items[i].metric, items[i].figure))
 				pen_item(&pen, items[i].label, STYLE_PLAIN, "%s",
-					 hardware_cell(page->snapshot, gpu, items[i].metric, items[i].figure, "").text);
+					 hardware_cell(page->snapshot, gpu, items[i].metric,
+						       items[i].figure, "")
+						 .text);
 	}
 }

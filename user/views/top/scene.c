@@ -42,7 +42,7 @@ int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 	inventory_note_processes(&scene->inventory, &scene->interval, selected_id);
 	return add_anomalies(scene, &scene->interval)	   ?:
 		       add_recent(scene, &scene->interval) ?:
-hardware_derive(&scene->interval) ?:
+		       hardware_derive(&scene->interval)   ?:
 		       history_add(&scene->history, &scene->interval, selected_id);
 }
 
@@ -50,7 +50,8 @@ int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_
 {
 	int error = snapshot_merge(&scene->interval, rest) ?:
 			    add_anomalies(scene, rest)	   ?:
-							     add_recent(scene, rest) ?: hardware_derive(&scene->interval);
+			    add_recent(scene, rest)	   ?:
+							     hardware_derive(&scene->interval);
 
 	inventory_note(&scene->inventory, rest);
 	history_drop_last(&scene->history);
