@@ -50,6 +50,7 @@ int sampler_open(struct sampler *sampler, struct driver_run *run, const struct k
 		sampler->shown[i] = ~0ULL;
 	}
 	sampler->sampled_ns = sampler->last_end_ns = sampler->published_ns = clock_monotonic_ns();
+	sampler->step.start_ns = sampler->sampled_ns;
 	return 0;
 }
 
@@ -98,18 +99,14 @@ static void publish(struct sampler *sampler, struct model *m)
 	split_turn_over(split);
 }
 
-static void add_to_timeline(struct sampler *sampler, struct model *m, const struct sample *sample)
+/* Puts the step's rates on the timeline, and begins the next. */
+static void end_step(struct sampler *sampler, struct model *m, u64 end_ns)
 {
 	struct sample *step = &sampler->step;
-	double counts[HW_COUNTERS], scale;
+	double scale = (double)unit_scale(metrics[METRIC_HARDWARE_PER_SECOND].unit) * NS_PER_S /
+		       (double)later_of(end_ns - step->start_ns, 1);
+	double counts[HW_COUNTERS];
 
-	step->start_ns = step->start_ns ?: sample->start_ns;
-	for (size_t i = 0; i < HW_COUNTERS; i++)
-		step->counts[i] += sample->counts[i];
-	if (sample->end_ns - step->start_ns < TIMELINE_STEP_NS - SPLIT_PERIOD_NS / 2)
-		return;
-	scale = (double)unit_scale(metrics[METRIC_HARDWARE_PER_SECOND].unit) * NS_PER_S /
-		(double)(sample->end_ns - step->start_ns);
 	reader_scale(&sampler->reader, step->counts);
 	for (size_t i = 0; i < HW_COUNTERS; i++)
 		counts[i] = (double)step->counts[i];
@@ -125,7 +122,15 @@ static void add_to_timeline(struct sampler *sampler, struct model *m, const stru
 				    step->start_ns, step->start_ns, value);
 		sampler->shown[figure] = value;
 	}
-	*step = (struct sample){ 0 };
+	*step = (struct sample){ end_ns };
+}
+
+static void add_to_timeline(struct sampler *sampler, struct model *m, const struct sample *sample)
+{
+	for (size_t i = 0; i < HW_COUNTERS; i++)
+		sampler->step.counts[i] += sample->counts[i];
+	if (sample->end_ns - sampler->step.start_ns >= TIMELINE_STEP_NS - SPLIT_PERIOD_NS / 2)
+		end_step(sampler, m, sample->end_ns);
 }
 
 static void note(const struct sampler *sampler, struct driver_run *run, const char *anomaly)
@@ -242,6 +247,9 @@ void sampler_close(struct sampler *sampler, struct driver_run *run)
 
 	if (sampler->period_ns && !reader->ops->request_last(reader))
 		drain(sampler, run);
+	/* The second step is empty: a viewer would hold the last rates for ever. */
+	for (int i = 0; i < 2 && sampler->has_timeline; i++)
+		end_step(sampler, run->model, sampler->last_end_ns);
 	if (sampler->split)
 		work_off(sampler, run, FOREVER_NS);
 	if (sampler->sample_count)
