@@ -6,9 +6,10 @@ import json
 from .pushes import every
 
 
-def slices(record):
+def slices(record, category=None):
     """The names of a Perfetto file's slices and instants, by Perfetto's field numbers."""
-    return [name.decode() for name in every(record, 1, 11, 23)]
+    return [name.decode() for event in every(record, 1, 11) for name in every(event, 23)
+            if not category or every(event, 22) == [category.encode()]]
 
 
 def summary(record):
