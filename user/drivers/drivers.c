@@ -76,7 +76,7 @@ bool driver_source_is_outranked(const struct source_def *source, const struct ke
 {
 	for (size_t i = 0; source->outright && i < driver_count; i++) {
 		for (const struct event_def *def = drivers[i]->events;
-		     def < drivers[i]->events + drivers[i]->event_count; def++) {
+		     def && def < drivers[i]->events + drivers[i]->event_count; def++) {
 			enum rank rival = drivers[i]->sources[def->source].rank;
 
 			if (RANK_CONTEST(rival) == RANK_CONTEST(source->rank) &&
