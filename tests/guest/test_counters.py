@@ -20,7 +20,7 @@ ON_SCREEN = "kmsflip name=compositor job=1.5ms app=6ms app-name=game tiles=3600 
 AS_USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
 KINSTR, VINSTR = "core_mask=3", "core_mask=3 interface_minor=33"
 # The first read of a program lets the guest's clock leap.
-WARM = "{ gpusim; kmsflip frames=x; sh -c 'sleep 0'; } >/dev/null 2>&1;"
+WARM = "{ gpu-top hist -- sh -c 'gpusim; kmsflip frames=x; sleep 0'; } >/dev/null 2>&1;"
 
 
 def hist(guest, flags, command):
@@ -72,11 +72,10 @@ def test_work_on_two_slots_at_once_is_exact_for_each_slots_own_counters(guest):
 @pytest.mark.parametrize("interface", [KINSTR, VINSTR])
 def test_a_full_ring_loses_no_count_and_gives_a_long_sample_to_nobody(guest, interface):
     guest.load("gpusim", interface)
-    dump = hist(guest, "", f"sh -c '{SCENE} & sleep 0.2; kill -STOP $PPID; sleep 0.5;"
-                " kill -CONT $PPID; wait'")
+    dump = hist(guest, "", f"sh -c 'kill -STOP $PPID; {SCENE}; kill -CONT $PPID; sleep 0.1'")
     assert tiles(dump) == 7200 * FRAMES
-    # The stop lasts as long as `sleep` takes to start and run, and the ring holds 31 ms of it.
-    assert 0.45 < tiles(dump, pid="unknown") / (7200 * 60) < 0.6
+    # The ring holds the first 32 ms.
+    assert tiles(dump, pid="unknown") >= 7200 * (FRAMES - 2)
     assert dump.total("anomalies_total", anomaly="stretched-sample") >= 1
 
 
@@ -152,9 +151,11 @@ def test_the_kernels_own_governor_throttles_the_gpu(guest, feed):
     guest.load("gpusim")
     guest.load("gpusim_thermal")
     heat = "/sys/module/gpusim_thermal/parameters/millidegrees"
-    dump = Dump.parse(guest.run(
-        f"{WARM} gpu-top hist --json --feed {feed} -- sh -c"
-        f" 'echo 90000 >{heat}; sleep 0.4; echo 61500 >{heat}; sleep 0.3'").stdout)
+    done = guest.run(
+        f"{WARM} gpu-top hist --json --feed {feed} -- sh -c 'for heat in 90000 61500; do"
+        f" read now idle </proc/uptime; echo $heat >{heat}; echo at $now >&2; sleep 0.3; done'")
+    dump = Dump.parse(done.stdout)
+    hot, cool = map(float, re.findall(r"(?m)^at (.*)", done.stderr))
     # Shorter than a poll, so only its events can have told it. The governor looks every 50 ms.
-    assert 0.35 < dump.total("throttled_seconds_total") < 0.6
+    assert dump.total("throttled_seconds_total") == approx(cool - hot, abs=0.07)
     assert dump.one("temperature_celsius")["value"] == 61.5
