@@ -12,7 +12,7 @@ from support.pushes import written
 from vm.apt import Archive
 from vm.paths import cached
 
-pytestmark = [pytest.mark.slow, pytest.mark.guest(kernels=["6.1-arm64", "6.1-armhf"], only=True)]
+pytestmark = pytest.mark.slow
 
 # OpenSSL's server answers one client, and keeps what it was sent.
 PUSH = r"""cd /tmp; rm -f got said
@@ -42,7 +42,18 @@ def lend_dpkg_and_openssl(guest):
         ln -sf {tree}/sbin/start-stop-daemon /sbin; : >/sbin/ldconfig; chmod +x /sbin/ldconfig""")
 
 
+@pytest.mark.guest(kernels=["6.1-arm64"], only=True)
 def test_the_package_installs_and_pushes_over_https(guest):
+    check_package(guest)
+
+
+# This guest does not boot with two CPUs.
+@pytest.mark.guest(kernels=["6.1-armhf"], icount=True, only=True)
+def test_the_32_bit_package_does_too(guest):
+    check_package(guest)
+
+
+def check_package(guest):
     arch, scratch = guest.kernel.arch, guest.scratch
     make(ROOT, "deb", f"ARCH={arch.name}", f"DEB_FOLDER={scratch}")
     apps.trace(scratch / "trace.txt", {"game": [0.002] * 5})
