@@ -324,7 +324,8 @@ int compare_alone(struct comparison *comparison, unsigned int keys)
 	int error = snapshot_spread_names(&comparison->runs[1]);
 
 	if (!error && keys)
-		error = keys & GROUP_PROCESS ? group_by(&comparison->runs[1], keys) : compare_regroup(comparison, keys);
+		error = keys & GROUP_PROCESS ? group_by(&comparison->runs[1], keys) :
+					       compare_regroup(comparison, keys);
 	return error ? error : pair_series(comparison);
 }
 

@@ -88,7 +88,7 @@ _@DATADIR@/doc/gpu-top/performance.md_ has the measured figures.
 	If set, libbpf's messages are shown.
 
 *GPU_TOP_ROOT*
-	A folder under which /proc and /sys are read, as in a container that has the
+	A folder under which /proc, /sys and /dev are read, as in a container with the
 	host's mounted.
 
 *NO_COLOR*
