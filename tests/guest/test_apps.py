@@ -175,7 +175,7 @@ def test_a_pause_a_low_clock_and_a_compositors_client(display):
     drawn, idle = records(dump, "late_frames", "weston")
     assert verdicts([drawn, idle]) == ["gpu own-work", "no-commit"]
     assert drawn["client"]["comm"] == "kiosk"
-    assert not dump.total("app_frames_total", comm="weston")
+    assert not dump.select("app_frames_total", comm="weston")
 
     for key in "late_frames", "app_late_frames":
         assert set(verdicts(records(dump, key, "slowed"))) == {"gpu clock"}

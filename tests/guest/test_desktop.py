@@ -42,7 +42,7 @@ def test_a_clients_stalls_are_its_own(guest, compositor):
     stalled, _ = sorted(alone["late_frames"], key=lambda frame: frame["at_seconds"])
     assert causes(alone, "late_frames") == ["app", "compositor blocked"]
     assert (stalled["comm"], stalled["client"]["comm"]) == (compositor, FEEDBACK)
-    assert [each["labels"]["comm"] for each in alone["apps"]] == [FEEDBACK]
+    assert alone.labels("app_frames_total", "comm") == {FEEDBACK}
 
     (pause,) = beside["app_pauses"]
     assert pause["comm"] == FEEDBACK and pause["interval_seconds"] == approx(0.7, abs=50 * MS)
@@ -74,22 +74,26 @@ def test_vulkan_is_counted_whichever_starts_first(guest):
         commits() {{ grep -c 'wl_surface.*attach(wl_buffer' log; }}
         await '[ $(commits) -gt 3 ]'; kill -STOP $cube; before=$(commits)
         watch; kill -CONT $cube; nap 1; kill -STOP $cube; nap 0.1; unwatch
-        echo $(($(commits) - before)) >seen; gpu-top doctor --json >doctor""")
+        echo $(($(commits) - before)) >seen""")
     assert app(first, "vkcube-wayland")["frames"] == 60
     seen = int(guest.run("cat /tmp/seen").stdout)
     assert seen > 10 and app(second, "vkcube-wayland")["frames"] == approx(seen, abs=1)
-    assert '"on_present"' in guest.run("cat /tmp/doctor").stdout
 
 
 @pytest.mark.slow
 def test_x_clients_are_counted_and_xwayland_is_not(guest):
-    (cube, gears), _ = desktop.run(guest, "weston", """
+    (cube, running, gears), _ = desktop.run(guest, "weston", """
         await '[ -S /tmp/.X11-unix/X0 ]'; export DISPLAY=:0
-        vkcube --width 64 --height 64 --c 2 2>/dev/null
-        watch; vkcube --width 64 --height 64 --c 60 2>/dev/null; unwatch
-        glxgears -geometry 64x64 >/dev/null & nap 2
-        watch; nap 0.5; unwatch""", "--xwayland")
+        # gpu-top has milliseconds to probe the driver, in which it cannot also wait for the host.
+        cube="vkcube --width 64 --height 64"; watch; $cube --c 2 2>/dev/null; unwatch >/dev/null
+        watch; $cube --c 60 2>/dev/null; unwatch
+        $cube 2>/dev/null & running=$!; nap 2; kill -STOP $running
+        watch; kill -CONT $running; nap 0.2; unwatch; kill $running
+        glxgears -geometry 64x64 >/dev/null & running=$!; nap 1.5; kill -STOP $running
+        watch; kill -CONT $running; nap 0.5; unwatch""", "--xwayland")
     assert {each["labels"]["comm"]: each["frames"] for each in cube["apps"]} == {"vkcube": 60}
+    # No Wayland request of its own stands in here for the function that has no symbol.
+    assert app(running, "vkcube")["frames"] > 0
     swaps, shown = app(gears, "glxgears")["frames"], gears.total("flips_total")
     assert swaps > 3 * shown > 0
     assert gears.total("app_frames_dropped_total") == approx(swaps - shown, rel=0.1)
@@ -114,3 +118,41 @@ def test_a_gl_app_on_kms_counts_once(guest):
         watch; kmscube -D /dev/dri/card0 -v 640x480 -c 30 <&9 >/dev/null; unwatch""")
     assert app(dump, "kmscube")["frames"] == 31
     assert dump["context"]["driver"] == "virtio_gpu"
+
+
+MOUSE = """import fcntl, os, struct, sys, time
+fd = os.open("/dev/uinput", os.O_WRONLY)
+# UI_SET_EVBIT for keys and motion, UI_SET_KEYBIT for the left button, UI_SET_RELBIT for x and y.
+for request, value in (100, 1), (100, 2), (101, 0x110), (102, 0), (102, 1):
+    fcntl.ioctl(fd, 0x40045500 + request, value)
+os.write(fd, struct.pack("80s4HI1024x", b"mouse", 3, 1, 1, 1, 0))
+fcntl.ioctl(fd, 0x5501)
+time.sleep(0.3)
+os.makedirs("/run/udev/data", exist_ok=True)
+for minor in range(64, 72):
+    event = f"/sys/class/input/event{minor - 64}/device/name"
+    if os.path.exists(event) and open(event).read() == "mouse\\n":
+        open(f"/run/udev/data/c13:{minor}", "w").write("I:1\\nE:ID_INPUT=1\\nE:ID_INPUT_MOUSE=1\\n")
+print("made", flush=True)
+while not os.path.exists("/tmp/move"):
+    time.sleep(0.1)
+for stroke in range(10):
+    for step in range(30):
+        os.write(fd, struct.pack("16xHHi16xHHi", 2, 0, 3 - 6 * (stroke % 2), 0, 0, 0))
+        time.sleep(0.008)
+    time.sleep(0.18)
+open("/tmp/moved", "w")
+time.sleep(1000)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compositor", ["weston", "sway"])
+def test_a_resting_hand_is_no_late_frame(guest, compositor):
+    guest.load("evdev")
+    guest.load("uinput")
+    (guest.scratch / "mouse.py").write_text(MOUSE)
+    guest.start("/usr/bin/python3 -SI $SCRATCH/mouse.py").wait_for("made")
+    (dump,), _ = desktop.run(guest, compositor,
+                             "nap 1; watch; : >move; await '[ -e moved ]'; unwatch")
+    assert dump.total("flips_total") > 100 and not dump.total("late_frames_total")

@@ -130,7 +130,9 @@ static void announce(struct late_frames *frames, const struct hitch *hitch)
 	const struct late_frame *record = &hitch->record;
 	struct model *m = frames->model;
 
-	if (hitch->stretch.from_ns < frames->since_ns)
+	/* Our own start can make a frame late, but makes no pause. */
+	if ((record->kind == LATE_PAUSE ? hitch->stretch.to_ns : hitch->stretch.from_ns) <
+	    frames->since_ns)
 		return;
 	if (record->kind == LATE_FLIP)
 		count_flip(frames, record);

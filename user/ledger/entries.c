@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ledger/state.h"
+#include "model/presenter.h"
 #include "model/unions.h"
 
 /* One load, also on a 32-bit CPU, and in the order written. */
@@ -128,8 +129,18 @@ static void read_histogram(struct ledger *ledger, struct entry *entry, u64 now_n
 		entry->value[CHECKPOINT_NOW] = total->sum_ns + in_flight_ns(ledger, entry, now_ns);
 }
 
+static bool is_compositor(struct ledger *ledger, const struct tracked_process *tracked)
+{
+	u32 owner = ledger->store->processes[tracked->number].owner;
+	const struct presenter *presenter = presenter_find(
+		ledger->model, tracked->stage == TRACKED_LIVE ? owner : owner - OWNER_GENERATION);
+
+	return tracked->stage != TRACKED_RETIRED && presenter && presenter->serves;
+}
+
 void entries_read(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
 {
+	tracked->serves |= is_compositor(ledger, tracked);
 	for (struct entry *entry = tracked->entries; entry; entry = entry->next) {
 		u64 word;
 

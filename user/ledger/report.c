@@ -137,7 +137,8 @@ static int report_entry(const struct reporter *reporter, struct entry *entry)
 	const struct metric *metric = &metrics[KEY_METRIC(entry->key)];
 	int error;
 
-	if (is_void(reporter, entry))
+	if (is_void(reporter, entry) ||
+	    (reporter->tracked->serves && metric->place == PLACE_NOWHERE))
 		return 0;
 	if (metric->id == METRIC_GPU_MEMORY || metric->id == METRIC_PROCESS_MEMORY)
 		return report_gauge(reporter, entry) ?:

@@ -43,7 +43,8 @@ struct tracked_process {
 	u32 pid_generation;
 	enum tracked_stage stage;
 	bool exited;
-	u64 stage_ns;	 /* when it exited, or last changed stage */
+	bool serves;  /* it is a compositor, so the frames counted before that was known are none */
+	u64 stage_ns; /* when it exited, or last changed stage */
 	u64 identify_ns; /* when to look at its name again */
 	u64 first_seen_ns;
 	u64 activity; /* without /proc: what it had done when its linger began */

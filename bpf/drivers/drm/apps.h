@@ -50,16 +50,14 @@ __noinline int pass_frames(u32 committer, u64 commit_ns, u64 fence_ns, u64 scree
 /* A compositor may commit from a thread of its own, but its clients wait for its main one. */
 MODEL_FN void follow_compositor(const struct task_struct *task, u32 pid)
 {
-	struct followed_thread *thread = thread_at(MODEL, pid);
 	u64 leader = 0;
 
-	if (likely(store.apps.compositor_tid == pid && thread->tid))
+	if (likely(store.apps.compositor_tid == pid))
 		return;
 	bpf_probe_read_kernel(&leader, config.word_size == 4 ? 4 : 8, &task->group_leader);
 	store.apps.compositor_task = leader;
 	store.apps.compositor_tid = pid;
-	if (!thread->tid)
-		thread->tid = pid;
+	thread_at(MODEL, pid)->tid = pid;
 }
 
 /* The running task's commit was accepted, with a new picture for this CRTC unless that is -1. */

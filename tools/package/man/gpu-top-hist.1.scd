@@ -14,7 +14,8 @@ gpu-top-hist - histograms of GPU jobs, power, faults and frames
 
 Watches for a time, for the life of _COMMAND_, or until Ctrl-C, and then writes
 busy times, histograms and counters. Counts and sums are exact, and a percentile
-is within 2.2%.
+is within 2.2%. Each app that presents frames gets its frame rate, its 1% low, its
+pauses, and the cause of each late frame.
 
 _COMMAND_ starts once the probes are attached, and filters nothing. With *-d*
 the watch outlasts it. Its standard output goes to standard error unless *-o* is

@@ -12,19 +12,16 @@
 
 #define LOCK_ENDING ".lock"
 
-static void mark(struct model *m, struct presenter *presenter)
+static void mark(struct presenter *presenter)
 {
-	if (!presenter)
-		return;
-	presenter->serves = true;
-	if (presenter->frames_cell)
-		cell_at(m, presenter->frames_cell)->value = 0;
+	if (presenter)
+		presenter->serves = true;
 }
 
 void compositors_see_mapping(struct driver_run *run, const struct mapping *mapping)
 {
 	if (run->kernel->initial_pid_namespace && late_frames_is_compositor(mapping_name(mapping)))
-		mark(run->model, presenter_of(run->model, mapping->pid, side_now(run->model)));
+		mark(presenter_of(run->model, mapping->pid, side_now(run->model)));
 }
 
 struct open_files {
@@ -72,5 +69,5 @@ void compositors_see_presenter(struct driver_run *run, u32 owner)
 	}
 	if (late_frames_is_compositor(comm) || files.has_usual_socket ||
 	    (files.has_socket && files.has_card))
-		mark(run->model, presenter_find(run->model, owner));
+		mark(presenter_find(run->model, owner));
 }

@@ -51,7 +51,7 @@ static void explain_flips(const struct drm_state *drm, struct source *source)
 	struct seen seen = seen_by(drm);
 	int index = shared_crtc(drm);
 
-	if (drm->displays_on && source->state == SOURCE_SILENT)
+	if (drm->displays_on && !seen.flips && (drm->follows_commits || !seen.vblanks))
 		source_explain(
 			source, "idle", "",
 			"the display is on and has not flipped: nothing on it changed, or X draws straight into the buffer on screen");
