@@ -38,9 +38,12 @@ def test_a_clients_stalls_are_its_own(guest, compositor):
     latency = alone.one("app_frame_latency_seconds", comm=FEEDBACK)
     assert latency["estimate"] and len(to_screen_ms) > 50
     assert latency["p50"] == approx(statistics.median(to_screen_ms) * MS, abs=2 * MS)
-    assert causes(alone, "app_late_frames") == ["cpu blocked", "compositor blocked"]
-    stalled, _ = sorted(alone["late_frames"], key=lambda frame: frame["at_seconds"])
-    assert causes(alone, "late_frames") == ["app", "compositor blocked"]
+    # A compositor that was stopped may miss one more refresh as it finds its step.
+    assert causes(alone, "app_late_frames")[:2] == ["cpu blocked", "compositor blocked"]
+    assert causes(alone, "late_frames")[:2] == ["app", "compositor blocked"]
+    gaps = sum(int(found[1]) > 25_000 for line in said if (found := re.search(r"p2p +(\d+) us", line)))
+    assert 2 <= alone.total("app_late_frames_total") <= gaps
+    stalled = min(alone["late_frames"], key=lambda frame: frame["at_seconds"])
     assert (stalled["comm"], stalled["client"]["comm"]) == (compositor, FEEDBACK)
     assert alone.labels("app_frames_total", "comm") == {FEEDBACK}
 
@@ -81,19 +84,25 @@ def test_vulkan_is_counted_whichever_starts_first(guest):
 
 
 @pytest.mark.slow
-def test_x_clients_are_counted_and_xwayland_is_not(guest):
-    (cube, running, gears), _ = desktop.run(guest, "weston", """
+def test_vulkan_on_x_is_counted_and_xwayland_is_not(guest):
+    (cube, running), _ = desktop.run(guest, "weston", """
         await '[ -S /tmp/.X11-unix/X0 ]'; export DISPLAY=:0
         # gpu-top has milliseconds to probe the driver, in which it cannot also wait for the host.
         cube="vkcube --width 64 --height 64"; watch; $cube --c 2 2>/dev/null; unwatch >/dev/null
         watch; $cube --c 60 2>/dev/null; unwatch
         $cube 2>/dev/null & running=$!; nap 2; kill -STOP $running
-        watch; kill -CONT $running; nap 0.2; unwatch; kill $running
-        glxgears -geometry 64x64 >/dev/null & running=$!; nap 1.5; kill -STOP $running
-        watch; kill -CONT $running; nap 0.5; unwatch""", "--xwayland")
+        watch; kill -CONT $running; nap 0.2; unwatch; kill $running""", "--xwayland")
     assert {each["labels"]["comm"]: each["frames"] for each in cube["apps"]} == {"vkcube": 60}
     # No Wayland request of its own stands in here for the function that has no symbol.
     assert app(running, "vkcube")["frames"] > 0
+
+
+@pytest.mark.slow
+def test_swaps_that_are_never_shown_are_dropped(guest):
+    (gears,), _ = desktop.run(guest, "weston", """
+        await '[ -S /tmp/.X11-unix/X0 ]'; DISPLAY=:0 glxgears -geometry 64x64 >/dev/null & gears=$!
+        gpu-top --csv -i 100ms -n 200 | grep -m2 glxgears >/dev/null; kill -STOP $gears
+        watch; kill -CONT $gears; nap 0.4; unwatch""", "--xwayland")
     swaps, shown = app(gears, "glxgears")["frames"], gears.total("flips_total")
     assert swaps > 3 * shown > 0
     assert gears.total("app_frames_dropped_total") == approx(swaps - shown, rel=0.1)
