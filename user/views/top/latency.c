@@ -83,7 +83,8 @@ static void draw_title(struct pen pen, const struct subject *subject)
 	if (row->gpu->engine_count)
 		pen_item(&pen, "engine", subject->engine ? STYLE_WARNING : STYLE_PLAIN, "%s",
 			 subject->engine ? subject->engine : "all");
-	pen_item(&pen, "on", STYLE_PLAIN, "%s", row->gpu->name);
+	if (*row->gpu->name)
+		pen_item(&pen, "on", STYLE_PLAIN, "%s", row->gpu->name);
 	if (*row->app && strcmp(row->app, row->comm) != 0)
 		pen_item(&pen, "app", STYLE_PLAIN, "%s", row->app);
 	if (*row->uid)
