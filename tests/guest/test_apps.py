@@ -25,7 +25,7 @@ def watch(guest, script, flags="", before=DESKTOP):
     """Watches a shell script in which $app and $kms are the two clients."""
     done = guest.run(f"cp {guest.program('tools/apps/presenter')} /tmp/app;"
                      f" cp {guest.program('tools/kms/kmsflip')} /tmp/kms; export app=/tmp/app"
-                     f" kms=/tmp/kms; $app frames=1; {before}\n"
+                     f" kms=/tmp/kms; $app frames=1 stall=lock for=1ms; {before}\n"
                      f"gpu-top hist --json {flags} -- sh -ec '{script}'")
     dump = Dump.parse(done.stdout)
     dump.said = done.stderr

@@ -29,7 +29,7 @@ def test_a_clients_stalls_are_its_own(guest, compositor):
         stdbuf -oL weston-presentation-shm -f >log & client=$!
         stop() { kill -STOP $1; nap $2; kill -CONT $1; nap 0.4; }
         await '[ -s log ]'; watch; nap 0.4; stop $client 0.1; stop $compositor 0.1; unwatch; cat log
-        weston-simple-shm & nap 0.3
+        cp /usr/bin/weston-presentation-shm second; stdbuf -oL ./second -f >more & await '[ -s more ]'
         watch; nap 0.3; stop $client 0.7; unwatch""")
     assert idle.one("flips_total", card="card0", crtc=0)["value"] == 0
     assert idle.source("drm.flips")["code"] == "idle"
@@ -49,7 +49,7 @@ def test_a_clients_stalls_are_its_own(guest, compositor):
 
     (pause,) = beside["app_pauses"]
     assert pause["comm"] == FEEDBACK and pause["interval_seconds"] == approx(0.7, abs=50 * MS)
-    assert app(beside, "weston-simple-shm")["fps"] == approx(60, abs=1)
+    assert app(beside, "second")["fps"] == approx(60, abs=1)
     assert not beside.total("late_frames_total") and not beside.total("app_late_frames_total")
 
 
