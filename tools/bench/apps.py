@@ -17,9 +17,15 @@ def per_swap(guest: Guest, watcher: str, words: str) -> float:
 
 
 def per_sleep(guest: Guest, watcher: str) -> float:
-    """One system call, one wake-up and two context switches, of an app that presents nothing."""
-    return busy_per_repeat(guest, watcher, "tools/apps/presenter",
-                           "frames={} period=50us work=0 windows=0", SLEEPS)
+    """
+    One system call, one wake-up and two context switches, of an app that presents nothing. Many
+    and few sleeps take the same second, so that gpu-top's upkeep cancels out.
+    """
+    many, few = (count * busy_per_repeat(
+        guest, watcher, "tools/apps/presenter",
+        f"frames={{}} period={1_000_000 // count}us work=0 windows=0", count)
+        for count in (SLEEPS, SLEEPS // 10))
+    return (many - few) / (SLEEPS - SLEEPS // 10)
 
 
 def main() -> None:
@@ -41,7 +47,7 @@ def main() -> None:
                per_swap(guest, WATCH.format(""), words) - per_swap(guest, "", words), "instructions")
         bare = per_sleep(guest, "")
         report("a sleep, with its two context switches, unwatched", bare, "instructions")
-        # gpu-top's own upkeep in that second is spread over the sleeps. A probe would add hundreds.
-        report("added to it", per_sleep(guest, WATCH.format("")) - bare, "instructions", at_most=50)
+        # The least that a probe adds is about 75 for each switch.
+        report("added to it", per_sleep(guest, WATCH.format("")) - bare, "instructions", at_most=30)
         report("added to it by --cpu-detail", per_sleep(guest, WATCH.format("--cpu-detail")) - bare,
                "instructions")
