@@ -136,7 +136,8 @@ def test_code_that_cannot_be_stepped_is_not_probed(guest):
     mapper = ("import mmap, time; f = open('/tmp/libmali.so', 'rb');"
               " m = mmap.mmap(f.fileno(), 0, prot=mmap.PROT_READ | mmap.PROT_EXEC);"
               " print('mapped', flush=True); time.sleep(1000)")
-    guest.start(f'cp $SCRATCH/libmali.so /tmp; /usr/bin/python3 -SI -c "{mapper}"').wait_for("mapped")
+    guest.run("cp $SCRATCH/libmali.so /tmp")
+    guest.start(f'/usr/bin/python3 -SI -c "{mapper}"').wait_for("mapped")
     source = Dump.parse(guest.run("gpu-top hist --json -d 10ms").stdout).source("uprobes.apps")
     assert (source["state"], source["code"]) == ("missing", "cannot-probe")
 
@@ -204,4 +205,5 @@ def test_a_pause_is_on_the_timeline(display):
     events = json.loads(done.stdout)["traceEvents"]
     (pause,) = [event for event in events if event.get("name") == "pause: blocked"]
     assert pause["dur"] == approx(2e6, rel=0.01)
-    assert 10 <= sum(event.get("cat") == "app-frame" and event["ph"] == "X" for event in events) < 20
+    frames = [event for event in events if event.get("cat") == "app-frame" and event["ph"] == "X"]
+    assert 10 <= len(frames) < 20

@@ -29,8 +29,8 @@ def test_a_clients_stalls_are_its_own(guest, compositor):
         stdbuf -oL weston-presentation-shm -f >log & client=$!
         stop() { kill -STOP $1; nap $2; kill -CONT $1; nap 0.4; }
         await '[ -s log ]'; watch; nap 0.4; stop $client 0.1; stop $compositor 0.1; unwatch; cat log
-        cp /usr/bin/weston-presentation-shm second; stdbuf -oL ./second -f >more & await '[ -s more ]'
-        watch; nap 0.3; stop $client 0.7; unwatch""")
+        cp /usr/bin/weston-presentation-shm second; stdbuf -oL ./second -f >more &
+        await '[ -s more ]'; watch; nap 0.3; stop $client 0.7; unwatch""")
     assert idle.one("flips_total", card="card0", crtc=0)["value"] == 0
     assert idle.source("drm.flips")["code"] == "idle"
 
@@ -41,7 +41,7 @@ def test_a_clients_stalls_are_its_own(guest, compositor):
     # A compositor that was stopped may miss one more refresh as it finds its step.
     assert causes(alone, "app_late_frames")[:2] == ["cpu blocked", "compositor blocked"]
     assert causes(alone, "late_frames")[:2] == ["app", "compositor blocked"]
-    gaps = sum(int(found[1]) > 25_000 for line in said if (found := re.search(r"p2p +(\d+) us", line)))
+    gaps = sum(int(us) > 25_000 for us in re.findall(r"p2p +(\d+) us", "\n".join(said)))
     assert 2 <= alone.total("app_late_frames_total") <= gaps
     stalled = min(alone["late_frames"], key=lambda frame: frame["at_seconds"])
     assert (stalled["comm"], stalled["client"]["comm"]) == (compositor, FEEDBACK)
@@ -117,7 +117,8 @@ def test_a_hog_that_holds_up_the_compositor_is_named(guest):
         chrt -f 1 ./app name=hog frames=0 stall=sleep for=300ms + frames=0 stall=running for=60ms
         nap 0.3; unwatch""")
     worst = dump["app_late_frames"][0]
-    assert (worst["comm"], worst["reason"], worst["blocker"]) == ("weston-simple-e", "runnable", "hog")
+    assert worst["comm"] == "weston-simple-e"
+    assert (worst["reason"], worst["blocker"]) == ("runnable", "hog")
 
 
 @pytest.mark.slow

@@ -31,7 +31,6 @@ watch() {
 unwatch() { kill -INT $watcher; wait $watcher; cat dump.json; }
 """
 COMPOSITORS = {
-    None: "",
     "weston": """weston --backend=drm-backend.so --tty=1 --drm-device=card0 --use-pixman $flags \\
         --config=/tmp/weston.in --socket=wayland-1 --log=weston.log >/dev/null 2>&1 &
 compositor=$!""",
@@ -61,8 +60,8 @@ def run(guest, compositor, script, flags=""):
     guest.load("vkms")
     (guest.scratch / "weston.in").write_text(WESTON_INI)
     (guest.scratch / "sway.in").write_text(SWAY_CONFIG)
-    (guest.scratch / "script.in").write_text(
-        f"flags='{flags}'\n{PRELUDE}{COMPOSITORS[compositor]}{CONNECT * bool(compositor)}{script}\n")
+    start = COMPOSITORS[compositor] + CONNECT if compositor else ""
+    (guest.scratch / "script.in").write_text(f"flags='{flags}'\n{PRELUDE}{start}{script}\n")
     lines = guest.run("cp $SCRATCH/script.in /tmp/script; bash /tmp/script",
                       timeout=1200).stdout.splitlines()
     return ([Dump.parse(line) for line in lines if line.startswith('{"format"')],

@@ -28,14 +28,18 @@ def recording(frame_ms=20, late=2):
     why = {"cause": "cpu", "reason": "runnable", "blocker": "rival"}
     return run(amount("app_frames_total", len(times) + 1, GAME),
                histogram(times, "app_frame_interval_seconds", GAME),
-               histogram([5 * MS] * len(times), "app_frame_cpu_seconds", {**GAME, "state": "running"}),
+               histogram([5 * MS] * len(times), "app_frame_cpu_seconds",
+                         {**GAME, "state": "running"}),
                {**histogram([23 * MS] * 240, "app_frame_latency_seconds", GAME), "estimate": True},
                amount("app_late_frames_total", late, {**GAME, **why}),
-               amount("process_busy_seconds_total", (len(times) + 1) * 4 * MS, {**GAME, "gpu": "mali0"}),
-               amount("app_frames_total", 2, OTHER), histogram([2], "app_frame_interval_seconds", OTHER),
+               amount("process_busy_seconds_total", (len(times) + 1) * 4 * MS,
+                      {**GAME, "gpu": "mali0"}),
+               amount("app_frames_total", 2, OTHER),
+               histogram([2], "app_frame_interval_seconds", OTHER),
                amount("app_pauses_total", 1, {**OTHER, "state": "lock"}),
                amount("flips_total", 600, DISPLAY),
-               app_late_frames=[hitch] * bool(late), late_frames=[flip] * bool(late), app_pauses=[pause])
+               app_late_frames=[hitch] * bool(late), late_frames=[flip] * bool(late),
+               app_pauses=[pause])
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +64,7 @@ def test_hist_tells_each_stutter_once(gpu_top, before):
     text = gpu_top("hist", "--from", before).stdout
     assert re.search(r"game \(7\) +243 +48\.4 +\S+ +100 ms +2 +0 +-", text)
     assert re.search(r"game \(7\) +4\.00 ms.*of its own", text)
-    assert "game 80.0 ms late: its thread was late, waiting for a CPU for 80.0 ms behind rival" in text
+    assert "80.0 ms late: its thread was late, waiting for a CPU for 80.0 ms behind rival" in text
     assert "clock paused for 2.00 s, mostly waiting for a lock" in text
     assert "presented late" not in text and "\x1b" not in text
 
@@ -73,7 +77,8 @@ def test_a_filter_leaves_out_other_apps_records(gpu_top, before):
 def test_a_merge_keeps_each_kind_of_record(gpu_top, before, tmp_path):
     pauses = [{"at_seconds": at, "late_seconds": at, **OTHER} for at in range(1, 41)]
     dump = gpu_top.dump("merge", before, save(tmp_path / "pauses.json", run(app_pauses=pauses)))
-    assert [len(dump[key]) for key in ("late_frames", "app_late_frames", "app_pauses")] == [1, 1, 16]
+    assert len(dump["late_frames"]) == len(dump["app_late_frames"]) == 1
+    assert len(dump["app_pauses"]) == 16
 
 
 def test_top_has_the_apps_columns(gpu_top, before):

@@ -44,7 +44,8 @@ def main() -> None:
         guest.start("LD_PRELOAD=/tmp/libwayland-client.so.0 sleep 100000")
         words = "library=/tmp/libwayland-client.so.0 call=wl_proxy_marshal_array_flags"
         report("added to a Wayland request that is no frame",
-               per_swap(guest, WATCH.format(""), words) - per_swap(guest, "", words), "instructions")
+               per_swap(guest, WATCH.format(""), words) - per_swap(guest, "", words),
+               "instructions")
         bare = per_sleep(guest, "")
         report("a sleep, with its two context switches, unwatched", bare, "instructions")
         # The least that a probe adds is about 75 for each switch.

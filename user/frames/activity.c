@@ -129,7 +129,7 @@ size_t activity_rank(const struct activity *activity, u64 places, struct stretch
 }
 
 const struct span *activity_last_finished(const struct activity *activity, u32 process,
-					struct stretch stretch)
+					  struct stretch stretch)
 {
 	const struct span *last = NULL;
 

@@ -138,8 +138,10 @@ struct verdict verdict_blame_gpu(const struct activity *activity, struct gpu_wai
 	struct verdict verdict = blame_work(activity, wait);
 	bool guessed;
 
-	if ((!strcmp(verdict.reason, "own-work") || !strcmp(verdict.reason, "clock") || !strcmp(verdict.reason, "unknown")) &&
-	    ledger_was_throttled(activity->ledger, wait.stretch.from_ns, wait.stretch.to_ns, &guessed)) {
+	if ((!strcmp(verdict.reason, "own-work") || !strcmp(verdict.reason, "clock") ||
+	     !strcmp(verdict.reason, "unknown")) &&
+	    ledger_was_throttled(activity->ledger, wait.stretch.from_ns, wait.stretch.to_ns,
+				 &guessed)) {
 		verdict.reason = "throttled";
 		verdict.estimate |= guessed;
 	}

@@ -28,14 +28,14 @@ const struct series *app_frames_of(const struct snapshot *snapshot, const struct
 }
 
 static void add_series(struct app_figures *app, const struct snapshot *snapshot,
-		       const struct series *series)
+		       const struct series *series, u64 frames)
 {
 	const char *state = series_label(series, "state");
 
 	switch (series->metric->id) {
 	case METRIC_APP_FRAME_INTERVAL:
 		app->intervals = series;
-		app->fps = derived_fps(&series->histogram, app->frames->value);
+		app->fps = derived_fps(&series->histogram, frames);
 		app->low_fps = derived_low_fps(&series->histogram);
 		break;
 	case METRIC_APP_FRAME_CPU:
@@ -58,10 +58,9 @@ static void add_series(struct app_figures *app, const struct snapshot *snapshot,
 	case METRIC_PROCESS_BUSY:
 		app->gpu_ns_per_frame =
 			fmax(app->gpu_ns_per_frame, 0) +
-			derived_per_frame(series->value,
-					  snapshot_observed_ns(snapshot, METRIC_PROCESS_BUSY),
-					  app->frames->value,
-					  snapshot_observed_ns(snapshot, METRIC_APP_FRAMES));
+			derived_per_frame(
+				series->value, snapshot_observed_ns(snapshot, METRIC_PROCESS_BUSY),
+				frames, snapshot_observed_ns(snapshot, METRIC_APP_FRAMES));
 		break;
 	default:
 		break;
@@ -114,7 +113,7 @@ int app_list_make(struct app_list *list, const struct snapshot *snapshot)
 		const size_t *place = frames ? map_find(&places, (uintptr_t)frames) : NULL;
 
 		if (place)
-			add_series(&list->items[*place], snapshot, series);
+			add_series(&list->items[*place], snapshot, series, frames->value);
 	}
 	map_clear(&places);
 	qsort(list->items, list->count, sizeof(*list->items), by_frames_falling);

@@ -17,14 +17,18 @@ DRIVER_STATE(struct apps_state, apps);
  * A saved register, by its place on x86-64 and on arm64, which are all that is probed. A plain load
  * spares the two helper calls of kernel/kprobe.h, and the verifier drops the other CPU's.
  */
-#define REGISTER(registers, x86_64, arm64)                                                      \
-	({                                                                                      \
-		u64 value;                                                                      \
-		if (config.argument_offsets[0])                                                 \
-			asm volatile("%0 = *(u64 *)(%1 + " #x86_64 ")" : "=r"(value) : "r"(registers)); \
-		else                                                                            \
-			asm volatile("%0 = *(u64 *)(%1 + " #arm64 ")" : "=r"(value) : "r"(registers)); \
-		value;                                                                          \
+#define REGISTER(registers, x86_64, arm64)                             \
+	({                                                             \
+		u64 value;                                             \
+		if (config.argument_offsets[0])                        \
+			asm volatile("%0 = *(u64 *)(%1 + " #x86_64 ")" \
+				     : "=r"(value)                     \
+				     : "r"(registers));                \
+		else                                                   \
+			asm volatile("%0 = *(u64 *)(%1 + " #arm64 ")"  \
+				     : "=r"(value)                     \
+				     : "r"(registers));                \
+		value;                                                 \
 	})
 
 #define ARGUMENT_0(registers) REGISTER(registers, 112, 0)

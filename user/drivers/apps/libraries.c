@@ -8,12 +8,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "drivers/apps/hooks.h"
 #include "drivers/apps/vulkan.h"
-#include "kernel/kernel.h"
-#include "model/app.h"
 #include "util/files.h"
-
-#define MAX_NEEDED 16
 
 /* An overlay such as MangoHud exports the same functions, and calls these. */
 static const char *const wanted_names[] = {
@@ -24,15 +21,6 @@ static const char *const wanted_names[] = {
 /* Where one of the system's libraries is in use, the next app may use another from its first frame. */
 static const char *const neighbours[] = { "libwayland-client.so.0", "libEGL.so.1", "libGLX.so.0",
 					  "libvulkan.so.1" };
-
-struct opened {
-	struct libraries *libraries;
-	const struct mapping *mapping;
-	const char *name;
-	struct library *library;
-	struct elf_file file;
-	int fd;
-};
 
 static bool is_wanted(const char *name)
 {
@@ -96,104 +84,6 @@ static bool find_library(struct opened *opened)
 	return true;
 }
 
-/* An arm64 kernel refuses 32-bit code. An Arm one takes Thumb code, and then steps it wrongly. */
-static bool can_probe(const struct opened *opened)
-{
-	const char *machine = opened->libraries->run->kernel->machine;
-	bool is_arm64 = !strcmp(machine, "aarch64") || !strcmp(machine, "armv8l");
-
-	if (opened->file.is_64_bit && (is_arm64 || !strcmp(machine, "x86_64")) &&
-	    opened->file.machine == (is_arm64 ? EM_AARCH64 : EM_X86_64))
-		return true;
-	source_explain_more(&opened->libraries->trouble, "cannot-probe", "",
-			    "apps that use %s code go unseen, unless they commit to KMS themselves",
-			    opened->file.is_64_bit ? "this CPU's" : "32-bit");
-	return false;
-}
-
-static bool probe(const struct opened *opened, const char *program, u64 offset)
-{
-	struct libraries *libraries = opened->libraries;
-	struct prober *prober = libraries->run->prober;
-	struct library *library = opened->library;
-	struct source why = { 0 };
-	struct bpf_link *link;
-	char path[32];
-
-	for (unsigned int i = 0; i < library->link_count; i++)
-		if (library->offsets[i] == offset)
-			return true;
-	if (!offset || library->link_count == LIBRARY_LINKS || !can_probe(opened))
-		return false;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", opened->fd);
-	link = prober->attach(prober, program, path, offset, &why);
-	if (why.why[0])
-		source_explain_more(&libraries->trouble, why.code, why.remedy, "%s%s",
-				    link ? "no CPU times: " : "", why.why);
-	if (!link)
-		return false;
-	library->offsets[library->link_count] = offset;
-	library->links[library->link_count++] = link;
-	libraries->links++;
-	return true;
-}
-
-static bool probe_exports(const struct opened *opened, const char *program, const char *pattern)
-{
-	u64 offsets[4];
-	size_t count = elf_file_exports(&opened->file, pattern, offsets, ARRAY_SIZE(offsets));
-	bool any = false;
-
-	for (size_t i = 0; i < count; i++)
-		any |= probe(opened, program, offsets[i]);
-	return any;
-}
-
-static bool needs(const struct elf_file *file, const char *prefix)
-{
-	const char *name;
-
-	for (size_t i = 0; i < MAX_NEEDED && (name = elf_file_needed(file, i)); i++)
-		if (!strncmp(name, prefix, strlen(prefix)))
-			return true;
-	return false;
-}
-
-static void probe_functions(const struct opened *opened)
-{
-	const struct elf_file *file = &opened->file;
-
-	probe_exports(opened, "on_queue_buffer", "_ZN7android7Surface11queueBuffer*");
-	/* On Android, GL and Vulkan both end there. */
-	if (!strncmp(opened->mapping->path, "/system/", 8) ||
-	    !strncmp(opened->mapping->path, "/vendor/", 8))
-		return;
-	/* glvnd's own library has the plain swap, and hands out its vendors' other two directly. */
-	if (!elf_file_export(file, "__egl_Main")) {
-		probe_exports(opened, "on_swap", "eglSwapBuffers");
-	} else if (file->is_64_bit) {
-		probe(opened, "on_swap", elf_file_listed(file, "eglSwapBuffersWithDamageKHR"));
-		probe(opened, "on_swap", elf_file_listed(file, "eglSwapBuffersWithDamageEXT"));
-	}
-	probe_exports(opened, "on_swap", "eglSwapBuffersWithDamage???");
-	if (!needs(file, "libGLX.so"))
-		probe_exports(opened, "on_swap", "glXSwapBuffers");
-	if (elf_file_export(file, "wl_proxy_marshal_array_flags") ?
-		    probe_exports(opened, "on_request", "wl_proxy_marshal_array_flags") :
-		    probe_exports(opened, "on_old_request",
-				  "wl_proxy_marshal_array_constructor_versioned"))
-		apps_of(opened->libraries->run->model)->sees_clients = true;
-	if (strncmp(opened->name, "libvulkan.so", 12) != 0)
-		return;
-	opened->library->present_slot = vulkan_present_slot(file);
-	if (opened->library->present_slot)
-		probe_exports(opened, "on_device_queue", "vkGetDeviceQueue*");
-	else if (probe_exports(opened, "on_layer_present", "vkQueuePresentKHR"))
-		source_explain_more(
-			&opened->libraries->trouble, "unknown-layout", "",
-			"with this Vulkan loader, apps that look up their functions go unseen");
-}
-
 /* Returns the file's entry, or NULL. */
 // NOLINTNEXTLINE(misc-no-recursion): a neighbour leads no further than to what it needs
 static struct library *see_file(struct libraries *libraries, const struct mapping *mapping,
@@ -206,7 +96,7 @@ static struct library *see_file(struct libraries *libraries, const struct mappin
 	if (opened.fd < 0)
 		return NULL;
 	if (find_library(&opened) && elf_file_open(&opened.file, opened.fd)) {
-		probe_functions(&opened);
+		hooks_probe_all(&opened);
 		/* A vendor's libEGL can be an empty stub, in front of a library of any name. */
 		for (size_t i = 0; !opened.library->link_count && i < MAX_NEEDED &&
 				   !strncmp(opened.name, "libEGL.so", 9) &&
@@ -270,7 +160,7 @@ static void probe_present(void *context, const struct mapping *mapping)
 			find_library(&opened);
 		if (opened.library && !opened.library->has_vulkan &&
 		    elf_file_starts_function(&opened.file, offset))
-			opened.library->has_vulkan = probe(
+			opened.library->has_vulkan = hooks_probe(
 				&opened, is_driver ? "on_present" : "on_layer_present", offset);
 		elf_file_close(&opened.file);
 	}
