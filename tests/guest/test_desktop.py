@@ -24,13 +24,14 @@ def causes(dump, key, comm=None):
 
 @pytest.mark.parametrize("compositor", ["weston", pytest.param("sway", marks=pytest.mark.slow)])
 def test_a_clients_stalls_are_its_own(guest, compositor):
-    (idle, alone, beside), said = desktop.run(guest, compositor, """
-        nap 0.5; gpu-top hist --json -d 100ms
+    (alone, beside, idle), said = desktop.run(guest, compositor, """
         stdbuf -oL weston-presentation-shm -f >log & client=$!
         stop() { kill -STOP $1; nap $2; kill -CONT $1; nap 0.4; }
-        await '[ -s log ]'; watch; nap 0.4; stop $client 0.1; stop $compositor 0.1; unwatch; cat log
-        cp /usr/bin/weston-presentation-shm second; stdbuf -oL ./second -f >more &
-        await '[ -s more ]'; watch; nap 0.3; stop $client 0.7; unwatch""")
+        await '[ -s log ]'; nap 0.5
+        watch; nap 0.4; stop $client 0.1; stop $compositor 0.1; unwatch; cat log
+        cp /usr/bin/weston-presentation-shm second; stdbuf -oL ./second -f >more & other=$!
+        await '[ -s more ]'; watch; nap 0.3; stop $client 0.7; unwatch
+        kill $client $other; nap 0.5; gpu-top hist --json -d 100ms""")
     assert idle.one("flips_total", card="card0", crtc=0)["value"] == 0
     assert idle.source("drm.flips")["code"] == "idle"
 

@@ -15,7 +15,7 @@ typedef int swap_fn(void *, void *);
 struct scene {
 	const char *name, *library, *call, *stall;
 	uint64_t frames, windows, period_ns, work_ns, job_ns, hog_ns, stall_ns;
-	bool lookup, log;
+	bool always, lookup, log;
 	swap_fn *swap;
 };
 
@@ -36,6 +36,7 @@ static int scene_parse(struct scene *scene, char **words)
 		{ "job", SETTING_DURATION, &scene->job_ns },
 		{ "hog", SETTING_DURATION, &scene->hog_ns },
 		{ "for", SETTING_DURATION, &scene->stall_ns },
+		{ "always", SETTING_FLAG, &scene->always },
 		{ "lookup", SETTING_FLAG, &scene->lookup },
 		{ "log", SETTING_FLAG, &scene->log },
 	};
@@ -84,7 +85,9 @@ static int play_scene(const struct scene *scene)
 	for (uint64_t frame = 0; !error && frame < scene->frames; frame++) {
 		uint64_t start_ns = now_ns();
 
-		error = draw(scene);
+		if (frame && scene->always && scene->stall)
+			error = stall(scene->stall, scene->stall_ns);
+		error = error ?: draw(scene);
 		if (scene->period_ns)
 			sleep_until(start_ns + scene->period_ns);
 		if (scene->log)

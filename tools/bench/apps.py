@@ -6,7 +6,7 @@ from bench.busy import busy_per_repeat
 from vm import Guest
 
 SWAPS = 20_000
-SLEEPS = 20_000
+WAKES = 100_000
 WATCH = "gpu-top hist --json -o /tmp/dump.json {} --"
 LIBRARIES = "LD_PRELOAD=libEGL.so.1:libEGL_mesa.so.0 sleep 100000"
 
@@ -16,23 +16,23 @@ def per_swap(guest: Guest, watcher: str, words: str) -> float:
                            "frames={} period=0 work=0 " + words, SWAPS)
 
 
-def per_sleep(guest: Guest, watcher: str) -> float:
-    """
-    One system call, one wake-up and two context switches, of an app that presents nothing. Many
-    and few sleeps take the same second, so that gpu-top's upkeep cancels out.
-    """
-    many, few = (count * busy_per_repeat(
-        guest, watcher, "tools/apps/presenter",
-        f"frames={{}} period={1_000_000 // count}us work=0 windows=0", count)
-        for count in (SLEEPS, SLEEPS // 10))
-    return (many - few) / (SLEEPS - SLEEPS // 10)
+def per_wake(guest: Guest, watcher: str) -> float:
+    """Two system calls and two context switches. A timer's cost would vary with other timers."""
+    return busy_per_repeat(guest, watcher, "tools/apps/presenter",
+                           "frames={} period=0 work=0 windows=0 stall=runnable for=0 always", WAKES)
 
 
 def main() -> None:
     with Guest("6.1", icount=True) as guest:
         guest.load("gpusim")
-        guest.load("vkms")
         guest.start(LIBRARIES)
+        bare = per_wake(guest, "")
+        report("a wake-up, with its two context switches, unwatched", bare, "instructions")
+        # The least that a probe adds is about 75 for each switch.
+        report("added to it", per_wake(guest, WATCH.format("")) - bare, "instructions", at_most=30)
+        report("added to it by --cpu-detail", per_wake(guest, WATCH.format("--cpu-detail")) - bare,
+               "instructions")
+        guest.load("vkms")
         # Under a compositor a swap also reads that thread's counters. One flip a second is enough.
         guest.start(f"{guest.program('tools/kms/kmsflip')} name=weston hz=30 every=30 rounds=0")
         for name, words in (("eglSwapBuffers", ""),
@@ -45,10 +45,4 @@ def main() -> None:
         words = "library=/tmp/libwayland-client.so.0 call=wl_proxy_marshal_array_flags"
         report("added to a Wayland request that is no frame",
                per_swap(guest, WATCH.format(""), words) - per_swap(guest, "", words),
-               "instructions")
-        bare = per_sleep(guest, "")
-        report("a sleep, with its two context switches, unwatched", bare, "instructions")
-        # The least that a probe adds is about 75 for each switch.
-        report("added to it", per_sleep(guest, WATCH.format("")) - bare, "instructions", at_most=30)
-        report("added to it by --cpu-detail", per_sleep(guest, WATCH.format("--cpu-detail")) - bare,
                "instructions")
