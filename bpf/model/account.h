@@ -244,6 +244,19 @@ MODEL_FN void gpu_was_reset(struct model *m, u32 gpu, u64 now_ns)
 	span_of_gpu(m, HISTORY_POWER, key, now_ns, now_ns, 0);
 }
 
+/* Counts the seconds in which memory passed its peak, to the next 256 KiB. A leak has many. */
+MODEL_FN void memory_count_rise(struct model *m, struct cell *gauge, u64 bytes, u64 now_ns)
+{
+	u32 metric = KEY_METRIC(gauge->key) == METRIC_GPU_MEMORY ? METRIC_GPU_MEMORY_RISES :
+								   METRIC_PROCESS_MEMORY_RISES;
+	u8 second = (u8)(now_ns >> 30);
+
+	if (bytes >> 18 <= gauge->peak >> 18 || second == gauge->risen || !gauge->peak)
+		return;
+	gauge->risen = second;
+	counter_add(m, series_key(metric, KEY_PLACE(gauge->key), KEY_PROCESS(gauge->key), 0), 1);
+}
+
 /* Sets a gauge of memory by its cell, which also keeps its peak. false if a better source keeps it. */
 MODEL_FN bool memory_tell(struct model *m, u32 number, enum rank rank, u64 bytes, u64 now_ns)
 {
@@ -252,6 +265,7 @@ MODEL_FN bool memory_tell(struct model *m, u32 number, enum rank rank, u64 bytes
 	if (!number || !rank_prevails(&gauge->best_rank, rank))
 		return false;
 	gauge->value = bytes;
+	memory_count_rise(m, gauge, bytes, now_ns);
 	gauge->peak = later_of(gauge->peak, bytes);
 	span_stream(m, gauge->key, now_ns, now_ns, bytes);
 	return true;

@@ -74,6 +74,10 @@ X(GPU_MEMORY_PEAK, "gpu_memory_peak_bytes", GAUGE, BYTES, GPU, SHARED, "", "memo
   "The most memory that the GPU driver held during the watch.") \
 X(PROCESS_MEMORY_PEAK, "process_memory_peak_bytes", GAUGE, BYTES, GPU, PROCESS, "", "memory", \
   "The most GPU memory that a process held during the watch.") \
+X(GPU_MEMORY_RISES, "gpu_memory_rises_total", COUNTER, COUNT, GPU, SHARED, "", "memory", \
+  "Seconds in which the GPU driver's memory passed its peak.") \
+X(PROCESS_MEMORY_RISES, "process_memory_rises_total", COUNTER, COUNT, GPU, PROCESS, "", "memory", \
+  "Seconds in which a process's GPU memory passed its peak.") \
 X(HARDWARE_COUNTER, "hardware_counter_total", COUNTER, COUNT, GPU, SHARED, "counter", "counters", \
   "A GPU counter, under the driver's name for it.") \
 X(HARDWARE_EXACT, "hardware_exact_total", COUNTER, COUNT, GPU, SHARED, "counter", \

@@ -160,7 +160,8 @@ struct cell {
 	u8 best_rank; /* of a gauge; or of the stand-in that a counter is from: model/ranks.h */
 	u8 retracted; /* all of it was taken back once, so that 0 says nothing */
 	u8 hidden;    /* its source may be telling it falsely */
-	u8 unused[5];
+	u8 risen;     /* of a gauge of memory: the second of its last rise, in a few bits */
+	u8 unused[4];
 };
 
 /* Prometheus's schema 4, from about 1 µs to 16 s. Bucket 0 has the index BUCKET_FIRST. */
@@ -228,7 +229,7 @@ struct store {
 	u64 refused; /* lookups that found a table full */
 	u64 dropped_records;
 	u64 spans_known_ns; /* where a source tells its spans late, how far it has; else 0 */
-	u64 start_ns; /* of the watch: what is told afterwards counts from here */
+	u64 start_ns;	    /* of the watch: what is told afterwards counts from here */
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];
 	u32 bucket_steps[BUCKET_RANGES][BUCKET_STEPS];

@@ -11,7 +11,7 @@ DISPLAY = {"card": "card0", "crtc": "0"}
 
 
 def codes_in_the_manual():
-    return re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/findings.md").read_text())
+    return re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/findings.md").read_text())[1:]
 
 
 def process(comm="game", pid="437", **labels):

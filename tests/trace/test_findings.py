@@ -2,12 +2,15 @@
 """Findings, on dumps written from known values."""
 
 import json
+import subprocess
 
 import pytest
 from pytest import approx
 
+from support import ROOT
 from support.findings import PERIOD, app, display, late_flips, late_frames, process, work
 from support.runs import MS, amount, histogram, owner, run, save
+from support.screens import Screen
 
 SMOOTH, HALVED = [PERIOD] * 600, [2 * PERIOD] * 300
 GPU = {"gpu": "mali0"}
@@ -80,8 +83,9 @@ def test_what_holds_an_app_to_half_the_displays_rate(found, code, gpu_ms, engine
     assert (finding["code"], finding["labels"]["comm"]) == (code, "game")
     assert finding["severity"] == ("info" if code == "limited-by-itself" else "high")
     assert finding["estimate"] == (code == "cpu-gpu-take-turns")
-    assert [evidence(finding)[name] for name in ("fps", "gpu_seconds", "running_seconds")] == approx(
-        [30, gpu_ms * MS, states["running"] * MS])
+    assert evidence(finding)["fps"] == approx(30)
+    assert [evidence(finding)[name] for name in ("gpu_seconds", "running_seconds")] == approx(
+        [gpu_ms * MS, states["running"] * MS])
 
 
 def test_a_rate_that_meets_its_target_is_no_fault(found):
@@ -152,7 +156,8 @@ def test_pacing_is_uneven_but_not_for_film_or_an_idle_screen(found, pattern, exp
     assert wrong(found(*display([PERIOD * gap for gap in pattern] * 100))) == expected
 
 
-@pytest.mark.parametrize("state, severity", [("io", "high"), ("blocked", "medium"), ("poll", "low")])
+@pytest.mark.parametrize("state, severity", [
+    ("io", "high"), ("blocked", "medium"), ("poll", "low")])
 def test_a_pause_weighs_by_what_the_thread_did(found, state, severity):
     assert wrong(found(*app(SMOOTH), amount("app_pauses_total", 1, process(state=state)))) == [
         ("pauses", severity)]
@@ -180,6 +185,23 @@ def test_a_compositor_has_to_draw_for_two_apps_and_not_for_one(found):
 def test_a_fault_of_the_device_and_its_harmless_twin(found, ill, well, code):
     assert found(*display(SMOOTH), *work(600, 6), *ill)[0]["code"] == code
     assert wrong(found(*display(SMOOTH), *work(600, 6), *well)) == []
+
+
+@pytest.mark.parametrize("pid, labels", [(70, {"comm": "game"}), (0, {})])
+@pytest.mark.parametrize("mebibytes, leaks", [
+    (range(100, 120), True), ([20, 60, 90] + [100] * 17, False), ([100, 140] * 10, False),
+    ([*range(100, 119), 50], False)], ids=["leak", "loading", "churn", "freed"])
+def test_memory_that_only_rises(gpu_top, tmp_path, pid, labels, mebibytes, leaks):
+    screen = Screen()
+    for second, size in enumerate(mebibytes):
+        screen.job(100 + second, MS, 70, "game").event(
+            100.5 + second, f"gpu_mem_total: gpu_id=0 pid={pid} size={size << 20}", "game-70")
+    (tmp_path / "trace.txt").write_text(screen.text())
+    findings = gpu_top.hist(tmp_path / "trace.txt")["findings"]
+    assert brief(findings) == [("memory-only-rises", "medium")] * leaks
+    for finding in findings:
+        assert finding["labels"].get("comm") == labels.get("comm")
+        assert evidence(finding)["peak_bytes"] == 119 << 20
 
 
 def test_a_missing_source_is_named_with_its_remedy(found):
@@ -211,3 +233,9 @@ def test_findings_in_a_dump_are_worked_out_anew(gpu_top, tmp_path):
     path = save(tmp_path / "run.json", stale)
     assert brief(gpu_top.hist(path)["findings"]) == [("limited-by-display", "info")]
     assert "findings" not in json.loads(gpu_top("merge", path).stdout)
+
+
+def test_the_manuals_page_is_made_from_the_table():
+    made = subprocess.run([ROOT / "build/tools/manual/findings"], capture_output=True, text=True)
+    assert made.stdout.count("\n") > 20
+    assert made.stdout in (ROOT / "docs/findings.md").read_text(), "run make manual"

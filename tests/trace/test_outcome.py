@@ -83,6 +83,12 @@ def test_too_few_samples_is_not_within_noise(diff, judged):
     assert diff(game(), game()).stdout.startswith("B is the same")
 
 
+def test_idle_time_and_microseconds_of_a_frame_are_no_regression(judged):
+    a, b = (run(*display(SMOOTH), *app(SMOOTH, running=running_ms), seconds=seconds)
+            for running_ms, seconds in ((0.03, 17), (0.06, 25)))
+    assert "worse" not in [series["verdict"] for series in judged(a, b)["series"]]
+
+
 def test_fewer_late_frames_at_half_the_rate_are_no_plain_gain(judged):
     result = judged(STUTTER, game(intervals=[2 * PERIOD] * 1000, gpu_ms=19))
     assert result["verdict"] == "mixed"

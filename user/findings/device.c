@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* The GPU itself: heat, power, memory and faults. */
+/* The GPU itself: heat, power and faults. */
 #include "findings/inquiry.h"
 
 #define THROTTLED_AT_ALL 0.01
 #define POWER_UPS_PER_FRAME 1.5
+#define UNTIMED_POWER_UPS_PER_FRAME 2.5
 #define POWER_UP_SHARE 0.05
 #define FAULT_SHARE 0.01
 #define MANY_FAULTS 100
@@ -80,18 +81,22 @@ static void add_steady_power_ups(struct finding *finding, const struct inquiry *
 				 const struct stream *stream)
 {
 	const struct series *times = greatest(inquiry, METRIC_POWER_UP_TIME);
+	const struct series *ups = times ?: greatest(inquiry, METRIC_POWER_UPS);
 	double count, ns;
 
-	if (!times || !stream->intervals)
+	if (!ups || !stream->intervals)
 		return;
-	count = stream_per_frame(inquiry, stream, METRIC_POWER_UP_TIME, times->histogram.count);
-	ns = stream_per_frame(inquiry, stream, METRIC_POWER_UP_TIME, times->histogram.sum_ns);
-	if (!(count >= POWER_UPS_PER_FRAME && ns >= POWER_UP_SHARE * stream->interval_ns))
+	count = stream_per_frame(inquiry, stream, METRIC_POWER_UPS,
+				 ups->value + ups->histogram.count);
+	ns = stream_per_frame(inquiry, stream, METRIC_POWER_UPS, ups->histogram.sum_ns);
+	if (times ? !(count >= POWER_UPS_PER_FRAME && ns >= POWER_UP_SHARE * stream->interval_ns) :
+		    !(count >= UNTIMED_POWER_UPS_PER_FRAME))
 		return;
 	finding_figure(finding, "power_ups_per_frame", count);
 	finding_time(finding, "power_up_seconds_per_frame", ns);
-	finding_weigh(finding, SEVERITY_MEDIUM, (double)times->histogram.sum_ns);
-	finding->estimate |= times->estimate;
+	finding_weigh(finding, times ? SEVERITY_MEDIUM : SEVERITY_LOW,
+		      (double)ups->histogram.sum_ns);
+	finding->estimate |= ups->estimate;
 }
 
 void test_power_ups(struct inquiry *inquiry, enum finding_code code)
@@ -152,10 +157,6 @@ void test_heaps(struct inquiry *inquiry, enum finding_code code)
 		if (finding.severity != SEVERITY_INFO)
 			inquiry_report(inquiry, &finding);
 	}
-}
-
-void test_memory(struct inquiry *inquiry, enum finding_code code)
-{
 }
 
 void test_failures(struct inquiry *inquiry, enum finding_code code)

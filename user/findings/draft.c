@@ -97,6 +97,9 @@ bool finding_about_actor(struct finding *finding, enum finding_code code, const 
 	finding_label(finding, "pid", actor && !actor->several ? pid : NULL);
 	if (pid && *pid && *pid <= '9')
 		snprintf(nameless, sizeof(nameless), "pid %.20s", pid);
+	/* The kernel cuts a long name, and Android cuts it at its start. */
+	if (comm && app && strstr(app, comm))
+		comm = app;
 	if (actor)
 		name_subject(finding, comm && *comm ? comm : app && *app ? app : nameless);
 	return !actor || actor->wanted;

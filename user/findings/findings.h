@@ -48,8 +48,9 @@ struct findings {
 	char all_clear[FINDING_TEXT_SIZE + 80]; /* the one line of a healthy run; else empty */
 };
 
-#define findings_for_each(item, list) \
-	for (const struct finding *item = (list)->items; item && item < (list)->items + (list)->count; item++)
+#define findings_for_each(item, list)                    \
+	for (const struct finding *item = (list)->items; \
+	     item && item < (list)->items + (list)->count; item++)
 
 /*
  * Replaces `findings`. The snapshot should be neither filtered nor grouped, since other processes

@@ -32,6 +32,7 @@ struct actor {
 struct blame {
 	enum finding_code code;
 	const char *blocker, *state; /* or NULL */
+	const char *held;	     /* what little is known of unexplained ones, or NULL */
 	u64 count, worst_ns, hertz;
 	double lost_ns;
 	bool estimate;
@@ -63,8 +64,10 @@ struct inquiry {
 	size_t actor_count, stream_count;
 	struct snapshot names; /* a series for each actor, whose value is its place */
 	u64 app_frames;
-	double throttled_share, stall_share;
-	double clock_share; /* the mean clock, of the best one seen */
+	const struct series *main_display; /* its flips, or NULL */
+	double throttled_share;
+	double stall_share, bytes_per_second; /* of the GPU that waits most for memory */
+	double clock_share;		      /* the mean clock, of the best one seen */
 	struct findings *findings;
 	int error;
 };

@@ -85,7 +85,7 @@ static struct blame *find_blame(struct stream *stream, const struct blame *like)
 {
 	stream_for_blames(blame, stream)
 		if (blame->code == like->code && same(blame->blocker, like->blocker) &&
-		    same(blame->state, like->state))
+		    same(blame->state, like->state) && blame->held == like->held)
 			return blame;
 	return NULL;
 }
@@ -112,6 +112,10 @@ static void add_series(const struct inquiry *inquiry, const struct series *serie
 
 	if (!stream || !series->value)
 		return;
+	if (like.code == FINDING_UNEXPLAINED && late_word_find("reason", reason ?: ""))
+		like.held = late_word_find("reason", reason)->phrase;
+	else if (like.code == FINDING_UNEXPLAINED && same(cause, "gpu"))
+		like.held = "a wait for the GPU";
 	if (like.code == FINDING_GOVERNOR && inquiry->throttled_share >= THROTTLED_MUCH)
 		like.code = FINDING_THROTTLED;
 	stream->late += series->value;
@@ -191,6 +195,8 @@ static enum severity severity_of(const struct stream *stream, const struct blame
 {
 	if (blame->count >= FEWEST_FOR_HIGH && blame->count > (stream->frames - 1) / HIGH_ONE_IN)
 		return SEVERITY_HIGH;
+	if (blame->lost_ns < stream->goal_ns / 4)
+		return SEVERITY_LOW;
 	return blame->count > (stream->frames - 1) / MEDIUM_ONE_IN ? SEVERITY_MEDIUM : SEVERITY_LOW;
 }
 
@@ -272,6 +278,7 @@ void test_late_frames(struct inquiry *inquiry, enum finding_code code)
 				describe_blocker(&finding, inquiry, blame->blocker);
 			if (code == FINDING_GPU_SPIKES && !stream->gpu_is_estimate)
 				finding_time(&finding, "gpu_seconds", stream->gpu_ns);
+			finding_say(&finding, "held", blame->held);
 			if (code == FINDING_APP_STALLS || code == FINDING_COMPOSITOR_LATE)
 				finding_add_state(&finding, blame->state);
 			inquiry_report(inquiry, &finding);

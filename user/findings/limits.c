@@ -4,6 +4,7 @@
 
 #include "findings/inquiry.h"
 #include "snapshots/figure.h"
+#include "snapshots/hardware.h"
 
 /* Work fills a frame from this share on: no pipeline is without gaps. */
 #define FULL 0.8
@@ -93,10 +94,55 @@ static enum finding_code limit_of(const struct inquiry *inquiry, struct stream *
 	return FINDING_LIMIT_ITSELF;
 }
 
+static double figure_of_gpu(const struct snapshot *figures, const struct series *gpu,
+			    enum metric_id metric, enum hardware_figure figure)
+{
+	const struct series *series = hardware_find(figures, gpu, metric, figure);
+
+	return series ? (double)series->value / (double)unit_scale(series->metric->unit) : NAN;
+}
+
+/* The snapshot may not have its counters' figures yet, and is not ours to change. */
+static int gather_stalls(struct inquiry *inquiry)
+{
+	struct snapshot figures = { 0 };
+	int error = 0;
+
+	inquiry->stall_share = inquiry->bytes_per_second = NAN;
+	snapshot_for_metric(series, inquiry->snapshot, METRIC_HARDWARE_COUNTER) {
+		struct labels labels = series_labels(series);
+
+		if (!error && !figures.series_count)
+			error = snapshot_copy_header(&figures, inquiry->snapshot);
+		if (!error && inquiry_is_on_gpu(inquiry, series))
+			error = snapshot_add_series(&figures, series, &labels);
+	}
+	error = error ?: hardware_derive_gpus(&figures);
+	snapshot_for_each(gpu, &figures) {
+		double share;
+
+		if (!hardware_stands_for_gpu(gpu))
+			continue;
+		share = fmax(
+			figure_of_gpu(&figures, gpu, METRIC_HARDWARE_USE, FIGURE_READ_STALL_CYCLES),
+			figure_of_gpu(&figures, gpu, METRIC_HARDWARE_USE,
+				      FIGURE_WRITE_STALL_CYCLES));
+		if (isnan(share) || share <= inquiry->stall_share)
+			continue;
+		inquiry->stall_share = share;
+		inquiry->bytes_per_second = figure_of_gpu(&figures, gpu, METRIC_HARDWARE_PER_SECOND,
+							  FIGURE_READ_BYTES) +
+					    figure_of_gpu(&figures, gpu, METRIC_HARDWARE_PER_SECOND,
+							  FIGURE_WRITE_BYTES);
+	}
+	snapshot_clear(&figures);
+	return error;
+}
+
 void limits_gather(struct inquiry *inquiry)
 {
 	inquiry->clock_share = mean_hertz(inquiry) / (double)top_hertz(inquiry);
-	inquiry->stall_share = NAN;
+	inquiry->error = gather_stalls(inquiry);
 	inquiry_for_streams(stream, inquiry)
 		if (stream->intervals && !stream->is_echo)
 			stream->limit = limit_of(inquiry, stream);
@@ -129,8 +175,10 @@ static void add_limit(struct finding *finding, const struct inquiry *inquiry,
 		finding_time(finding, "runnable_seconds", stream->runnable_ns);
 	if (code == FINDING_GOVERNOR)
 		finding_figure(finding, "frequency_hertz", round(mean_hertz(inquiry)));
-	if (code == FINDING_LIMIT_BANDWIDTH)
+	if (code == FINDING_LIMIT_BANDWIDTH) {
 		finding_figure(finding, "stall_share", inquiry->stall_share);
+		finding_figure(finding, "bytes_per_second", round(inquiry->bytes_per_second));
+	}
 	if (code != FINDING_LIMIT_FRAGMENT && code != FINDING_LIMIT_VERTEX)
 		return;
 	finding_time(

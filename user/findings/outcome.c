@@ -67,7 +67,8 @@ static bool could_find(const struct snapshot *run, const struct finding *finding
 		if (!could_tell(run, METRIC_FLIPS) && !could_tell(run, METRIC_APP_FRAMES))
 			return false;
 	}
-	return !needs || needs == METRIC_FLIPS || could_tell(run, needs);
+	return !needs || needs == METRIC_FLIPS || could_tell(run, needs) ||
+	       (needs == METRIC_GPU_MEMORY && could_tell(run, METRIC_PROCESS_MEMORY));
 }
 
 static bool comes_before(const struct finding_change *a, const struct finding_change *b)
@@ -112,13 +113,11 @@ static unsigned int kind_of(enum verdict verdict)
 
 _Static_assert(OUTCOME_MIXED == (OUTCOME_WORSE | OUTCOME_BETTER), "kinds are added up as bits");
 
-/* Smoother frames do not make up for a new grave fault of another kind, such as a reset. */
-static bool broke_something(const struct outcome *outcome)
+/* What the frame figures do not show, and so cannot outweigh. */
+static bool is_felt_too(const struct finding *finding)
 {
-	const struct finding_change *first = outcome->changes;
-
-	return outcome->change_count && first->verdict == VERDICT_WORSE &&
-	       first->finding->severity == SEVERITY_HIGH && first->finding->code >= FINDING_MEMORY;
+	return finding->code == FINDING_UNEVEN ||
+	       (finding->code >= FINDING_MEMORY && finding->severity == SEVERITY_HIGH);
 }
 
 static void conclude(struct outcome *outcome, const struct comparison *comparison)
@@ -132,9 +131,14 @@ static void conclude(struct outcome *outcome, const struct comparison *compariso
 		felt |= kind_of(each->verdict);
 		felt_is_unclear |= verdict_lacks_samples(each->verdict, each->figure.doubt);
 	}
-	for (size_t i = 0; i < outcome->change_count; i++)
-		if (outcome->changes[i].finding->severity < SEVERITY_LOW)
-			found |= kind_of(outcome->changes[i].verdict);
+	for (size_t i = 0; i < outcome->change_count; i++) {
+		const struct finding_change *change = &outcome->changes[i];
+
+		if (change->finding->severity < SEVERITY_LOW)
+			found |= kind_of(change->verdict);
+		if (felt && is_felt_too(change->finding))
+			felt |= kind_of(change->verdict);
+	}
 	for (size_t i = 0; i < comparison->pair_count; i++) {
 		const struct pair *pair = &comparison->pairs[i];
 
@@ -145,8 +149,6 @@ static void conclude(struct outcome *outcome, const struct comparison *compariso
 	if (felt || (comparison->felt_count && !found)) {
 		outcome->basis = BY_FELT;
 		outcome->kind = felt ?: felt_is_unclear ? OUTCOME_UNCLEAR : OUTCOME_SAME;
-		if (broke_something(outcome))
-			outcome->kind |= OUTCOME_WORSE;
 	} else {
 		outcome->basis = found ? BY_FINDINGS : BY_SERIES;
 		outcome->kind = found			   ?:

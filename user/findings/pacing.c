@@ -86,11 +86,11 @@ static bool is_uneven(const struct stream *stream)
 /* A queue of buffers evens out what an app presents. */
 static bool is_evened_out(const struct inquiry *inquiry, const struct stream *app)
 {
-	inquiry_for_streams(stream, inquiry)
-		if (stream->is_echo && stream->intervals && !is_uneven(stream) &&
-		    (double)stream->frames < (double)app->frames * SAME_WITHIN)
-			return true;
-	return false;
+	const struct series *flips = inquiry->main_display;
+	const struct stream *display = flips ? stream_of(inquiry, flips) : NULL;
+
+	return display && display->is_echo && display->intervals && !is_uneven(display) &&
+	       (double)display->frames < (double)app->frames * SAME_WITHIN;
 }
 
 void test_pacing(struct inquiry *inquiry, enum finding_code code)

@@ -98,7 +98,7 @@ static bool draws_alone(const struct inquiry *inquiry, const struct stream *disp
 
 void test_compositor(struct inquiry *inquiry, enum finding_code code)
 {
-	const struct series *flips = snapshot_main_display(inquiry->snapshot);
+	const struct series *flips = inquiry->main_display;
 	const struct stream *display = flips ? stream_of(inquiry, flips) : NULL;
 	struct finding finding;
 

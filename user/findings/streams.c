@@ -22,9 +22,9 @@ struct stream *stream_of(const struct inquiry *inquiry, const struct series *ser
 
 	if (series->metric->place != PLACE_DISPLAY)
 		return actor ? actor->stream : NULL;
-	inquiry_for_streams(stream,
-			    inquiry) if (stream->display &&
-					 is_on_display(series, stream->display)) return stream;
+	inquiry_for_streams(stream, inquiry)
+		if (stream->display && is_on_display(series, stream->display))
+			return stream;
 	return NULL;
 }
 
@@ -32,10 +32,10 @@ struct stream *stream_foremost(const struct inquiry *inquiry)
 {
 	struct stream *most = NULL;
 
-	inquiry_for_streams(stream, inquiry) if (!stream->is_echo &&
-						 (!stream->actor || stream->actor->wanted) &&
-						 (!most || stream->frames > most->frames)) most =
-		stream;
+	inquiry_for_streams(stream, inquiry)
+		if (!stream->is_echo && (!stream->actor || stream->actor->wanted) &&
+		    (!most || stream->frames > most->frames))
+			most = stream;
 	return most;
 }
 
@@ -79,8 +79,7 @@ static struct actor *drawer_of(const struct inquiry *inquiry, struct stream *str
 	}
 	if (committer && !actor_is_compositor(inquiry, committer))
 		return committer;
-	inquiry_for_actors(actor, inquiry)
-	{
+	inquiry_for_actors(actor, inquiry) {
 		if (later_of(actor->jobs, actor->frames) < stream->frames - stream->frames / 4 ||
 		    actor_is_compositor(inquiry, actor))
 			continue;
@@ -164,9 +163,9 @@ static void add_display(struct inquiry *inquiry, const struct series *flips)
 
 int streams_gather(struct inquiry *inquiry)
 {
-	const struct series *main_display = snapshot_main_display(inquiry->snapshot);
 	size_t count = 0;
 
+	inquiry->main_display = snapshot_main_display(inquiry->snapshot);
 	snapshot_for_each(series, inquiry->snapshot)
 		count += series->value && (series->metric->id == METRIC_FLIPS ||
 					   series->metric->id == METRIC_APP_FRAMES);
@@ -176,13 +175,12 @@ int streams_gather(struct inquiry *inquiry)
 	snapshot_for_metric(flips, inquiry->snapshot, METRIC_FLIPS)
 		if (flips->value && inquiry->stream_count < MOST_DISPLAYS)
 			add_display(inquiry, flips);
-	inquiry_for_actors(actor, inquiry)
-	{
+	inquiry_for_actors(actor, inquiry) {
 		if (!actor->frames)
 			continue;
 		actor->stream = &inquiry->streams[inquiry->stream_count++];
 		*actor->stream = (struct stream){ actor, .frames = actor->frames };
-		measure(inquiry, actor->stream, &actor->intervals, main_display);
+		measure(inquiry, actor->stream, &actor->intervals, inquiry->main_display);
 	}
 	return 0;
 }

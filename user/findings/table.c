@@ -18,14 +18,14 @@ const struct finding_kind finding_kinds[FINDING_CODES] = {
 	},
 	[FINDING_GPU_SPIKES] = {
 		"gpu-spikes", test_late_frames,
-		"Their own GPU work made " LATE " late[" BY "][; the mean frame has {gpu_seconds}].",
+		"{whose} own GPU work made {late_frames_total} of its {frames_total:frame} late[" BY "][; the mean frame has {gpu_seconds}].",
 		"Spread uploads and rare passes over several frames. gpu-top timeline --on-late-frame shows the long jobs.",
 		"Late frames had long jobs of their own.",
 		METRIC_JOB_RUN,
 	},
 	[FINDING_CPU_SPIKES] = {
 		"cpu-spikes", test_late_frames,
-		"Its thread ran too long and made " LATE " late[" BY "].",
+		"{whose} thread ran too long and made {late_frames_total} of its {frames_total:frame} late[" BY "].",
 		"Profile that thread, and move loading, shader compilation and garbage collection off it.",
 		"In late frames the thread ran for longer than usual.",
 		METRIC_APP_FRAME_CPU,
@@ -50,7 +50,7 @@ const struct finding_kind finding_kinds[FINDING_CODES] = {
 	},
 	[FINDING_UNEXPLAINED] = {
 		"late-unexplained", test_late_frames,
-		LATE " came late[" BY "], and what was seen does not say why.",
+		LATE " came late[" BY "][, held by {held}]; what was seen tells no more.",
 		"--cpu-detail follows the app's thread, and gpu-top doctor lists the sources that are missing.",
 		"Late frames have no known cause.",
 	},
@@ -153,9 +153,9 @@ const struct finding_kind finding_kinds[FINDING_CODES] = {
 	},
 	[FINDING_POWER_UPS] = {
 		"power-ups", test_power_ups,
-		"Powering the GPU up holds {whose} frames[: {power_ups_per_frame} times in each, for {power_up_seconds_per_frame}][, which made {late_frames_total:frame} late].",
+		"Powering the GPU up holds {whose} frames[: {power_ups_per_frame} times in each][, for {power_up_seconds_per_frame}][, which made {late_frames_total:frame} late].",
 		"Submit a frame's jobs together, or keep the cores on: kbase's pm_poweroff and power_policy, or autosuspend_delay_ms.",
-		"They made frames late; or a frame has 1.5, where it needs one, that take 5% of it.",
+		"They made frames late; or a frame has 1.5, where it needs one, that take 5% of it. Low for 2.5 that are not timed.",
 		METRIC_POWER_UPS,
 	},
 	[FINDING_HEAP] = {
@@ -167,10 +167,10 @@ const struct finding_kind finding_kinds[FINDING_CODES] = {
 	},
 	[FINDING_MEMORY] = {
 		"memory-only-rises", test_memory,
-		"{whose} GPU memory only rises: by {growth_bytes}, to {process_memory_bytes}.",
+		"{whose} GPU memory only rises: it passed its peak {memory_rises_total:time} in {observed_seconds}[, up to {peak_bytes}].",
 		"Look for textures and buffers that are never freed, and watch for longer to rule out a cache that is filling.",
-		"It reached new peaks in 5 seconds or more, and in a third of all, so it is no start; and gained 1 MiB.",
-		METRIC_PROCESS_MEMORY,
+		"It passed its peak in 5 seconds that are a third of all, or in 60: more than loading takes. Under a tenth was freed.",
+		METRIC_GPU_MEMORY,
 	},
 	[FINDING_FAILURES] = {
 		"job-failures", test_failures,

@@ -23,6 +23,12 @@ static const char *remedy_of_loss(const char *anomaly)
 		{ "skipped-by-kernel", "Stop other BPF tracers, or try --feed tracefs." },
 		{ "table-full",
 		  "Totals are right, but some work has no owner: watch fewer processes at a time." },
+		{ "time-restart",
+		  "The file is several traces, or its clock was set: read each part alone." },
+		{ "failed-sample",
+		  "Only the hardware counters are short. Nothing is counted in protected mode or across a reset." },
+		{ "saturated-sample",
+		  "Only the hardware counters are short: give gpu-top more CPU time." },
 		{ "unread", "Record again with gpu-top record, and copy the file as it is." },
 	};
 
@@ -44,8 +50,9 @@ void test_losses(struct inquiry *inquiry, enum finding_code code)
 		double count = (double)series->value, share = count / (count + (double)events);
 		struct finding finding = { code, SEVERITY_LOW };
 
-		/* A duplicate is known for what it is, and changes nothing. */
+		/* These are known for what they are, and no count is the worse for them. */
 		if (!series->value || !strcmp(anomaly, "duplicate") ||
+		    !strcmp(anomaly, "stretched-sample") || !strcmp(anomaly, "time-gap") ||
 		    (!remedy && (series->value <= ODD_AT_START || share < MEDIUM_SHARE)))
 			continue;
 		finding_label(&finding, "source", series_label(series, "source"));

@@ -8,6 +8,7 @@
 #include "frames/record.h"
 #include "ledger/late_records.h"
 #include "model/app.h"
+#include "snapshots/compositors.h"
 #include "util/progress.h"
 #include "util/text.h"
 
@@ -175,21 +176,6 @@ static bool announce_with(struct late_frames *frames, struct hitch *flip,
 	return true;
 }
 
-bool late_frames_is_compositor(const char *name)
-{
-	static const char *const names[] = {
-		"weston",   "sway",	"cage",		  "labwc",	 "wayfire",
-		"Hyprland", "phoc",	"gamescope",	  "gnome-shell", "kwin_wayland",
-		"Xorg",	    "Xwayland", "surfaceflinger",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	/* Android's hardware composer, as the kernel shortens its name. */
-	return !strncmp(name, "composer@", 9) || !strncmp(name, "composer-s", 10);
-}
-
 static bool is_under_compositor(struct model *m, const struct late_flip *late,
 				const struct late_frame *record)
 {
@@ -197,7 +183,7 @@ static bool is_under_compositor(struct model *m, const struct late_flip *late,
 
 	if (late->frame.owner)
 		return (committer && committer->serves) ||
-		       late_frames_is_compositor(record->process.comm);
+		       compositor_is_known(record->process.comm);
 	return apps_have_compositor(m);
 }
 

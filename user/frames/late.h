@@ -19,6 +19,3 @@ void late_frames_settle(struct late_frames *frames, u64 now_ns);
 
 /* What began before now is no part of the result. */
 void late_frames_reset(struct late_frames *frames, u64 now_ns);
-
-/* Whether a program of this name shows the frames of others. */
-bool late_frames_is_compositor(const char *name);

@@ -12,6 +12,8 @@
 
 /* A time that is under this share of the run on both sides cannot matter, however it changed. */
 #define NEGLIGIBLE_SHARE 0.001
+/* Nor can a part of a frame that moved by less: it is 0.6% of a frame at 60 Hz. */
+#define NEGLIGIBLE_IN_FRAME_NS (100 * NS_PER_US)
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -136,6 +138,9 @@ static enum verdict verdict_of(const struct pair *pair, struct statistic statist
 	    pair->series->metric->unit == UNIT_SECONDS &&
 	    fmax(figure->values[0], figure->values[1]) < NEGLIGIBLE_SHARE * NS_PER_S)
 		return VERDICT_SAME;
+	if (pair->series->metric->id == METRIC_APP_FRAME_CPU && statistic.kind != STAT_RATE &&
+	    fabs(figure->values[1] - figure->values[0]) < NEGLIGIBLE_IN_FRAME_NS)
+		return VERDICT_SAME;
 	return badness > 0 ? VERDICT_WORSE : badness < 0 ? VERDICT_BETTER : VERDICT_CHANGED;
 }
 
@@ -190,6 +195,22 @@ static void weigh_preemptions(const struct comparison *comparison, struct pair *
 	}
 }
 
+/* A watch may hold more idle time before its first flip and after its last, at the same pace. */
+static void weigh_idle_time(const struct comparison *comparison, struct pair *pair)
+{
+	struct labels labels = series_labels(pair->series);
+	struct sides intervals = {
+		{ snapshot_find(&comparison->runs[0], METRIC_FLIP_INTERVAL, &labels),
+		  snapshot_find(&comparison->runs[1], METRIC_FLIP_INTERVAL, &labels) }
+	};
+
+	if (pair->verdict < VERDICT_CHANGED &&
+	    figure_of(&intervals, (struct statistic){ STAT_MEAN }).doubt == DOUBT_RESOLUTION) {
+		pair->verdict = VERDICT_CHANGED;
+		pair->note = "the pace is the same; one run was idle for longer at its ends";
+	}
+}
+
 static bool is_empty(const struct series *series)
 {
 	return !series || (!series->value && !series->histogram.count);
@@ -221,6 +242,8 @@ static void add_pair(struct comparison *comparison, const struct series *a, cons
 		judge(pair);
 	if (a && b && metric->id == METRIC_JOB_RUN)
 		weigh_preemptions(comparison, pair);
+	if (a && b && metric->id == METRIC_FLIPS)
+		weigh_idle_time(comparison, pair);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -262,51 +285,6 @@ static int pair_series(struct comparison *comparison)
 	return 0;
 }
 
-/* The context with its labels spelled out, and the state of each source that is there. */
-static json_t *circumstances(const struct snapshot *run)
-{
-	json_t *flat = json_object(), *value;
-	const char *key;
-	char name[128];
-
-	json_object_update(flat, run->context);
-	json_object_del(flat, "labels");
-	/* Only the last of several intervals has it, so their merge does not. */
-	if (!json_integer_value(json_object_get(flat, "command_status")))
-		json_object_del(flat, "command_status");
-	json_object_foreach(json_object_get(run->context, "labels"), key, value) {
-		snprintf(name, sizeof(name), "labels.%s", key);
-		json_object_set(flat, name, value);
-	}
-	for (size_t i = 0; i < run->source_count; i++) {
-		snprintf(name, sizeof(name), "sources.%s", run->sources[i].name);
-		if (!run->sources[i].absent)
-			json_object_set_new(flat, name,
-					    json_string(source_state_name(run->sources[i].state)));
-	}
-	return flat;
-}
-
-static int find_differences(struct comparison *comparison)
-{
-	json_t *a = circumstances(&comparison->runs[0]), *b = circumstances(&comparison->runs[1]);
-	json_t *keys = json_copy(a), *value;
-	int failed = json_object_update_missing(keys, b);
-	const char *key;
-
-	comparison->differences = json_array();
-	json_object_foreach(keys, key, value)
-		if (!json_equal(json_object_get(a, key), json_object_get(b, key)))
-			failed |= json_array_append_new(comparison->differences,
-							json_pack("{ss sO* sO*}", "key", key, "a",
-								  json_object_get(a, key), "b",
-								  json_object_get(b, key)));
-	json_decref(keys);
-	json_decref(a);
-	json_decref(b);
-	return failed ? -ENOMEM : 0;
-}
-
 int compare_runs(struct comparison *comparison, unsigned int keys)
 {
 	struct snapshot *runs = comparison->runs;
@@ -316,7 +294,7 @@ int compare_runs(struct comparison *comparison, unsigned int keys)
 	for (int side = 0; side < 2 && !error; side++)
 		error = hardware_derive_processes(&runs[side]);
 	error = error ? error : pair_series(comparison);
-	return error ? error : find_differences(comparison);
+	return error ? error : compare_context(comparison);
 }
 
 int compare_alone(struct comparison *comparison, unsigned int keys)

@@ -72,9 +72,10 @@ void compare_free(struct comparison *comparison);
 /* For rules on one run, which the caller puts second: its series are paired with nothing. */
 int compare_alone(struct comparison *comparison, unsigned int keys);
 
-/* The first step of compare_runs(), and one that follows the pairing. */
+/* The first step of compare_runs(), and two that follow the pairing. */
 int compare_regroup(struct comparison *comparison, unsigned int keys);
 void compare_felt(struct comparison *comparison);
+int compare_context(struct comparison *comparison);
 
 /* Whether a counter that a run does not have would have been there, had it risen above 0. */
 bool compare_absence_is_zero(const struct snapshot *run, enum metric_id metric);

@@ -93,7 +93,8 @@ int compare_regroup(struct comparison *comparison, unsigned int keys)
 	for (naming.side = 0; naming.side < 2 && !error; naming.side++) {
 		error = group_relabel(&runs[naming.side], choose_name, &naming);
 		error = error ? error : group_by(&runs[naming.side], keys);
-		error = error ? error : group_relabel(&runs[naming.side], restore_comm, &naming);
+		if (!error && naming.aliases->series_count)
+			error = group_relabel(&runs[naming.side], restore_comm, &naming);
 	}
 	snapshot_clear(&naming.shared);
 	for (int side = 0; side < 2; side++) {

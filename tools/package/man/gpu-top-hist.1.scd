@@ -4,7 +4,7 @@ gpu-top-hist(1)
 
 # NAME
 
-gpu-top-hist - histograms of GPU jobs, power, faults and frames
+gpu-top-hist - what is wrong, and histograms of GPU jobs, power, faults and frames
 
 # SYNOPSIS
 
@@ -13,9 +13,10 @@ gpu-top-hist - histograms of GPU jobs, power, faults and frames
 # DESCRIPTION
 
 Watches for a time, for the life of _COMMAND_, or until Ctrl-C, and then writes
-busy times, histograms and counters. Counts and sums are exact, and a percentile
-is within 2.2%. Each app that presents frames gets its frame rate, its 1% low, its
-pauses, and the cause of each late frame.
+its findings: what is wrong, and what to try. Busy times, histograms and counters
+follow. Counts and sums are exact, and a percentile is within 2.2%. With
+*--fail-if* the exit status is 1 if a rule holds. Each app that presents frames gets
+its frame rate, its 1% low, its pauses, and the cause of each late frame.
 
 _COMMAND_ starts once the probes are attached, and filters nothing. With *-d*
 the watch outlasts it. Its standard output goes to standard error unless *-o* is

@@ -68,7 +68,7 @@ _@DATADIR@/doc/gpu-top/performance.md_ has the measured figures.
 	Done.
 
 *1*
-	A rule of *diff --fail-if* holds.
+	A rule of *--fail-if* holds.
 
 *2*
 	Bad usage, or unreadable input.

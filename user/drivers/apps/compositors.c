@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "frames/late.h"
 #include "kernel/kernel.h"
 #include "model/app.h"
+#include "snapshots/compositors.h"
 #include "util/files.h"
 
 #define LOCK_ENDING ".lock"
@@ -20,7 +20,7 @@ static void mark(struct presenter *presenter)
 
 void compositors_see_mapping(struct driver_run *run, const struct mapping *mapping)
 {
-	if (run->kernel->initial_pid_namespace && late_frames_is_compositor(mapping_name(mapping)))
+	if (run->kernel->initial_pid_namespace && compositor_is_known(mapping_name(mapping)))
 		mark(presenter_of(run->model, mapping->pid, side_now(run->model)));
 }
 
@@ -67,7 +67,7 @@ void compositors_see_presenter(struct driver_run *run, u32 owner)
 		if (!*comm)
 			files_read(comm, sizeof(comm), "/proc/%u/comm", files.pid);
 	}
-	if (late_frames_is_compositor(comm) || files.has_usual_socket ||
+	if (compositor_is_known(comm) || files.has_usual_socket ||
 	    (files.has_socket && files.has_card))
 		mark(presenter_find(run->model, owner));
 }

@@ -60,9 +60,9 @@ static void add_felt(struct words *why, const struct diff_view *view)
 	}
 }
 
-static void add_findings(struct words *why, const struct outcome *outcome, size_t most)
+static void add_findings(struct words *why, const struct outcome *outcome)
 {
-	for (size_t i = 0, said = 0; i < outcome->change_count && said < most; i++) {
+	for (size_t i = 0, said = 0; i < outcome->change_count && said < REASONS; i++) {
 		const struct finding_change *change = &outcome->changes[i];
 
 		if (change->verdict == VERDICT_SAME || change->finding->severity == SEVERITY_LOW)
@@ -89,7 +89,7 @@ struct words diff_outcome_sentence(const struct diff_view *view)
 		add_felt(&why, view);
 	if (outcome->basis == BY_FINDINGS ||
 	    (outcome->basis == BY_FELT && outcome->kind == OUTCOME_MIXED))
-		add_findings(&why, outcome, outcome->basis == BY_FELT ? 1 : REASONS);
+		add_findings(&why, outcome);
 	if (outcome->basis == BY_SERIES)
 		words_add(&sentence, "",
 			  "%s, by the figures below: there are no frames to compare.",

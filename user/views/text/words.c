@@ -53,6 +53,8 @@ const char *words_metric(const struct metric *metric)
 		[METRIC_PROCESS_MEMORY] = "process memory",
 		[METRIC_GPU_MEMORY_PEAK] = "peak GPU memory",
 		[METRIC_PROCESS_MEMORY_PEAK] = "peak memory",
+		[METRIC_GPU_MEMORY_RISES] = "GPU memory rises",
+		[METRIC_PROCESS_MEMORY_RISES] = "memory rises",
 		[METRIC_HARDWARE_COUNTER] = "GPU counter",
 		[METRIC_HARDWARE_MEAN] = "counter mean",
 		[METRIC_HARDWARE_EXACT] = "counted exactly",

@@ -10,6 +10,7 @@ static const struct {
 } entries[] = {
 	{ "Keys" },
 	{ "1-5 Tab", "choose a screen. The counters are read while theirs is open" },
+	{ "f", "all findings, with what to try" },
 	{ "Up Down j k", "select a process or a late frame, or scroll" },
 	{ "Left Right < >", "sort by another column; choose a measure or a display" },
 	{ "i", "invert the order" },

@@ -34,25 +34,25 @@ static int add_anomalies(struct scene *scene, const struct snapshot *interval)
 
 int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 {
+	int error;
+
 	snapshot_clear(&scene->interval);
 	scene->interval = *interval;
 	*interval = (struct snapshot){ 0 };
 	scene->inventory.intervals++;
 	inventory_note(&scene->inventory, &scene->interval);
 	inventory_note_processes(&scene->inventory, &scene->interval, selected_id);
-	return add_anomalies(scene, &scene->interval)	   ?:
-		       add_recent(scene, &scene->interval) ?:
-		       hardware_derive(&scene->interval)   ?:
-		       history_add(&scene->history, &scene->interval, selected_id);
+	error = add_anomalies(scene, &scene->interval) ?: add_recent(scene, &scene->interval);
+	error = error ? error : hardware_derive(&scene->interval);
+	return error ? error : history_add(&scene->history, &scene->interval, selected_id);
 }
 
 int scene_extend(struct scene *scene, const struct snapshot *rest, u64 selected_id)
 {
-	int error = snapshot_merge(&scene->interval, rest) ?:
-			    add_anomalies(scene, rest)	   ?:
-			    add_recent(scene, rest)	   ?:
-							     hardware_derive(&scene->interval);
+	int error = snapshot_merge(&scene->interval, rest) ?: add_anomalies(scene, rest);
 
+	error = error ? error : add_recent(scene, rest);
+	error = error ? error : hardware_derive(&scene->interval);
 	inventory_note(&scene->inventory, rest);
 	history_drop_last(&scene->history);
 	return error ? error : history_add(&scene->history, &scene->interval, selected_id);
