@@ -15,7 +15,7 @@
 // clang-format off
 #define METRIC_TABLE(X) \
 X(JOB_RUN, "job_run_seconds", HISTOGRAM, SECONDS, ENGINE, PROCESS, "", "jobs", \
-  "One uninterrupted stay of a job on an engine, waiting in NEXT left out.") \
+  "One uninterrupted stay of a job on an engine, without its wait behind another.") \
 X(JOB_WAIT, "job_wait_seconds", HISTOGRAM, SECONDS, ENGINE, PROCESS, "", "jobs", \
   "From a job's submission to its first run, dependencies included.") \
 X(JOB_LATENCY, "job_latency_seconds", HISTOGRAM, SECONDS, ENGINE, PROCESS, "", "jobs", \
