@@ -46,7 +46,7 @@ def test_each_sample_decodes_to_what_was_injected(recorded, name):
     assert [dump.total("anomalies_total", anomaly="saturated-sample")
             for dump in dumps[:3]] == [0, saturated, 0]
     assert [dump.one("hardware_counter_total", counter="tiles").get("estimate", False)
-            for dump in dumps[:2]] == [False, saturated]
+            for dump in dumps[:3]] == [False, saturated, False]
 
 
 @pytest.mark.parametrize("name", TRANSCRIPTS)

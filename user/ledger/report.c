@@ -67,6 +67,9 @@ static int report_counter(const struct reporter *reporter, u64 key, u64 gained)
 
 	if (!gained && !is_worth_a_zero(reporter))
 		return 0;
+	/* A count that was once shared out, or saturated, may be exact in this interval. */
+	if (!gained && metric_may_be_split(KEY_METRIC(key)))
+		key &= ~(u64)METRIC_ESTIMATE;
 	series = open_series(reporter, key);
 	if (!series)
 		return -ENOMEM;
