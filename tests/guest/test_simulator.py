@@ -56,7 +56,7 @@ def job_story(text):
     ("gpusim_plain", "pixel6-5.10", "mali", 4),
     ("gpusim_old", "kbase-r8", "mali", 8),
     ("gpusim_ktrace", "kbase-r51", "mali", 11),
-    ("gpusim_csf", "kbase-r51-csf", "mali power/gpu_*", 29),
+    ("gpusim_csf", "kbase-r51-csf", "mali power/gpu_*", 33),
     ("gpusim_kgsl", "pixel2-4.4", "kgsl", 8),
 ])
 def test_formats_are_the_real_drivers(guest, shared, module, real, systems, count):
