@@ -108,7 +108,7 @@ SIDE_FN void side_unpublish(struct model *m, u64 key)
  * 0 if none is free. This has a frame of its own: not knowing which map it pops, Linux 7.3's
  * verifier takes the stack above `number` for overwritten too.
  */
-__noinline int pop_free_entry(u32 table)
+MODEL_FN int pop_free_entry(u32 table)
 {
 	void *queue = free_queue(table);
 	u32 number = 0;

@@ -48,7 +48,7 @@ def test_a_flood_from_two_cpus_is_counted_exactly(racing_guest, events):
     guest.load("gpusim", "gpus=2")
     floods = "; ".join(f"gpusim bench jobs events={events // 2} cpus=2 {settings} >>/tmp/fired"
                        for settings in ("gpus=2 irq", "gpus=1"))
-    intervals = watch(guest, f"sh -c '{floods}'", "-i 20ms")
+    intervals = watch(guest, f"sh -c '{floods}'", "-i 10ms")
     true, seen = Counter(), Counter()
     for line in guest.run("cat /tmp/fired").stdout.splitlines():
         for run in json.loads(line)["runs"]:

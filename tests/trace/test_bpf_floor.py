@@ -3,7 +3,7 @@
 
 import struct
 
-from support import ROOT
+from support import ROOT, stacks
 
 ATOMIC_OPCODES = (0xc3, 0xdb)
 PLAIN_ADD = 0
@@ -26,3 +26,10 @@ def test_the_only_atomic_operation_is_a_plain_add(gpu_top):
                  gpu_top.path.parent / source.relative_to(ROOT).with_suffix(".o"))
              if opcode in ATOMIC_OPCODES}
     assert found and not {each for each in found if each[1] != PLAIN_ADD}
+
+
+def test_no_chain_of_calls_outgrows_the_stack(gpu_top):
+    depths = {source.name: stacks.deepest(
+        gpu_top.path.parent / source.relative_to(ROOT).with_suffix(".o"))
+        for source in (ROOT / "bpf").rglob("*.bpf.c")}
+    assert 256 < max(depths.values()) <= 512, depths

@@ -139,7 +139,9 @@ MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const s
 	handing = pending_find(m, KEY_WORKER, event->tid);
 	job = handing ? pending_find(m, handing->a, handing->b) : NULL;
 	if (!job || job->worker != event->tid || job->fenced) {
-		ONCE(reset_on_resubmit, m, state, slot, event->tid);
+		/* One within the other would need more than a program's 512 bytes of stack. */
+		ONCE(reset_notice, m, state, event->tid, side_now(m));
+		ONCE(reset_on_resubmit, m, state, slot, side_now(m));
 		return;
 	}
 	/* This is nearer to the hardware, if the worker was preempted since. */

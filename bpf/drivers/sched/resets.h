@@ -87,14 +87,12 @@ MODEL_FN void reset_notice(struct model *m, struct sched_state *state, u32 task,
 VERIFY_ONCE(reset_notice, (u32 task, u64 now_ns), task, now_ns)
 
 /* A hardware fence with no hand-over before it. The first on a slot is for the job that stopped. */
-MODEL_FN void reset_on_resubmit(struct model *m, struct sched_state *state, u32 number, u32 task)
+MODEL_FN void reset_on_resubmit(struct model *m, struct sched_state *state, u32 number, u64 now_ns)
 {
 	struct panfrost_slot *slot = panfrost_slot(state, number);
 	struct ring *ring = sched_ring(state, slot->engine);
-	u64 now_ns = side_now(m);
 	u32 owner;
 
-	ONCE(reset_notice, m, state, task, now_ns);
 	if (!slot->stopped_ns || number == state->reset.slot || !ring_is_next(ring, slot->ticket))
 		return;
 	owner = ring_head_owner(ring);
@@ -105,7 +103,7 @@ MODEL_FN void reset_on_resubmit(struct model *m, struct sched_state *state, u32 
 	run_show(m, slot->engine, owner, now_ns);
 }
 
-VERIFY_ONCE(reset_on_resubmit, (u32 number, u32 task), number, task)
+VERIFY_ONCE(reset_on_resubmit, (u32 number, u64 now_ns), number, now_ns)
 
 /* Whether it is the reset that ends this job, which then has had all its time. */
 MODEL_FN bool reset_ends(const struct sched_state *state, const struct sched_job *job, u32 task)
