@@ -68,7 +68,9 @@ struct dma_fence;
 
 struct drm_property_blob;
 
-enum drm_plane_type { DRM_PLANE_TYPE_CURSOR = 2 };
+enum drm_plane_type {
+	DRM_PLANE_TYPE_CURSOR = 2
+};
 
 struct drm_plane {
 	enum drm_plane_type type;

@@ -43,31 +43,47 @@ static void check_round_trip(struct snapshot *snapshot)
 	free(text);
 }
 
+static void show_timeline(const struct snapshot *snapshot, const char *name)
+{
+	struct timeline_writer writer;
+	struct steps steps = { &writer };
+	json_t *about = json_object();
+
+	timeline_writer_open(&writer, stdout, name);
+	steps_add(&steps, snapshot);
+	steps_finish(&steps);
+	timeline_finish(&writer, about, snapshot);
+	timeline_writer_close(&writer);
+	json_decref(about);
+}
+
 static void show(const struct snapshot *snapshot)
 {
 	static struct heat heat;
-	struct chrome_trace trace = { stdout };
-	struct steps steps = { &trace };
+	struct findings findings = { 0 };
 
-	hist_text_write(stdout, &(struct hist_view){ snapshot, snapshot });
+	findings_make(&findings, snapshot, NULL);
+	hist_text_write(stdout, &(struct hist_view){ snapshot, snapshot, &findings });
 	hist_csv_write(stdout, snapshot);
 	heat_add(&heat, snapshot);
-	report_write_hist(stdout, snapshot, &heat);
+	report_write_hist(stdout, snapshot, &findings, &heat);
 	heat_clear(&heat);
-	steps_add(&steps, snapshot);
-	steps_finish(&steps);
-	chrome_finish(&trace, json_object());
+	findings_clear(&findings);
+	show_timeline(snapshot, "gpu.json");
+	show_timeline(snapshot, "gpu.pftrace");
 }
 
 static void show_difference(struct comparison *comparison)
 {
-	const struct diff_view view = { comparison };
+	struct outcome outcome = { 0 };
+	const struct diff_view view = { comparison, &outcome };
 
-	if (compare_runs(comparison, 0))
+	if (outcome_make(&outcome, comparison, 0))
 		abort();
 	diff_text_write(stdout, &view);
 	diff_json_write(stdout, &view);
 	diff_csv_write(stdout, &view);
+	outcome_clear(&outcome);
 }
 
 /* The first line is one side of a diff, and the whole is the other. */

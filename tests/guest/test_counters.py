@@ -20,7 +20,8 @@ ON_SCREEN = "kmsflip name=compositor job=1.5ms app=6ms app-name=game tiles=3600 
 AS_USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
 KINSTR, VINSTR = "core_mask=3", "core_mask=3 interface_minor=33"
 # The first read of a program lets the guest's clock leap.
-WARM = "{ gpu-top hist -- sh -c 'gpusim; kmsflip frames=x; sleep 0'; } >/dev/null 2>&1;"
+WARM = ("{ cat $(command -v gpu-top); gpu-top hist --counters --"
+        " sh -c 'gpusim; kmsflip frames=x; sleep 0'; } >/dev/null 2>&1;")
 
 
 def hist(guest, flags, command):

@@ -47,9 +47,17 @@ def seconds_on(truth, since_ns):
     return sum(off.end_ns - on.end_ns for on, off in zip(changes[::2], changes[1::2])) / 1e9
 
 
+@pytest.fixture
+def preemptible(guest):
+    """Or the driver's interrupt thread waits for a watcher's system call, and a job ends late."""
+    guest.run("echo full >/sys/kernel/debug/sched/preempt")
+    yield
+    guest.run("echo voluntary >/sys/kernel/debug/sched/preempt")
+
+
 @pytest.mark.guest(**BOTH)
 @pytest.mark.parametrize("swapped", [False, slow(True)])
-def test_every_feed_meets_the_models_log(guest, swapped):
+def test_every_feed_meets_the_models_log(guest, preemptible, swapped):
     """One kernel has BTF, and the other has not."""
     guest.hide_btf((guest.kernel.name == "6.1") != swapped)
     since_ns = load_model(guest)

@@ -47,7 +47,8 @@ REAL = {"panthor": (["gpu-sched"], "", "sched.jobs"), "msm": (["msm"], "", "msm.
 
 def is_out_of_reach(guest, source):
     # Debian's drm is a module, and modules have BTF from Linux 5.11 on.
-    return source in ("drm.frames", "csf.jobs", "csf.errors") and (not guest.btf or guest.kernel.name == "5.10")
+    return source in ("drm.frames", "csf.jobs", "csf.errors") and (
+        not guest.btf or guest.kernel.name == "5.10")
 
 
 @pytest.mark.parametrize("shape", SHAPES)

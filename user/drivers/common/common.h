@@ -5,8 +5,9 @@
 #include "drivers/driver.h"
 #include "model/lone_gpu.h"
 
-#define MALI_OPTION(name) \
-	"CONFIG_MALI_" name " (on Rockchip, CONFIG_MALI_BIFROST_" name " or CONFIG_MALI_VALHALL_" name ")"
+#define MALI_OPTION(name)                                              \
+	"CONFIG_MALI_" name " (on Rockchip, CONFIG_MALI_BIFROST_" name \
+	" or CONFIG_MALI_VALHALL_" name ")"
 #define GATOR_OPTION MALI_OPTION("GATOR_SUPPORT")
 #define WORK_PERIOD_OPTION MALI_OPTION("TRACE_POWER_GPU_WORK_PERIOD")
 #define SYSTEM_TRACE_OPTION MALI_OPTION("SYSTEM_TRACE") ", which needs the same driver's EXPERT"

@@ -131,5 +131,7 @@ void csf_activity_poll(struct driver_run *run, u64 now_ns)
 	side_store(run->model)->spans_known_ns = known_ns;
 	/* A late frame's verdict needs the spans soon after they are known. */
 	run->poll_period_ns =
-		activity->count || state->health[CSF_ACTIVITY].last_ns + NS_PER_S > now_ns ? NS_PER_S / 4 : 0;
+		activity->count || state->health[CSF_ACTIVITY].last_ns + NS_PER_S > now_ns ?
+			NS_PER_S / 4 :
+			0;
 }

@@ -211,7 +211,10 @@ static void poll_files(struct driver_run *run, u64 now_ns)
 	}
 	files->holders = now;
 	/* A command that is watched may be over within a second. */
-	run->poll_period_ns = readable && now_ns < side_store(run->model)->start_ns + 10 * NS_PER_S ? NS_PER_S / 4 : 0;
+	run->poll_period_ns =
+		readable && now_ns < side_store(run->model)->start_ns + 10 * NS_PER_S ?
+			NS_PER_S / 4 :
+			0;
 	run->sources[0].state = readable ? SOURCE_ACTIVE : SOURCE_MISSING;
 	strcpy(run->sources[0].feed, readable ? "sysfs" : "");
 }

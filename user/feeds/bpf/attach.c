@@ -286,14 +286,16 @@ static void settle_source(struct attachment *attachment, struct observer *observ
 	}
 }
 
-void attachment_find_types(struct attachment *attachment, const struct kernel *kernel, struct kernel_types *types)
+void attachment_find_types(struct attachment *attachment, const struct kernel *kernel,
+			   struct kernel_types *types)
 {
 	attachment->types = types;
 	for (size_t i = 0; i < attachment->driver->object_count; i++) {
 		struct loaded_object *loaded = &attachment->objects[i];
 		const char *const *names = attachment->driver->objects[i].types;
 
-		if (attachment->driver->objects[i].wanted && !attachment->driver->objects[i].wanted(kernel))
+		if (attachment->driver->objects[i].wanted &&
+		    !attachment->driver->objects[i].wanted(kernel))
 			continue;
 		/* What may never be needed is not worth reading the kernel's BTF for. */
 		if (names && !loaded->types_fd &&

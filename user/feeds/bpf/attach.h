@@ -42,7 +42,8 @@ struct attachment {
 };
 
 /* Finds the kernel types that the driver's objects need. */
-void attachment_find_types(struct attachment *attachment, const struct kernel *kernel, struct kernel_types *types);
+void attachment_find_types(struct attachment *attachment, const struct kernel *kernel,
+			   struct kernel_types *types);
 
 /* Sets the driver up, attaches what it can, and tells the observer the state of each source. */
 int attachment_open(struct attachment *attachment, struct observer *observer,

@@ -116,7 +116,8 @@ static struct attachment *attachment_for(struct bpf_feed *bpf, const struct driv
 	if (!bpf->attachments[number])
 		return NULL;
 	bpf->attachments[number]->driver = driver;
-	attachment_find_types(bpf->attachments[number], observer_kernel(bpf->observer), &bpf->types);
+	attachment_find_types(bpf->attachments[number], observer_kernel(bpf->observer),
+			      &bpf->types);
 	return bpf->attachments[number];
 }
 
