@@ -107,6 +107,7 @@ def test_a_governors_load_is_an_estimate_of_busy_time_that_no_sleep_stretches(gp
     busy = dump.one("gpu_busy_seconds_total")
     assert busy["estimate"] and busy["value"] == approx(0.73 * 1.05)
     assert dump.source("gpu.load")["code"] == "load-only"
+    assert "Little to judge" in gpu_top("hist", "--from", "-", input=HEADER + "".join(polls)).stdout
 
 
 def test_jobs_replace_all_of_the_load(gpu_top):

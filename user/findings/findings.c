@@ -58,8 +58,10 @@ static const char *all_clear_without_findings(const struct inquiry *inquiry)
 			return "Nothing is wrong: no frame was late.";
 	if (inquiry->stream_count)
 		return "Nothing is wrong, but there were too few frames to judge their rate.";
-	if (inquiry_saw_work(inquiry))
+	if (inquiry_total(inquiry, METRIC_JOB_RUN) || inquiry_total(inquiry, METRIC_JOB_LATENCY))
 		return "Nothing is wrong with the GPU's work. No frames were seen.";
+	if (inquiry_saw_work(inquiry))
+		return "Little to judge: the GPU was in use, but neither jobs nor frames were seen.";
 	return "Nothing to judge: no GPU work and no frames were seen.";
 }
 
