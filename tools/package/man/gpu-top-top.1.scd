@@ -30,6 +30,9 @@ replayed at its own pace, and a URL shows another device that runs
 *1* to *5*, *Tab*
 	Choose a screen.
 
+*f*
+	Show all findings, with what to try.
+
 *Up*, *Down*, *j*, *k*; *Enter*
 	Select a process or a late frame; show that process's latency.
 

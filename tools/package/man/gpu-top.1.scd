@@ -20,8 +20,8 @@ tracepoints with BPF, or through tracefs on a kernel without BPF, or from a file
 such as a Perfetto trace. *--from adb:*[_SERIAL_] watches an Android phone without
 root, through its own Perfetto.
 
-It only watches: it changes no driver setting, and never opens the GPU. While it
-is attached, the driver's module cannot be unloaded.
+It only watches: it changes no driver setting, and opens the GPU only to read its
+hardware counters. While it is attached, the driver's module cannot be unloaded.
 
 Watching a kernel takes root, or CAP_BPF and CAP_PERFMON for most sources;
 *gpu-top doctor* names what is lacking. *--from* takes no privileges.
