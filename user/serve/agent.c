@@ -134,7 +134,7 @@ static u64 number_after(const char *text, const char *marker)
 	return at ? strtoull(at + strlen(marker), NULL, 10) : 0;
 }
 
-/* Objects that share a map each hold a descriptor for it. */
+/* A program that is loaded on demand has two descriptors. */
 static bool first_sight(json_t *seen, u64 id)
 {
 	char key[24];
@@ -158,12 +158,13 @@ static void read_bpf_cost(struct agent *agent)
 		return;
 	seen = json_object();
 	agent->bpf_read_at_ns = now_ns;
-	agent->bpf_memory_bytes = 0;
+	agent->bpf_program_bytes = 0;
 	while ((entry = readdir(folder))) {
-		if (!read_own(dirfd(folder), entry->d_name, text, sizeof(text)))
+		if (!read_own(dirfd(folder), entry->d_name, text, sizeof(text)) ||
+		    !strstr(text, "prog_type:") ||
+		    !first_sight(seen, number_after(text, "prog_id:")))
 			continue;
-		if (!strstr(text, "map_type:") || first_sight(seen, number_after(text, "map_id:")))
-			agent->bpf_memory_bytes += number_after(text, "memlock:");
+		agent->bpf_program_bytes += number_after(text, "memlock:");
 		run_ns += number_after(text, "run_time_ns:");
 	}
 	agent->bpf_run_ns = later_of(agent->bpf_run_ns, run_ns);
@@ -197,8 +198,10 @@ static bool proc_is_ours(void)
 	       strtol(text, NULL, 10) == getpid();
 }
 
-static void encode_cost(struct agent *agent, struct encoder *encoder)
+static void encode_cost(struct agent *agent, const struct snapshot *latest, struct encoder *encoder)
 {
+	json_int_t map_bytes =
+		json_integer_value(json_object_get(latest->context, "bpf_map_bytes"));
 	char path[48];
 
 	encoder_family(encoder, "agent_start_time_seconds", KIND_GAUGE,
@@ -221,8 +224,9 @@ static void encode_cost(struct agent *agent, struct encoder *encoder)
 	read_bpf_cost(agent);
 	encoder_family(encoder, "agent_bpf_memory_bytes", KIND_GAUGE,
 		       "Kernel memory of gpu-top's BPF maps and programs.");
-	if (agent->bpf_memory_bytes)
-		encoder_value(encoder, NULL, (double)agent->bpf_memory_bytes);
+	/* Without programs of our own, the maps are those of whoever made our input. */
+	if (agent->bpf_program_bytes)
+		encoder_value(encoder, NULL, (double)map_bytes + (double)agent->bpf_program_bytes);
 	encoder_family(encoder, "agent_bpf_run_seconds_total", KIND_COUNTER,
 		       "Time in gpu-top's BPF programs while kernel.bpf_stats_enabled was 1.");
 	if (agent->bpf_run_ns)
@@ -260,6 +264,6 @@ void agent_encode(struct agent *agent, const struct snapshot *latest, struct enc
 {
 	encode_info(latest, encoder);
 	encode_sources(latest, encoder);
-	encode_cost(agent, encoder);
+	encode_cost(agent, latest, encoder);
 	encode_network(agent, encoder);
 }

@@ -38,9 +38,9 @@ struct agent {
 	size_t apps;
 	unsigned int max_apps;
 
-	/* Of our BPF objects, which are looked at now and then. */
+	/* Of our BPF programs, which are looked at now and then. */
 	u64 bpf_read_at_ns;
-	u64 bpf_memory_bytes;
+	u64 bpf_program_bytes;
 	u64 bpf_run_ns;
 };
 

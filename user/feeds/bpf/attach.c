@@ -3,6 +3,7 @@
 
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -161,7 +162,7 @@ static void attach_probe(const struct attacher *attacher, const struct object_lo
 		attachment_explain_failure(attacher->kernel, probe, errno, &why);
 	attempt = attachment_add_attempt(attacher->attachment, probe, link ? NULL : &why);
 	attempt->link = link;
-	attempt->program = link ? program : NULL;
+	attempt->program_fd = link ? fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 1) : 0;
 	attempt->verified_instructions = load->verified_instructions[number];
 }
 
@@ -248,6 +249,13 @@ static void detach(struct attempt *attempt)
 	attempt->link = NULL;
 }
 
+static void forget_program(struct attempt *attempt)
+{
+	if (attempt->program_fd > 0)
+		close(attempt->program_fd);
+	attempt->program_fd = 0;
+}
+
 static bool lack_is_told(const struct attachment *attachment, const struct attempt *attempt)
 {
 	for (const struct attempt *other = attachment->attempts;
@@ -276,7 +284,7 @@ static void settle_source(struct attachment *attachment, struct observer *observ
 			continue;
 		if (obstacle) {
 			detach(attempt);
-			attempt->program = NULL;
+			forget_program(attempt);
 		} else if (!attempt->link && attempt->probe->lacks &&
 			   !lack_is_told(attachment, attempt)) {
 			explain_lack(&run->sources[source], attempt);
@@ -304,6 +312,22 @@ void attachment_find_types(struct attachment *attachment, const struct kernel *k
 	}
 }
 
+/* libbpf keeps some 150 kB for each. Links hold their programs, and programs their maps. */
+static void close_objects(struct attachment *attachment)
+{
+	for (struct loaded_object *loaded = attachment->objects;
+	     loaded < attachment->objects + MAX_OBJECTS; loaded++) {
+		const struct bpf_map *pending =
+			loaded->object ? bpf_object__find_map_by_name(loaded->object, "pending") :
+					 NULL;
+
+		if (pending)
+			attachment->pending_bytes = map_bytes(bpf_map__fd(pending));
+		bpf_object__close(loaded->object);
+		loaded->object = NULL;
+	}
+}
+
 int attachment_open(struct attachment *attachment, struct observer *observer,
 		    struct driver_run *run, const struct shared_maps *maps)
 {
@@ -328,6 +352,7 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 	for (size_t i = 0; i < driver->object_count; i++)
 		if (!driver->objects[i].on_demand)
 			attach_object(&attacher, i);
+	close_objects(attachment);
 	for (unsigned int source = 0; source < driver->source_count; source++)
 		settle_source(attachment, observer, run, source);
 	return 0;
@@ -346,14 +371,13 @@ void attachment_close(struct attachment *attachment)
 {
 	for (unsigned int i = 0; i < attachment->attempt_count; i++) {
 		detach(&attachment->attempts[i]);
+		forget_program(&attachment->attempts[i]);
 		free(attachment->attempts[i].failure);
 	}
 	demand_close(attachment);
-	for (int i = 0; i < MAX_OBJECTS; i++) {
-		bpf_object__close(attachment->objects[i].object);
+	for (int i = 0; i < MAX_OBJECTS; i++)
 		if (attachment->objects[i].types_fd > 0)
 			close(attachment->objects[i].types_fd);
-	}
 	mapped_array_destroy(attachment->state_fd, attachment->state,
 			     attachment->driver->state_size);
 }

@@ -13,8 +13,8 @@
 
 struct attempt {
 	const struct probe *probe;
-	struct bpf_link *link;	     /* NULL if it failed, or once detached */
-	struct bpf_program *program; /* of one that attached */
+	struct bpf_link *link; /* NULL if it failed, or once detached */
+	int program_fd;	       /* our own, of one that attached; else 0 */
 	u64 verified_instructions;
 	u64 noted_misses;
 	bool on_demand; /* the driver has its links, and tells the state of its source */
@@ -27,6 +27,7 @@ struct attachment {
 	const struct driver *driver;
 	int state_fd;
 	void *state;
+	u64 pending_bytes;
 	struct loaded_object {
 		struct bpf_object *object;
 		int types_fd; /* 0 before it was looked for; an error if it was not found */

@@ -2,6 +2,7 @@
 /* Probes that a driver attaches when it needs them. Each program is verified at its first use. */
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +45,7 @@ static void load_from(struct attachment *attachment, size_t object, size_t numbe
 	demanded->program =
 		bpf_object__find_program_by_name(demanded->loaded.object, demanded->probe->program);
 	attempt = attachment_add_attempt(attachment, demanded->probe, NULL);
-	attempt->program = demanded->program;
+	attempt->program_fd = fcntl(bpf_program__fd(demanded->program), F_DUPFD_CLOEXEC, 1);
 	attempt->verified_instructions = load.verified_instructions[number];
 	attempt->on_demand = true;
 }

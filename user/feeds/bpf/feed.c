@@ -123,17 +123,7 @@ static struct attachment *attachment_for(struct bpf_feed *bpf, const struct driv
 
 static u64 attachment_bytes(const struct attachment *attachment)
 {
-	u64 bytes = attachment->state ? attachment->driver->state_size : 0;
-
-	for (int i = 0; i < MAX_OBJECTS; i++) {
-		const struct bpf_object *object = attachment->objects[i].object;
-		const struct bpf_map *pending =
-			object ? bpf_object__find_map_by_name(object, "pending") : NULL;
-
-		if (pending)
-			return bytes + map_bytes(bpf_map__fd(pending));
-	}
-	return bytes;
+	return attachment->pending_bytes + (attachment->state ? attachment->driver->state_size : 0);
 }
 
 static void list_programs(const struct attachment *attachment, json_t *programs)
@@ -141,7 +131,7 @@ static void list_programs(const struct attachment *attachment, json_t *programs)
 	for (unsigned int i = 0; i < attachment->attempt_count; i++) {
 		const struct attempt *attempt = &attachment->attempts[i];
 
-		if (attempt->program && attempt->verified_instructions)
+		if (attempt->program_fd && attempt->verified_instructions)
 			json_array_append_new(
 				programs,
 				json_pack("{sssssssI}", "name", attempt->probe->program, "source",
@@ -211,8 +201,8 @@ static void bpf_account(struct feed *feed)
 			u32 size = sizeof(info);
 
 			/* A program on two targets has its figures with the first. */
-			if (!attempt->program || !attempt->verified_instructions ||
-			    bpf_obj_get_info_by_fd(bpf_program__fd(attempt->program), &info, &size))
+			if (!attempt->program_fd || !attempt->verified_instructions ||
+			    bpf_obj_get_info_by_fd(attempt->program_fd, &info, &size))
 				continue;
 			observer_count(bpf->observer,
 				       attachment->driver->sources[attempt->probe->source].name,
