@@ -82,11 +82,15 @@ static void emit(void *observer, const void *record, size_t size)
 	observer_record(observer, record, size);
 }
 
-static void host_driver(struct observer *observer, const struct driver *driver)
+static int host_driver(struct observer *observer, const struct driver *driver)
 {
 	struct hosted_driver *host = &observer->drivers[observer->driver_count++];
 
-	*host = (struct hosted_driver){ .model = observer->model };
+	*host = (struct hosted_driver){ .model = observer->model,
+					.sources = calloc(driver->source_count,
+							  sizeof(struct source)) };
+	if (!host->sources)
+		return -ENOMEM;
 	host->run = (struct driver_run){ driver,
 					 &host->model,
 					 .sources = host->sources,
@@ -101,6 +105,7 @@ static void host_driver(struct observer *observer, const struct driver *driver)
 		host->sources[i].absent = true;
 		host->sources[i].auxiliary = driver->sources[i].auxiliary;
 	}
+	return 0;
 }
 
 int observer_start(struct observer *observer, const char *feed_name, struct tables *tables)
@@ -126,7 +131,8 @@ int observer_start(struct observer *observer, const char *feed_name, struct tabl
 	if (observer->options.on_flight && flight_arm(observer->ledger))
 		return -ENOMEM;
 	for (size_t i = 0; i < driver_count; i++)
-		host_driver(observer, drivers[i]);
+		if (host_driver(observer, drivers[i]))
+			return -ENOMEM;
 	return 0;
 }
 
@@ -140,6 +146,7 @@ void observer_close_drivers(struct observer *observer)
 		if (host->owns_state)
 			free(host->run.state);
 		free(host->run.private);
+		free(host->sources);
 		model_drop_pending(&host->model);
 	}
 	observer->driver_count = 0;

@@ -22,7 +22,7 @@ struct hosted_driver {
 	struct model model;
 	bool appeared;
 	bool owns_state;
-	struct source sources[MAX_DRIVER_SOURCES];
+	struct source *sources; /* one for each of the driver's */
 	u64 attached_ns[MAX_DRIVER_SOURCES];
 	u64 timed_ns[SINCE_KINDS][MAX_DRIVER_SOURCES]; /* of a source that times itself */
 	u64 next_poll_ns;
