@@ -103,7 +103,8 @@ static int make_snapshot(struct observer *observer, enum since since, struct sna
 	snapshot->context = json_deep_copy(observer->context);
 	if (!error)
 		error = sources_report(observer, since, snapshot);
-	snapshot_sort(snapshot);
+	if (since == SINCE_RESET || !observer->options.unsorted)
+		snapshot_sort(snapshot);
 	return error;
 }
 

@@ -24,6 +24,7 @@ struct observer_options {
 	u64 patience_ns; /* a Perfetto stream that is silent for so long has ended; 0 for never */
 	/* How many exited processes keep their own series in a total; 0 for 4,096. */
 	unsigned int keep_exited;
+	bool unsorted; /* intervals are only added up, so their order is not worth its cost */
 	/* Streams the spans, each rebased as in ledger/history.h. */
 	void (*on_span)(void *context, struct ledger *ledger, const struct span *span);
 	/* Instead: keeps them in ledger/flight.h. Called at each tick, and after a late frame. */

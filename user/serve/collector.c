@@ -2,7 +2,6 @@
 #include "serve/collector.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "serve/channel.h"
+#include "serve/memory.h"
 #include "serve/textfile.h"
 #include "snapshots/hardware.h"
 #include "util/log.h"
@@ -152,6 +152,8 @@ static int answer(struct collector *collector)
 	for (enum document document = 0; !error && document < DOCUMENTS; document++)
 		if (asked & 1 << document)
 			error = send_document(collector, document);
+	if (asked)
+		memory_give_back();
 	return error;
 }
 
@@ -201,11 +203,10 @@ static int step(struct collector *collector)
 	take_due = has_fired(collector->take_timer);
 	if ((take_due || export_due) && !error)
 		error = take(collector, export_due);
-	/* What attaching, or a burst of clients, has left behind in the heap goes back. */
-	if (take_due)
-		malloc_trim(0);
 	if (export_due && !error)
 		error = export(collector);
+	if (take_due || export_due)
+		memory_give_back();
 	return error ? error : answer(collector);
 }
 
@@ -284,6 +285,7 @@ static int open_watch(struct collector *collector)
 	options.observer.wait_for_driver = true;
 	options.observer.counters = options.observer.counters ? COUNTERS_ON_REQUEST : COUNTERS_OFF;
 	options.observer.with_cgroup = collector->options->by & TOTALS_BY_CGROUP;
+	options.observer.unsorted = true;
 	options.observer.keep_exited = whole ? 0 : KEEP_EXITED;
 	/* Attaching is left to finish, and is then undone. A wait for input is not. */
 	error = options.from ? 0 : signals_catch();

@@ -6,6 +6,8 @@
 #include <event2/event.h>
 #include <stdlib.h>
 
+#include "serve/memory.h"
+
 #define for_each_connection(connection, all)              \
 	for (struct connection *connection = (all)->list; \
 	     connection < (all)->list + CONNECTIONS_MAX; connection++)
@@ -160,6 +162,7 @@ struct connection *connections_wait(struct connections *all, struct evhttp_reque
 static void on_answered(struct evhttp_request *request, void *connection)
 {
 	enter(connection, CONNECTION_KEPT);
+	memory_give_back();
 }
 
 void connection_answer(struct connection *connection, int status)

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "serve/memory.h"
 #include "serve/privileges.h"
 #include "serve/push.h"
 #include "serve/server.h"
@@ -42,6 +43,8 @@ static void deliver(struct worker *worker, const struct piece *piece)
 		evbuffer_free(worker->document);
 	worker->document = NULL;
 	worker->damaged = false;
+	if (piece->document >= DOCUMENT_PUSH)
+		memory_give_back();
 }
 
 static void keep(struct worker *worker, const char *bytes, size_t length)

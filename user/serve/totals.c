@@ -10,6 +10,7 @@
 
 /* An eighth of the places is kept for apps this busy in one interval: one-off tools fill the rest. */
 #define BUSY_APP_NS (100 * NS_PER_MS)
+#define PID_TEXT_SIZE 21
 
 static const char other[] = "other";
 
@@ -17,7 +18,7 @@ static const char other[] = "other";
 struct app {
 	char name[TOTALS_VALUE_SIZE];
 	char cgroup[TOTALS_VALUE_SIZE]; /* where it stands beside the name */
-	char key[2 * TOTALS_VALUE_SIZE + 32];
+	char key[2 * TOTALS_VALUE_SIZE + PID_TEXT_SIZE];
 	const char *pid; /* with TOTALS_BY_PID */
 	bool nobody;	 /* "other" or "unknown", which take no place */
 };
@@ -26,8 +27,9 @@ static bool list_has(const char *list, const char *key)
 {
 	size_t length = strlen(key);
 
-	for (const char *at = list; length && (at = strstr(at, key)); at += length)
-		if ((at == list || strchr(",#", at[-1])) && (!at[length] || at[length] == ','))
+	for (const char *at = list; *at; at++)
+		if (*at == *key && (at == list || at[-1] == ',' || at[-1] == '#') &&
+		    !strncmp(at, key, length) && (!at[length] || at[length] == ','))
 			return true;
 	return false;
 }
@@ -69,6 +71,12 @@ static const char *shorten(char out[TOTALS_VALUE_SIZE], const char *value)
 	char spelled[2 * TOTALS_VALUE_SIZE];
 	size_t length = 0;
 
+	/* Nearly every name is short, and plain ASCII. */
+	while (length < TOTALS_VALUE_SIZE && value[length] >= ' ' && value[length] < 0x7f)
+		length++;
+	if (length < TOTALS_VALUE_SIZE && !value[length])
+		return memcpy(out, value, length + 1);
+	length = 0;
 	for (const u8 *at = (const u8 *)value; *at && length < TOTALS_VALUE_SIZE; at++) {
 		bool is_c1 = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
 
@@ -89,6 +97,7 @@ static const char *shorten(char out[TOTALS_VALUE_SIZE], const char *value)
 static void app_of(const struct totals *totals, const struct series *series, struct app *app)
 {
 	const char *pid = first_label(series, "pid", ""), *name = first_label(series, "comm", NULL);
+	char *end;
 
 	if (totals->by == TOTALS_BY_CGROUP)
 		name = first_label(series, "cgroup", NULL);
@@ -108,8 +117,9 @@ static void app_of(const struct totals *totals, const struct series *series, str
 	*app->cgroup = '\0';
 	if (totals->by & TOTALS_BY_CGROUP && totals->by != TOTALS_BY_CGROUP)
 		shorten(app->cgroup, app->nobody ? name : first_label(series, "cgroup", "unknown"));
-	snprintf(app->key, sizeof(app->key), "%s %.20s %s %zu", app->name, app->pid ? app->pid : "",
-		 app->cgroup, strlen(app->cgroup));
+	/* No name holds the separator, since shorten() spells out controls. */
+	end = stpcpy(stpcpy(stpcpy(stpcpy(app->key, app->name), "\t"), app->cgroup), "\t");
+	text_copy(end, PID_TEXT_SIZE, app->pid ?: "");
 }
 
 static bool admit(json_t *set, const char *key, size_t places)
