@@ -7,7 +7,7 @@ import signal
 import pytest
 from pytest import approx
 
-from monitoring.agent import Agent, megabytes, statuses
+from monitoring.agent import Agent, statuses
 from monitoring.servers import NodeExporter, Prometheus, promtool
 from monitoring.service import Service, eventually, fetch
 from support import Dump, apps
@@ -107,7 +107,7 @@ def test_totals_are_exact_after_many_short_lived_clients(guest, rounds):
     assert 28 < len(counts) <= 32 + 2 and len(metrics) < 34 * 100
     assert all(count <= rounds for name, count in counts.items() if name.startswith("tool"))
     assert Dump.parse(fetch(agent.port, "/dump.json").body).count("job_run_seconds") == 100 * rounds
-    assert megabytes(guest, agent.job.pid, "Pss") < 15
+    assert agent.megabytes() < 15
 
 
 def test_a_container_never_names_the_wrong_process(guest):

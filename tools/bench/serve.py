@@ -6,14 +6,18 @@ run, wait and latency histograms on two engines. There gpu-top reads a trace, so
 still. A live scrape also reads the kernel's tables: it is counted in guest instructions, with the
 client and the kernel's TCP, while 50 processes work.
 
-Memory is that of both processes. PSS counts a page that they share once, and RSS twice; both count
-the BPF tables, which are mapped. It is read in a live guest, and over 100,000 scrapes on the host,
-where every hundredth scrape follows new input, on a new connection.
+Memory is that of both processes. In a live guest it is their PSS, with the BPF maps counted whole:
+the most of seven looks, each just after a scrape. On the host it is their RSS over 100,000 scrapes,
+where every hundredth follows new input, on a new connection.
+
+In a flood of short-lived clients, the scheduler's own figures for the collector tell its work from
+its wait for the CPU. In a counting guest both are instructions.
 
 A device, for the sizing of a fleet, is the demo's load and a display, watched live.
 """
 
 import gzip
+import json
 import re
 import socket
 import statistics
@@ -22,7 +26,7 @@ import time
 from pathlib import Path
 
 from bench import report
-from monitoring.agent import PORT, Agent, megabytes
+from monitoring.agent import PORT, Agent, megabytes_by_kind, smaps_command
 from monitoring.exporter import Exporter
 from monitoring.service import eventually, fetch
 from vm import BUILD, Guest
@@ -31,6 +35,7 @@ GPU_TOP = BUILD / "gpu-top"
 PROCESSES = 50
 SCRAPES = 100_000
 PROTOBUF = "/metrics?format=protobuf"
+SCRAPE = f"/run/busybox wget -q -O /tmp/scrape http://127.0.0.1:{PORT}"
 WORK = "job=100us..3ms period=200ms"
 
 
@@ -69,28 +74,66 @@ def host_megabytes(exporter: Exporter) -> float:
 
 def live_scrapes(folder: Path) -> None:
     """Also leaves a trace of the 50 processes."""
-    scrape = f"/run/busybox wget -q -O /tmp/scrape http://127.0.0.1:{PORT}"
     stamp = 'grep -E "^now at|idle_sleeptime" /proc/timer_list'
     with Guest("6.1", icount=True) as guest:
         guest.load("gpusim")
         guest.load("vkms")
-        agent = guest.start("exec gpu-top serve --by name").wait_for("serving")
+        guest.start("exec gpu-top serve --by name").wait_for("serving")
         guest.run(f"gpu-top record -o /tmp/trace.txt -- sh -c '{loads(WORK + ' count=100')} wait'")
         (folder / "trace.txt").write_text(guest.run("cat /tmp/trace.txt").stdout)
         # The load goes on through both rounds, so that it cancels out with starting the client.
-        rounds = [f"for n in $(seq 20); do {scrape}{path}; done; {stamp}"
-                  for path in ("/healthz", "/healthz", PROTOBUF.replace("?", r"\?"))]
-        done = guest.run(f"{loads(WORK + ' for=10')} sleep 5; {'; '.join(rounds)};"
-                         f" cat /proc/{agent.pid}/smaps_rollup"
-                         f" /proc/$(pgrep gpu-top-net)/smaps_rollup; wait")
+        rounds = [f"for n in $(seq 20); do {SCRAPE}'{path}'; done; {stamp}"
+                  for path in ("/healthz", "/healthz", PROTOBUF)]
+        done = guest.run(f"{loads(WORK + ' for=10')} sleep 5; {'; '.join(rounds)}; wait")
     numbers = [int(number) for number in re.findall(r"(\d+) nsecs", done.stdout)]
     busy = [now - idle for now, idle in zip(numbers[::2], numbers[1::2])]
     report("a live protobuf scrape, 50 processes, above /healthz",
            (busy[2] - 2 * busy[1] + busy[0]) / 20, "instructions")
-    for field, limit in ("Pss", 15), ("Rss", None):
-        sizes = re.findall(rf"(?m)^{field}: +(\d+)", done.stdout)
-        report(f"the live agent, 50 processes: {field.upper()} of both processes",
-               sum(map(int, sizes)) * 1024 / 1e6, "MB", at_most=limit)
+
+
+def live_memory(what: str, load: str) -> None:
+    """`load` has {} for its seconds."""
+    with Guest("6.1", icount=True) as guest:
+        guest.load("gpusim")
+        guest.load("vkms")
+        guest.run(f"cp {guest.program('tools/kms/kmsflip')} {guest.program('gpusim')} /tmp")
+        agent = guest.start("exec gpu-top serve --by name").wait_for("serving")
+        scrape = f"{SCRAPE}'{PROTOBUF}' --header 'Accept-Encoding: gzip'"
+        looks = guest.run(
+            f"PATH=/tmp:$PATH; ({load.format(22)} kmsflip name=display job=300us frames=1320; wait)"
+            f" >/dev/null & {scrape}; sleep 6; for n in 1 2 3 4 5 6 7; do sleep 2; {scrape};"
+            f" sleep 0.05; {smaps_command(agent.pid)} >/tmp/look$n; done; wait; {SCRAPE}/dump.json;"
+            " for n in 1 2 3 4 5 6 7; do cat /tmp/look$n; echo LOOK; done").stdout.split("LOOK")
+        dump = json.loads(guest.run("cat /tmp/scrape").stdout)
+    most = max((megabytes_by_kind(look, dump["context"]["bpf_map_bytes"]) for look in looks),
+               key=lambda sizes: sum(sizes.values()))
+    report(f"{what} and a display: the agent's memory", sum(most.values()), "MB", at_most=12)
+    for kind, size in most.items():
+        report(f"  {kind}", size, "MB")
+
+
+def flood(clients: int = 10_000) -> None:
+    """Ten clients at a time start, run one job and exit, as fast as the CPU allows."""
+    tools = " + ".join(f"name=tool$ten{one} job=50us rounds={clients // 100}" for one in range(10))
+    with Guest("6.1", icount=True) as guest:
+        guest.load("gpusim", "tick_ms=0")
+        guest.run("echo 500 >/proc/sys/kernel/pid_max")
+        agent = guest.start("exec gpu-top serve --by name --max-apps 32").wait_for("serving")
+        guest.run(f"{SCRAPE}/metrics; gpusim load count=1")
+        stamp = f"read ran waited _ </proc/{agent.pid}/schedstat; echo $ran $waited"
+        # The scraper stands for one on another machine, so it does not wait for this CPU.
+        lines = guest.run(
+            f"(for ten in 0 1 2 3 4 5 6 7 8 9; do gpusim load {tools}; done; : >/tmp/over)"
+            f" >/dev/null & renice -n -20 $$ >/dev/null; {stamp}; until [ -e /tmp/over ];"
+            f" do sleep 1; {stamp}; {SCRAPE}/metrics; {stamp}; done", timeout=3000).stdout
+    stamps = [[int(number) for number in line.split()] for line in lines.splitlines()]
+    scrapes = [(after[0] - before[0], after[1] - before[1])
+               for before, after in zip(stamps[1::2], stamps[2::2])]
+    ran, waited = max(scrapes, key=sum)
+    report(f"a flood of {clients:,} clients: the collector, for each", (stamps[-1][0] - stamps[0][0])
+           / clients, "instructions")
+    report("its slowest scrape: the collector's own work", ran / 1e6, "M instructions")
+    report("its slowest scrape: others' work, while it waited", waited / 1e6, "M instructions")
 
 
 def host_scrapes(folder: Path) -> None:
@@ -114,7 +157,7 @@ def host_scrapes(folder: Path) -> None:
                 scraper = Scraper(exporter.port)
             scraper.milliseconds(PROTOBUF)
     tenth = len(sizes) // 10
-    report("RSS of both processes over 100,000 scrapes, most", max(sizes), "MB", at_most=15)
+    report("RSS of both processes over 100,000 scrapes, most", max(sizes), "MB", at_most=12)
     report("its growth from the second tenth to the last", statistics.median(sizes[-tenth:])
            - statistics.median(sizes[tenth:2 * tenth]), "MB", at_most=0.1)
 
@@ -129,8 +172,6 @@ def device(folder: Path) -> None:
         metrics = agent.metrics()
         bodies = {"protobuf": fetch(agent.port, PROTOBUF, {"Accept-Encoding": "gzip"}).body,
                   "text": fetch(agent.port, "/metrics", {"Accept-Encoding": "gzip"}).body}
-        report("a device: PSS of the agent", megabytes(guest, agent.job.pid, "Pss"), "MB",
-               at_most=15)
     report("a device: apps", metrics.total("agent_apps"))
     report("a device: series with classic buckets", len(metrics))
     report("a device: series with native histograms",
@@ -159,5 +200,8 @@ def device(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         live_scrapes(Path(name))
+        live_memory("the demo's load", "gpusim demo for={} &")
+        live_memory("50 processes", loads(WORK + " for={0}"))
+        flood()
         host_scrapes(Path(name))
         device(Path(name))

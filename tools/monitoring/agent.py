@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """`gpu-top serve` in a guest, with its port forwarded to the host's loopback."""
 
+import json
 import re
 import signal
 
@@ -8,6 +9,7 @@ from vm import Guest
 from vm.guest import ADDRESS
 
 from .exporter import Metrics
+from .service import fetch
 
 PORT = 24610
 
@@ -23,6 +25,13 @@ class Agent:
     def metrics(self) -> Metrics:
         return Metrics.scrape(self.port)
 
+    def megabytes(self) -> float:
+        """Of both processes and the BPF maps."""
+        context = json.loads(fetch(self.port, "/dump.json").body)["context"]
+        self.metrics()
+        return sum(megabytes_by_kind(self.guest.run(smaps_command(self.job.pid)).stdout,
+                                     context["bpf_map_bytes"]).values())
+
     def stop(self) -> None:
         self.job.signal(signal.SIGTERM).wait()
 
@@ -30,11 +39,22 @@ class Agent:
 def statuses(guest: Guest, pid: int) -> list[dict[str, str]]:
     """/proc/PID/status of a collector, and of its network process."""
     texts = guest.run(f"for pid in {pid} $(cat /proc/{pid}/task/{pid}/children);"
-                      " do cat /proc/$pid/status /proc/$pid/smaps_rollup; done").stdout
+                      " do cat /proc/$pid/status; done").stdout
     return [dict(re.findall(r"(?m)^(\w+):[ \t]*(.*?)\s*$", f"Name:{text}"))
             for text in texts.split("Name:")[1:]]
 
 
-def megabytes(guest: Guest, pid: int, field: str) -> float:
-    """A field of those, such as Rss or Pss, for both processes together."""
-    return sum(int(status[field].split()[0]) for status in statuses(guest, pid)) * 1024 / 1e6
+def smaps_command(pid: int) -> str:
+    return f"cat /proc/{pid}/smaps /proc/$(tr -d ' ' </proc/{pid}/task/{pid}/children)/smaps"
+
+
+def megabytes_by_kind(smaps: str, map_bytes: int) -> dict[str, float]:
+    """The BPF maps count whole, mapped or not. A page that is shared counts once, as in PSS."""
+    sizes = {"BPF maps": map_bytes / 1e6, "heap": 0.0, "other data": 0.0, "code and constants": 0.0}
+    for mode, name, pss, written in re.findall(
+            r"(?ms)^\w+-\w+ (\S+)([^\n]*).*?^Pss: +(\d+).*?^Anonymous: +(\d+)", smaps):
+        if "bpf-map" not in name:
+            kind = ("heap" if "[heap]" in name else
+                    "other data" if "w" in mode or int(written) else "code and constants")
+            sizes[kind] += int(pss) * 1024 / 1e6
+    return sizes
