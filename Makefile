@@ -39,8 +39,10 @@ LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
 LDLIBS += $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm
 
-$(BUILD)/gpu-top: $(BUILD)/user/main.o $(BUILD)/libgputop.a
-	$(LINK)
+# The kernel maps 64 kB around each page that is read. So what a command never uses must lie apart:
+# code by folder, strings away from the BPF objects, and no symbol is looked up after the start.
+$(BUILD)/gpu-top: $(OBJECTS)
+	$(LINK) -Wl,--sort-section=name,-z,now
 
 $(BUILD)/libgputop.a: $(filter-out $(BUILD)/user/main.o,$(OBJECTS))
 	rm -f $@ && $(AR) rcs $@ $^
