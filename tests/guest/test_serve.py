@@ -68,7 +68,8 @@ def test_it_starts_before_the_driver_and_the_network_has_no_privileges(guest):
     metrics = agent.metrics()
     assert metrics.total(RUNS) == len(Truth.read(guest).runs()) >= 20
     assert metrics.total("device_info", driver="kbase", simulated="true") == 1
-    assert metrics.total("agent_bpf_memory_bytes") > 1e6
+    context = Dump.parse(fetch(agent.port, "/dump.json").body)["context"]
+    assert metrics.total("agent_bpf_memory_bytes") > context["bpf_map_bytes"] > 1e6
 
     collector, network = statuses(guest, agent.job.pid)
     assert network.items() >= {**NO_CAPABILITIES, "CapBnd": "0" * 16, "NoNewPrivs": "1"}.items()

@@ -138,7 +138,7 @@ static int serve(struct serve_options *options)
 	options->hitches.cap_bytes = options->hitches.cap_bytes ?: DEFAULT_HITCH_BYTES;
 	options->hitches.per_hour = options->hitches.per_hour ?: RATION_DEFAULT;
 	error = network_start(&network, options);
-	error = error ? error : collector_run(options, &network);
+	error = error ?: collector_run(options, &network);
 	network_stop(&network);
 	return error;
 }
@@ -193,8 +193,8 @@ static int run_serve(const struct command *command, int argc, char **argv)
 	};
 	int error = flags_parse(command, flags, argc, argv, NULL);
 
-	error = error ? error : check(&options);
-	error = error ? error : serve(&options);
+	error = error ?: check(&options);
+	error = error ?: serve(&options);
 	json_decref(options.labels);
 	return command_status(error);
 }

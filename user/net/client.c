@@ -64,12 +64,14 @@ static void finish(struct client *client)
 						     &client->headers, client->body });
 }
 
-static void copy_headers(struct evkeyvalq *into, const struct evkeyvalq *from)
+int client_copy_headers(struct evkeyvalq *into, const struct evkeyvalq *from)
 {
 	const struct evkeyval *header;
 
 	TAILQ_FOREACH(header, from, next)
-		evhttp_add_header(into, header->key, header->value);
+		if (evhttp_add_header(into, header->key, header->value))
+			return -ENOMEM;
+	return 0;
 }
 
 static void on_error(enum evhttp_request_error error, void *client)
@@ -88,7 +90,7 @@ static void on_reply(struct evhttp_request *reply, void *context)
 
 	client->status = reply ? evhttp_request_get_response_code(reply) : 0;
 	if (client->status) {
-		copy_headers(&client->headers, evhttp_request_get_input_headers(reply));
+		client_copy_headers(&client->headers, evhttp_request_get_input_headers(reply));
 		evbuffer_add_buffer(client->body, evhttp_request_get_input_buffer(reply));
 	}
 	event_active(client->next_step, 0, 0);
@@ -109,7 +111,7 @@ static bool make_request(struct client *client)
 		evhttp_add_header(headers, "Host", client->url.authority);
 	evhttp_add_header(headers, "User-Agent", "gpu-top/" GPU_TOP_VERSION);
 	evhttp_add_header(headers, "Connection", "close");
-	copy_headers(headers, wanted->headers);
+	client_copy_headers(headers, wanted->headers);
 	if (wanted->body &&
 	    evbuffer_add(evhttp_request_get_output_buffer(request), wanted->body, wanted->length)) {
 		evhttp_request_free(request);

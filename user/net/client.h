@@ -53,5 +53,7 @@ const char *client_name(const struct client *client);
 /* Whether requests leave this machine without TLS. */
 bool client_is_exposed(const struct client *client);
 
+int client_copy_headers(struct evkeyvalq *into, const struct evkeyvalq *from);
+
 /* Takes NULL too. */
 void client_close(struct client *client);

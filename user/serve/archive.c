@@ -128,23 +128,11 @@ static bool note(struct archive *archive, u64 id, u64 bytes, const json_t *summa
 	return true;
 }
 
-static int write_file(struct archive *archive, u64 id, const Pftrace__File *head,
-		      const char *timeline, size_t length)
-{
-	FILE *file = folder_begin(archive->folder, 0644);
-	u8 bytes[HEAD_BYTES + SUMMARY_MAX_BYTES];
-
-	if (!file)
-		return -errno;
-	fwrite(bytes, 1, pftrace__file__pack(head, bytes), file);
-	fwrite(timeline, 1, length, file);
-	return folder_commit(archive->folder, file, name_of(id).text);
-}
-
 int archive_add(struct archive *archive, const json_t *summary, const char *timeline, size_t length)
 {
 	Pftrace__Packet packet = PFTRACE__PACKET__INIT;
 	Pftrace__File head = PFTRACE__FILE__INIT;
+	u8 packed[HEAD_BYTES + SUMMARY_MAX_BYTES];
 	char text[SUMMARY_MAX_BYTES - 32];
 	u64 id = archive->next_id, bytes;
 	int error;
@@ -162,7 +150,8 @@ int archive_add(struct archive *archive, const json_t *summary, const char *time
 	if (!note(archive, id, bytes, summary))
 		return -ENOMEM;
 	keep_to_the_cap(archive);
-	error = write_file(archive, id, &head, timeline, length);
+	error = folder_write(archive->folder, name_of(id).text, packed,
+			     pftrace__file__pack(&head, packed), timeline, length);
 	if (error) {
 		remove_at(archive, archive->count - 1);
 		archive->next_id = id;

@@ -45,7 +45,7 @@ struct connections {
 	struct connection list[CONNECTIONS_MAX];
 };
 
-/* `all` starts as zeros, with `counts` set. Free `http` before it. */
+/* `all` starts as zeros, with `counts` set. */
 void connections_limit(struct connections *all, struct evhttp *http);
 
 /* The connection of a request that has come whole, now waiting. NULL if it is not tracked. */

@@ -90,10 +90,10 @@ static int write_dump(struct documents *documents, FILE *out)
 	struct snapshot total = { 0 };
 	int error = watch_total(documents->watch, &total);
 
-	error = error ? error : snapshot_add_labels(&total, documents->options->labels);
+	error = error ?: snapshot_add_labels(&total, documents->options->labels);
 	if (!error && !documents->ended && documents->wanted == DOCUMENT_LIVE_DUMP)
 		error = remote_mark_live(&total, documents->agent.start_unix_ns);
-	error = error ? error : dump_write(out, &total);
+	error = error ?: dump_write(out, &total);
 	snapshot_clear(&total);
 	return error;
 }

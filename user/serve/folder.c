@@ -73,9 +73,10 @@ void folder_each(int folder, void (*visit)(void *context, const char *name, u64 
 		free(entries);
 }
 
-static FILE *open_stream(int folder, const char *name, int flags, mode_t mode)
+static FILE *open_stream(int folder, const char *name, int flags)
 {
-	int fd = openat(folder, name, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, mode);
+	/* A spool's folder keeps others out, and may get another owner. */
+	int fd = openat(folder, name, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, flags == O_RDONLY ? "r" : "w");
 
 	if (!file && fd >= 0)
@@ -83,32 +84,30 @@ static FILE *open_stream(int folder, const char *name, int flags, mode_t mode)
 	return file;
 }
 
-FILE *folder_begin(int folder, mode_t mode)
+int folder_write(int folder, const char *name, const void *head, size_t head_length,
+		 const void *body, size_t body_length)
 {
-	unlinkat(folder, UNFINISHED, 0);
-	return open_stream(folder, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL, mode);
-}
-
-int folder_commit(int folder, FILE *file, const char *name)
-{
+	FILE *file;
 	int error = 0;
 
+	unlinkat(folder, UNFINISHED, 0);
+	file = open_stream(folder, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL);
+	if (!file)
+		return -errno;
+	fwrite(head, 1, head_length, file);
+	fwrite(body, 1, body_length, file);
 	if (fflush(file) || ferror(file) || fsync(fileno(file)) ||
 	    renameat(folder, UNFINISHED, folder, name))
 		error = errno ? -errno : -EIO;
-	folder_abandon(folder, file);
-	if (!error)
+	fclose(file);
+	if (error)
+		unlinkat(folder, UNFINISHED, 0);
+	else
 		fsync(folder);
 	return error;
 }
 
-void folder_abandon(int folder, FILE *file)
-{
-	fclose(file);
-	unlinkat(folder, UNFINISHED, 0);
-}
-
 FILE *folder_read(int folder, const char *name)
 {
-	return open_stream(folder, name, O_RDONLY, 0);
+	return open_stream(folder, name, O_RDONLY);
 }

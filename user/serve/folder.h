@@ -3,7 +3,6 @@
 #pragma once
 
 #include <stdio.h>
-#include <sys/types.h>
 
 #include "model/types.h"
 
@@ -23,12 +22,9 @@ int folder_open(const char *flag, const char *path, const char *inner);
 void folder_each(int folder, void (*visit)(void *context, const char *name, u64 bytes),
 		 void *context);
 
-/* A new file, without its name as yet: one at a time. NULL sets errno. */
-FILE *folder_begin(int folder, mode_t mode);
-
-/* Closes it, and gives it its name once it is on the disk. Returns an error silently. */
-int folder_commit(int folder, FILE *file, const char *name);
-void folder_abandon(int folder, FILE *file);
+/* The file gets its name once it is on the disk. Returns an error silently. */
+int folder_write(int folder, const char *name, const void *head, size_t head_length,
+		 const void *body, size_t body_length);
 
 /* Follows no link. NULL sets errno. */
 FILE *folder_read(int folder, const char *name);

@@ -98,7 +98,7 @@ static int work(const struct serve_options *options, int listener, int channel,
 	if (!error && push_is_wanted(&options->push))
 		error = push_open(worker.base, &options->push, counts, &worker.push);
 	leave_the_terminal();
-	error = error ? error : privileges_drop();
+	error = error ?: privileges_drop();
 	if (!error && worker.push)
 		error = push_start(worker.push);
 	if (error)

@@ -151,8 +151,8 @@ int push_open(struct event_base *base, const struct push_options *options,
 	*push = (struct push){ base, .queue.spool = -1,
 			       .spool_timer = evtimer_new(base, on_spool_timer, &push->queue) };
 	error = push_headers_read(options->headers_path, &headers);
-	error = error ? error : open_senders(push, options, &headers);
-	error = error ? error : queue_open(&push->queue, options, counts);
+	error = error ?: open_senders(push, options, &headers);
+	error = error ?: queue_open(&push->queue, options, counts);
 	if (!error && !push->spool_timer)
 		error = log_error(-ENOMEM, "out of memory");
 	evhttp_clear_headers(&headers);

@@ -146,7 +146,6 @@ int sender_open(struct sender *sender, struct event_base *base, const char *url,
 		const char *ca_path, const struct evkeyvalq *headers)
 {
 	const struct labels *own = &sender->protocol->headers;
-	const struct evkeyval *header;
 	int error;
 
 	TAILQ_INIT(&sender->headers);
@@ -156,9 +155,7 @@ int sender_open(struct sender *sender, struct event_base *base, const char *url,
 	for (unsigned int i = 0; i < own->count; i++)
 		error |=
 			evhttp_add_header(&sender->headers, own->items[i].key, own->items[i].value);
-	TAILQ_FOREACH(header, headers, next)
-		error |= evhttp_add_header(&sender->headers, header->key, header->value);
-	if (error)
+	if (error || client_copy_headers(&sender->headers, headers))
 		return log_error(-ENOMEM, "out of memory");
 	error = client_open(base,
 			    &(struct client_options){ url, ca_path, .max_reply_bytes = 1 << 20 },

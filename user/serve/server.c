@@ -7,7 +7,6 @@
 #include <event2/listener.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "watch/remote.h"
 #include "net/gzip.h"
@@ -36,7 +35,6 @@ static const char index_page[] =
 	"/healthz    ok while the collector answers\n";
 
 struct server {
-	struct evhttp *http;
 	int channel;
 	bool asked[DOCUMENTS]; /* one document serves all who come while it is made */
 	u64 asked_id;
@@ -91,7 +89,7 @@ static void ask_for_hitch(struct server *server, struct connection *connection, 
 static void ask_for_metrics(struct server *server, struct connection *connection, const char *query)
 {
 	struct evkeyvalq fields;
-	bool malformed = evhttp_parse_query_str(query ? query : "", &fields);
+	bool malformed = evhttp_parse_query_str(query ?: "", &fields);
 	const char *format = evhttp_find_header(&fields, "format");
 
 	if (!format)
@@ -110,7 +108,7 @@ static void on_request(struct evhttp_request *request, void *context)
 	struct server *server = context;
 	struct connection *connection = connections_wait(&server->connections, request);
 	const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(request);
-	const char *path = evhttp_uri_get_path(uri) ? evhttp_uri_get_path(uri) : "";
+	const char *path = evhttp_uri_get_path(uri) ?: "";
 
 	if (!connection) {
 		evhttp_send_error(request, HTTP_SERVUNAVAIL, NULL);
@@ -207,28 +205,18 @@ struct server *server_open(struct event_base *base, int listener, int channel,
 			   struct network_counts *counts)
 {
 	struct server *server = calloc(1, sizeof(*server));
-	struct evhttp_bound_socket *bound = NULL;
+	struct evhttp *http = server ? evhttp_new(base) : NULL;
+	struct evhttp_bound_socket *bound =
+		http ? evhttp_accept_socket_with_handle(http, listener) : NULL;
 
-	if (server)
-		server->http = evhttp_new(base);
-	if (server && server->http)
-		bound = evhttp_accept_socket_with_handle(server->http, listener);
 	if (!bound) {
-		close(listener);
-		server_close(server);
+		free(server);
 		return NULL;
 	}
 	server->channel = channel;
 	server->connections.counts = counts;
 	evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), pause_accepting);
-	connections_limit(&server->connections, server->http);
-	evhttp_set_gencb(server->http, on_request, server);
+	connections_limit(&server->connections, http);
+	evhttp_set_gencb(http, on_request, server);
 	return server;
-}
-
-void server_close(struct server *server)
-{
-	if (server && server->http)
-		evhttp_free(server->http);
-	free(server);
 }

@@ -9,12 +9,9 @@ struct evbuffer;
 struct event_base;
 struct server;
 
-/* Takes over `listener`. NULL when memory runs out. */
+/* It lasts as long as the process. NULL when memory runs out. */
 struct server *server_open(struct event_base *base, int listener, int channel,
 			   struct network_counts *counts);
 
 /* Answers all who wait for this document. `body` is NULL if the collector could not make it. */
 void server_deliver(struct server *server, enum document document, struct evbuffer *body);
-
-/* Takes NULL too. */
-void server_close(struct server *server);

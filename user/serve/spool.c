@@ -48,14 +48,8 @@ u64 spool_room_for(const struct parcel *parcel)
 
 int spool_write(int folder, const struct parcel *parcel)
 {
-	/* The folder keeps others out, and may get another owner. */
-	FILE *file = folder_begin(folder, 0644);
-
-	if (!file)
-		return -errno;
-	fputs(head_of(parcel).text, file);
-	fwrite(parcel->bytes, 1, parcel->length, file);
-	return folder_commit(folder, file, name_of(parcel).text);
+	return folder_write(folder, name_of(parcel).text, head_of(parcel).text, HEAD_BYTES,
+			    parcel->bytes, parcel->length);
 }
 
 int spool_read(int folder, struct parcel *parcel)

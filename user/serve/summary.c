@@ -2,9 +2,9 @@
 #include "serve/summary.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "serve/archive.h"
+#include "snapshots/decimal.h"
 #include "util/text.h"
 #include "views/text/frames.h"
 #include "views/text/words.h"
@@ -16,17 +16,6 @@ static void set_text(json_t *summary, const char *key, const char *text)
 	text_to_utf8(valid, sizeof(valid), text ?: "", text ? strlen(text) : 0);
 	if (*valid)
 		json_object_set_new(summary, key, json_string(valid));
-}
-
-static void set_time(json_t *summary, u64 unix_ns)
-{
-	time_t seconds = (time_t)(unix_ns / NS_PER_S);
-	struct tm parts;
-	char text[48];
-	size_t length = strftime(text, sizeof(text), "%FT%T", gmtime_r(&seconds, &parts));
-
-	snprintf(text + length, sizeof(text) - length, ".%03lluZ", unix_ns / NS_PER_MS % 1000);
-	set_text(summary, "time", text);
 }
 
 static const struct series *greatest(const struct snapshot *snapshot, enum metric_id metric)
@@ -79,7 +68,7 @@ json_t *summary_make(const struct incident *incident, u64 unix_ns, const struct 
 				    trigger_names[incident->trigger]);
 	struct words words = { "" };
 
-	set_time(summary, unix_ns);
+	set_text(summary, "time", decimal_time(unix_ns, true).text);
 	if (incident->size_ns)
 		json_object_set_new(summary, "seconds",
 				    json_real((double)incident->size_ns / NS_PER_S));

@@ -10,8 +10,8 @@ int textfile_write(struct documents *documents)
 	int error = output_open(&output, documents->options->textfile);
 
 	documents->wanted = DOCUMENT_TEXT;
-	error = error ? error : documents_write(documents, output.file);
-	error = error ? error : output_finish(&output);
+	error = error ?: documents_write(documents, output.file);
+	error = error ?: output_finish(&output);
 	output_abandon(&output);
 	return error;
 }
