@@ -100,7 +100,7 @@ static void fill_strays(struct snapshot *snapshot)
 	add_work(snapshot, "gpu=mali0,pid=other", "fragment", 3, 10 * MS);
 	add_work(snapshot, "gpu=mali0,pid=7,comm=brief", "fragment", 1, 10 * MS);
 	snapshot_for_each(series, snapshot)
-		series->exited = !strcmp(inventory_label(series, "pid"), "7");
+		series->exited = !strcmp(series_text(series, "pid"), "7");
 	series_of(snapshot, METRIC_PAGE_FAULTS, "gpu=mali0,pid=unknown,fault=fatal")->value = 2;
 	series_of(snapshot, METRIC_JOB_OLDEST_RUNNING, "gpu=mali0,engine=fragment")->value =
 		3 * NS_PER_S;

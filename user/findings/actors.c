@@ -18,7 +18,7 @@ u64 inquiry_total(const struct inquiry *inquiry, enum metric_id metric)
 
 	snapshot_for_metric(series, inquiry->snapshot, metric)
 		if (inquiry_is_on_gpu(inquiry, series))
-			total += series->value + series->histogram.count;
+			total += series_amount(series);
 	return total;
 }
 
@@ -77,13 +77,12 @@ bool actor_is_compositor(const struct inquiry *inquiry, const struct actor *acto
 
 static bool has(const struct series *series, const char *key, const char *part)
 {
-	return strstr(series_label(series, key) ?: "", part);
+	return strstr(series_text(series, key), part);
 }
 
 static void keep_larger(const struct series **kept, const struct series *series)
 {
-	if (!*kept ||
-	    series->value + series->histogram.count > (*kept)->value + (*kept)->histogram.count)
+	if (!*kept || series_amount(series) > series_amount(*kept))
 		*kept = series;
 }
 
@@ -130,15 +129,9 @@ static void add_work(struct actor *actor, const struct series *series)
 	}
 }
 
-/* CPU_STATES for one that is not known. */
 static enum cpu_state state_of(const struct series *series)
 {
-	enum cpu_state state = CPU_RUNNING;
-
-	while (state < CPU_STATES &&
-	       strcmp(series_label(series, "state") ?: "", late_state_name(state)) != 0)
-		state++;
-	return state;
+	return late_state_find(series_text(series, "state"));
 }
 
 static int add_frames(struct actor *actor, const struct series *series)
@@ -198,8 +191,7 @@ int actors_gather(struct inquiry *inquiry)
 		if (!actor || error)
 			continue;
 		actor->named = actor->named ?: series;
-		actor->several |= strcmp(series_label(series, "pid") ?: "",
-					 actor_label(actor, "pid") ?: "") != 0;
+		actor->several |= !series_agree(series, actor->named, "pid");
 		actor->wanted |= filter_accepts(&inquiry->filter, series);
 		add_work(actor, series);
 		error = add_frames(actor, series);

@@ -61,8 +61,7 @@ void test_throttling(struct inquiry *inquiry, enum finding_code code)
 	finding_label(&finding, "gpu", series_label(capped, "gpu"));
 	finding_figure(&finding, "throttled_share", share);
 	if (hottest)
-		finding_figure(&finding, "temperature_celsius",
-			       (double)hottest->value / (double)unit_scale(UNIT_CELSIUS));
+		finding_figure(&finding, "temperature_celsius", series_in_units(hottest));
 	add_worst_blame(&finding, inquiry);
 	if (share >= THROTTLED_MUCH && stream && stream_is_slow(stream) &&
 	    stream->limit > FINDING_WAITS_FOR_CPU) {
@@ -86,8 +85,7 @@ static void add_steady_power_ups(struct finding *finding, const struct inquiry *
 
 	if (!ups || !stream->intervals)
 		return;
-	count = stream_per_frame(inquiry, stream, METRIC_POWER_UPS,
-				 ups->value + ups->histogram.count);
+	count = stream_per_frame(inquiry, stream, METRIC_POWER_UPS, series_amount(ups));
 	ns = stream_per_frame(inquiry, stream, METRIC_POWER_UPS, ups->histogram.sum_ns);
 	if (times ? !(count >= POWER_UPS_PER_FRAME && ns >= POWER_UP_SHARE * stream->interval_ns) :
 		    !(count >= UNTIMED_POWER_UPS_PER_FRAME))

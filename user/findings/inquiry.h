@@ -67,7 +67,7 @@ struct inquiry {
 	const struct series *main_display; /* its flips, or NULL */
 	double throttled_share;
 	double stall_share, bytes_per_second; /* of the GPU that waits most for memory */
-	double clock_share;		      /* the mean clock, of the best one seen */
+	struct derived_clock clock;
 	struct findings *findings;
 	int error;
 };

@@ -24,41 +24,13 @@ static double room_ns(const struct stream *stream)
 		    is_synced ? (steps - 1) * stream->period_ns / SAME_WITHIN : INFINITY);
 }
 
-static u64 hertz_of(const struct series *series)
-{
-	return strtoull(series_label(series, "hertz") ?: "", NULL, 10);
-}
-
-static u64 top_hertz(const struct inquiry *inquiry)
-{
-	u64 top = 0;
-
-	snapshot_for_metric(series, inquiry->snapshot, METRIC_FREQUENCY_TIME)
-		if (series->value && inquiry_is_on_gpu(inquiry, series))
-			top = later_of(top, hertz_of(series));
-	return top;
-}
-
-/* While it had a clock at all. */
-static double mean_hertz(const struct inquiry *inquiry)
-{
-	double cycles = 0, ns = 0;
-
-	snapshot_for_metric(series, inquiry->snapshot, METRIC_FREQUENCY_TIME) {
-		if (hertz_of(series) && inquiry_is_on_gpu(inquiry, series)) {
-			cycles += (double)hertz_of(series) * (double)series->value;
-			ns += (double)series->value;
-		}
-	}
-	return ns > 0 ? cycles / ns : NAN;
-}
-
 static enum finding_code gpu_limit(const struct inquiry *inquiry, const struct stream *stream)
 {
+	double clock_share = inquiry->clock.mean_hertz / (double)inquiry->clock.top_hertz;
 	const struct actor *actor = stream->actor;
 
-	if (stream_is_slow(stream) && inquiry->clock_share < FULL &&
-	    stream->gpu_ns * inquiry->clock_share < room_ns(stream))
+	if (stream_is_slow(stream) && clock_share < FULL &&
+	    stream->gpu_ns * clock_share < room_ns(stream))
 		return inquiry->throttled_share >= THROTTLED_MUCH ? FINDING_THROTTLED :
 								    FINDING_GOVERNOR;
 	if (inquiry->stall_share >= TELLING)
@@ -99,7 +71,7 @@ static double figure_of_gpu(const struct snapshot *figures, const struct series 
 {
 	const struct series *series = hardware_find(figures, gpu, metric, figure);
 
-	return series ? (double)series->value / (double)unit_scale(series->metric->unit) : NAN;
+	return series ? series_in_units(series) : NAN;
 }
 
 /* The snapshot may not have its counters' figures yet, and is not ours to change. */
@@ -110,12 +82,11 @@ static int gather_stalls(struct inquiry *inquiry)
 
 	inquiry->stall_share = inquiry->bytes_per_second = NAN;
 	snapshot_for_metric(series, inquiry->snapshot, METRIC_HARDWARE_COUNTER) {
-		struct labels labels = series_labels(series);
 
 		if (!error && !figures.series_count)
 			error = snapshot_copy_header(&figures, inquiry->snapshot);
 		if (!error && inquiry_is_on_gpu(inquiry, series))
-			error = snapshot_add_series(&figures, series, &labels);
+			error = snapshot_copy_series(&figures, series);
 	}
 	error = error ?: hardware_derive_gpus(&figures);
 	snapshot_for_each(gpu, &figures) {
@@ -141,7 +112,7 @@ static int gather_stalls(struct inquiry *inquiry)
 
 void limits_gather(struct inquiry *inquiry)
 {
-	inquiry->clock_share = mean_hertz(inquiry) / (double)top_hertz(inquiry);
+	inquiry->clock = derived_clock(inquiry->snapshot, inquiry->filter.gpu);
 	inquiry->error = gather_stalls(inquiry);
 	inquiry_for_streams(stream, inquiry)
 		if (stream->intervals && !stream->is_echo)
@@ -174,7 +145,7 @@ static void add_limit(struct finding *finding, const struct inquiry *inquiry,
 	if (code == FINDING_WAITS_FOR_CPU)
 		finding_time(finding, "runnable_seconds", stream->runnable_ns);
 	if (code == FINDING_GOVERNOR)
-		finding_figure(finding, "frequency_hertz", round(mean_hertz(inquiry)));
+		finding_figure(finding, "frequency_hertz", round(inquiry->clock.mean_hertz));
 	if (code == FINDING_LIMIT_BANDWIDTH) {
 		finding_figure(finding, "stall_share", inquiry->stall_share);
 		finding_figure(finding, "bytes_per_second", round(inquiry->bytes_per_second));
@@ -206,8 +177,9 @@ void test_limits(struct inquiry *inquiry, enum finding_code code)
 			finding_figure(&finding, "frequency_hertz", (double)blame->hertz);
 		if (stream->limit == code)
 			add_limit(&finding, inquiry, stream);
-		if (code == FINDING_GOVERNOR && top_hertz(inquiry))
-			finding_figure(&finding, "top_frequency_hertz", (double)top_hertz(inquiry));
+		if (code == FINDING_GOVERNOR && inquiry->clock.top_hertz)
+			finding_figure(&finding, "top_frequency_hertz",
+				       (double)inquiry->clock.top_hertz);
 		if (code == FINDING_WAITS_FOR_CPU && !finding_word(&finding, "blocker"))
 			finding_say(&finding, "more", "--cpu-detail names who has the CPU.");
 		inquiry_report(inquiry, &finding);

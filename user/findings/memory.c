@@ -13,9 +13,8 @@
 static bool report_rises(struct inquiry *inquiry, const struct series *rises,
 			 enum metric_id now_metric, enum metric_id peak_metric)
 {
-	struct labels labels = series_labels(rises);
-	const struct series *now = snapshot_find(inquiry->snapshot, now_metric, &labels);
-	const struct series *peak = snapshot_find(inquiry->snapshot, peak_metric, &labels);
+	const struct series *now = snapshot_find_like(inquiry->snapshot, now_metric, rises);
+	const struct series *peak = snapshot_find_like(inquiry->snapshot, peak_metric, rises);
 	u64 observed_ns = snapshot_observed_ns(inquiry->snapshot, rises->metric->id);
 	struct finding finding;
 

@@ -51,7 +51,7 @@ static bool could_tell(const struct snapshot *run, enum metric_id metric)
 {
 	const struct source *source = snapshot_source_of(run, metric);
 
-	snapshot_for_metric(series, run, metric)
+	if (snapshot_has(run, metric))
 		return true;
 	return source && source->state != SOURCE_MISSING &&
 	       metrics[metric].place != PLACE_DISPLAY && metric != METRIC_APP_FRAMES;

@@ -14,8 +14,7 @@ static double p99_ns(const struct series *series)
 
 static bool is_same_engine(const struct series *a, const struct series *b)
 {
-	return !strcmp(series_label(a, "engine") ?: "", series_label(b, "engine") ?: "") &&
-	       !strcmp(series_label(a, "gpu") ?: "", series_label(b, "gpu") ?: "");
+	return series_agree(a, b, "engine") && series_agree(a, b, "gpu");
 }
 
 /* Of those whose jobs on that engine are long enough, and many enough, to explain the waits. */

@@ -12,8 +12,7 @@
 
 static bool is_on_display(const struct series *series, const struct series *display)
 {
-	return !strcmp(series_label(series, "card") ?: "", series_label(display, "card") ?: "") &&
-	       !strcmp(series_label(series, "crtc") ?: "", series_label(display, "crtc") ?: "");
+	return series_agree(series, display, "card") && series_agree(series, display, "crtc");
 }
 
 struct stream *stream_of(const struct inquiry *inquiry, const struct series *series)
@@ -103,9 +102,9 @@ static void find_gpu_time(const struct inquiry *inquiry, struct stream *stream)
 			stream_per_frame(inquiry, stream, METRIC_PROCESS_BUSY, actor->busy_ns);
 		return;
 	}
-	snapshot_for_metric(series, inquiry->snapshot, METRIC_UID_BUSY)
-		if (uid && !strcmp(series_label(series, "uid") ?: "", uid))
-			uid_ns += series->value;
+	if (uid)
+		uid_ns = snapshot_total(inquiry->snapshot, METRIC_UID_BUSY,
+					&(struct label){ "uid", uid }, 1);
 	if (uid_ns)
 		stream->gpu_ns = stream_per_frame(inquiry, stream, METRIC_UID_BUSY, uid_ns);
 	else if (actor->fence_time && actor->fence_time->histogram.count)

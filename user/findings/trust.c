@@ -45,7 +45,7 @@ void test_losses(struct inquiry *inquiry, enum finding_code code)
 		     later_of(inquiry_total(inquiry, METRIC_FLIPS), inquiry->app_frames);
 
 	snapshot_for_metric(series, inquiry->snapshot, METRIC_ANOMALIES) {
-		const char *anomaly = series_label(series, "anomaly") ?: "";
+		const char *anomaly = series_text(series, "anomaly");
 		const char *remedy = remedy_of_loss(anomaly);
 		double count = (double)series->value, share = count / (count + (double)events);
 		struct finding finding = { code, SEVERITY_LOW };

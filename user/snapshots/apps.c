@@ -19,7 +19,8 @@ static struct labels process_labels(const struct series *series)
 	return labels;
 }
 
-const struct series *app_frames_of(const struct snapshot *snapshot, const struct series *series)
+/* The app_frames_total series of a series' process, or NULL. */
+static const struct series *frames_of(const struct snapshot *snapshot, const struct series *series)
 {
 	struct labels labels = process_labels(series);
 
@@ -27,21 +28,29 @@ const struct series *app_frames_of(const struct snapshot *snapshot, const struct
 					     NULL;
 }
 
-static void add_series(struct app_figures *app, const struct snapshot *snapshot,
-		       const struct series *series, u64 frames)
+const struct series *app_frames_or_flips(const struct snapshot *snapshot,
+					 const struct series *series)
 {
-	const char *state = series_label(series, "state");
+	const struct series *own = frames_of(snapshot, series);
+
+	return own && own->value ? own : snapshot_main_display(snapshot);
+}
+
+static void add_series(struct app_figures *app, const struct snapshot *snapshot,
+		       const struct series *series)
+{
+	enum cpu_state state;
 
 	switch (series->metric->id) {
 	case METRIC_APP_FRAME_INTERVAL:
 		app->intervals = series;
-		app->fps = derived_fps(&series->histogram, frames);
+		app->fps = derived_fps(&series->histogram, app->frames->value);
 		app->low_fps = derived_low_fps(&series->histogram);
 		break;
 	case METRIC_APP_FRAME_CPU:
-		for (enum cpu_state each = CPU_RUNNING; state && each < CPU_STATES; each++)
-			if (!strcmp(state, late_state_name(each)))
-				app->cpu_ns[each] = derived_mean_ns(&series->histogram);
+		state = late_state_find(series_text(series, "state"));
+		if (state < CPU_STATES)
+			app->cpu_ns[state] = derived_mean_ns(&series->histogram);
 		break;
 	case METRIC_APP_FRAME_LATENCY:
 		app->latency = series;
@@ -58,9 +67,7 @@ static void add_series(struct app_figures *app, const struct snapshot *snapshot,
 	case METRIC_PROCESS_BUSY:
 		app->gpu_ns_per_frame =
 			fmax(app->gpu_ns_per_frame, 0) +
-			derived_per_frame(
-				series->value, snapshot_observed_ns(snapshot, METRIC_PROCESS_BUSY),
-				frames, snapshot_observed_ns(snapshot, METRIC_APP_FRAMES));
+			derived_cost(snapshot, METRIC_PROCESS_BUSY, series->value, app->frames);
 		break;
 	default:
 		break;
@@ -109,11 +116,11 @@ int app_list_make(struct app_list *list, const struct snapshot *snapshot)
 		if (series->value && !error)
 			error = add_app(list, &places, series);
 	snapshot_for_each(series, snapshot) {
-		const struct series *frames = app_frames_of(snapshot, series);
+		const struct series *frames = frames_of(snapshot, series);
 		const size_t *place = frames ? map_find(&places, (uintptr_t)frames) : NULL;
 
 		if (place)
-			add_series(&list->items[*place], snapshot, series, frames->value);
+			add_series(&list->items[*place], snapshot, series);
 	}
 	map_clear(&places);
 	qsort(list->items, list->count, sizeof(*list->items), by_frames_falling);
@@ -124,15 +131,9 @@ const struct app_figures *app_list_find(const struct app_list *list, const struc
 {
 	struct labels labels = process_labels(series);
 
-	app_list_for_each(app, list) {
-		bool same = app->frames->label_count == labels.count;
-
-		for (unsigned int i = 0; same && i < labels.count; i++)
-			same = !strcmp(app->frames->labels[i].key, labels.items[i].key) &&
-			       !strcmp(app->frames->labels[i].value, labels.items[i].value);
-		if (same)
+	app_list_for_each(app, list)
+		if (series_has_labels(app->frames, &labels))
 			return app;
-	}
 	return NULL;
 }
 
@@ -144,14 +145,9 @@ static json_t *count_json(u64 count)
 /* json_real() gives NULL for what is not a number, and "o*" leaves that out. */
 static json_t *app_json(const struct app_figures *app)
 {
-	json_t *labels = json_object();
-
-	for (unsigned int i = 0; i < app->frames->label_count; i++)
-		json_object_set_new(labels, app->frames->labels[i].key,
-				    json_string(app->frames->labels[i].value));
-	return json_pack("{so so so* so* so* so* so so}", "labels", labels, "frames",
-			 count_json(app->frames->value), "fps", json_real(app->fps), "low_fps",
-			 json_real(app->low_fps), "longest_seconds",
+	return json_pack("{so so so* so* so* so* so so}", "labels", series_labels_json(app->frames),
+			 "frames", count_json(app->frames->value), "fps", json_real(app->fps),
+			 "low_fps", json_real(app->low_fps), "longest_seconds",
 			 json_real(app->intervals ?
 					   (double)app->intervals->histogram.max_ns / NS_PER_S :
 					   NAN),

@@ -28,8 +28,9 @@ int app_list_make(struct app_list *list, const struct snapshot *snapshot);
 /* The app that a series of the same snapshot, or of one grouped alike, belongs to. May be NULL. */
 const struct app_figures *app_list_find(const struct app_list *list, const struct series *series);
 
-/* The app_frames_total series of a series' process, or NULL. */
-const struct series *app_frames_of(const struct snapshot *snapshot, const struct series *series);
+/* What a series' cost is against: its process's frames, or else the main display's. May be NULL. */
+const struct series *app_frames_or_flips(const struct snapshot *snapshot,
+					 const struct series *series);
 
 /* The `apps` of a dump. NULL if memory runs out. */
 json_t *app_list_json(const struct snapshot *snapshot);

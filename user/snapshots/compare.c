@@ -40,26 +40,22 @@ const struct named_statistic *compare_statistics(const struct metric *metric)
 	return by_kind[metric->kind];
 }
 
-static bool has_metric(const struct snapshot *run, enum metric_id metric)
-{
-	snapshot_for_metric(series, run, metric)
-		return true;
-	return false;
-}
-
 bool compare_absence_is_zero(const struct snapshot *run, enum metric_id metric)
 {
 	const struct source *source = snapshot_source_of(run, metric);
 
 	switch (metric) {
 	case METRIC_LATE_FRAMES:
-		return has_metric(run, METRIC_FLIPS);
+		return snapshot_has(run, METRIC_FLIPS);
 	case METRIC_APP_LATE_FRAMES:
 	case METRIC_APP_PAUSES:
-		return has_metric(run, METRIC_APP_FRAMES);
+		return snapshot_has(run, METRIC_APP_FRAMES);
 	case METRIC_JOB_PREEMPTIONS:
 	case METRIC_JOB_PREEMPTED:
-		return has_metric(run, METRIC_JOB_RUN);
+	case METRIC_JOB_FAILURES:
+	case METRIC_JOB_CANCELLATIONS:
+	case METRIC_GPU_RESETS:
+		return snapshot_has(run, METRIC_JOB_RUN);
 	case METRIC_PAGE_FAULTS:
 	case METRIC_PAGE_FAULT_PAGES:
 		return source && source->state != SOURCE_MISSING;
@@ -80,12 +76,8 @@ static int add_zeros(struct snapshot *run, const struct snapshot *other)
 
 		if (series->metric->id != metric) {
 			metric = series->metric->id;
-			is_zero =
-				compare_absence_is_zero(run, metric) ||
-				metric == METRIC_JOB_FAILURES ||
-				metric == METRIC_JOB_CANCELLATIONS ||
-				(metric == METRIC_GPU_RESETS && has_metric(run, METRIC_JOB_RUN)) ||
-				(metric == METRIC_FREQUENCY_TIME && has_metric(run, metric));
+			is_zero = compare_absence_is_zero(run, metric) ||
+				  (metric == METRIC_FREQUENCY_TIME && snapshot_has(run, metric));
 		}
 		if (is_zero && series->value &&
 		    (!of_jobs || snapshot_find(run, METRIC_JOB_RUN, &labels)) &&
@@ -102,7 +94,7 @@ static int direction_of(const struct series *series, struct statistic statistic)
 
 	/* A frame that needs less of anything else waits longer for its turn. */
 	if (series->metric->id == METRIC_APP_FRAME_CPU &&
-	    strstr("blocked poll sleep", series_label(series, "state") ?: ""))
+	    strstr("blocked poll sleep", series_text(series, "state")))
 		return 0;
 	if (series->metric->kind == KIND_HISTOGRAM)
 		return statistic.kind != STAT_RATE && !(stage && !strcmp(stage, "on-screen"));
@@ -171,12 +163,11 @@ static void judge(struct pair *pair)
 /* A preempted job has several short runs, so runs say little unless whole jobs agree with them. */
 static void weigh_preemptions(const struct comparison *comparison, struct pair *pair)
 {
-	struct labels labels = series_labels(pair->series);
 	double share[2], job_ns[2];
 
 	for (int side = 0; side < 2; side++) {
-		const struct series *preemptions =
-			snapshot_find(&comparison->runs[side], METRIC_JOB_PREEMPTIONS, &labels);
+		const struct series *preemptions = snapshot_find_like(
+			&comparison->runs[side], METRIC_JOB_PREEMPTIONS, pair->series);
 		const struct histogram *runs = &pair->sides.series[side]->histogram;
 		u64 cut = preemptions ? preemptions->value : 0;
 
@@ -198,10 +189,9 @@ static void weigh_preemptions(const struct comparison *comparison, struct pair *
 /* A watch may hold more idle time before its first flip and after its last, at the same pace. */
 static void weigh_idle_time(const struct comparison *comparison, struct pair *pair)
 {
-	struct labels labels = series_labels(pair->series);
 	struct sides intervals = {
-		{ snapshot_find(&comparison->runs[0], METRIC_FLIP_INTERVAL, &labels),
-		  snapshot_find(&comparison->runs[1], METRIC_FLIP_INTERVAL, &labels) }
+		{ snapshot_find_like(&comparison->runs[0], METRIC_FLIP_INTERVAL, pair->series),
+		  snapshot_find_like(&comparison->runs[1], METRIC_FLIP_INTERVAL, pair->series) }
 	};
 
 	if (pair->verdict < VERDICT_CHANGED &&
@@ -270,9 +260,8 @@ static int pair_series(struct comparison *comparison)
 	for (int side = 0; side < 2; side++) {
 		snapshot_sort(&runs[side]);
 		snapshot_for_each(series, &runs[side]) {
-			struct labels labels = series_labels(series);
 			const struct series *other =
-				snapshot_find(&runs[!side], series->metric->id, &labels);
+				snapshot_find_like(&runs[!side], series->metric->id, series);
 
 			if (!side)
 				add_pair(comparison, series, other);

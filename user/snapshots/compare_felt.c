@@ -6,15 +6,6 @@
 /* Fewer intervals make no rate worth the name. */
 #define FEWEST_INTERVALS 10
 
-static u64 total_of(const struct snapshot *run, enum metric_id metric)
-{
-	u64 total = 0;
-
-	snapshot_for_metric(series, run, metric)
-		total += series->value;
-	return total;
-}
-
 static enum verdict verdict_of(const struct figure *figure, bool more_is_worse)
 {
 	if (figure->doubt)
@@ -30,11 +21,11 @@ static bool count_felt(struct felt *felt, const struct comparison *comparison,
 	struct sides sides = { { &a, &b } };
 
 	*felt = (struct felt){ counted == METRIC_APP_PAUSES ? FELT_PAUSES : FELT_LATE };
-	a.value = total_of(&comparison->runs[0], counted);
-	b.value = total_of(&comparison->runs[1], counted);
+	a.value = snapshot_total(&comparison->runs[0], counted, NULL, 0);
+	b.value = snapshot_total(&comparison->runs[1], counted, NULL, 0);
 	for (int side = 0; side < 2; side++)
 		sides.observed_ns[side] = felt->frames[side] =
-			total_of(&comparison->runs[side], frames);
+			snapshot_total(&comparison->runs[side], frames, NULL, 0);
 	felt->figure = figure_of(&sides, (struct statistic){ STAT_RATE });
 	felt->figure.values[0] = (double)a.value;
 	felt->figure.values[1] = (double)b.value;

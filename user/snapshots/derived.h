@@ -27,7 +27,7 @@ static inline double derived_series_rate(const struct snapshot *snapshot,
 		return NAN;
 	if (series->metric->kind == KIND_COUNTER && series->metric->unit == UNIT_SECONDS)
 		return derived_share(series->value, observed_ns);
-	return derived_rate(series->value + series->histogram.count, observed_ns);
+	return derived_rate(series_amount(series), observed_ns);
 }
 
 /* The ratio of two rates: frames may have been observed for longer than the work, or for less. */
@@ -40,6 +40,18 @@ static inline double derived_per_frame(u64 amount, u64 observed_ns, u64 frames,
 
 	return frames ? (double)amount * coverage / (double)frames : NAN;
 }
+
+/* The same for an amount of a metric, against a series of flips or of an app's frames, or NULL. */
+double derived_cost(const struct snapshot *snapshot, enum metric_id metric, u64 amount,
+		    const struct series *frames);
+
+struct derived_clock {
+	double mean_hertz; /* while it ran: a GPU that sleeps between frames is at 0 Hz then */
+	u64 top_hertz;	   /* 0 if it never ran */
+};
+
+/* Of one GPU, or with NULL of all. */
+struct derived_clock derived_clock(const struct snapshot *snapshot, const char *gpu);
 
 /* A preempted job runs more than once, and some drivers time only its whole life. */
 static inline u64 derived_jobs(u64 runs, u64 preemptions, u64 latencies)

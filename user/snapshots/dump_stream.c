@@ -130,9 +130,7 @@ static int parse_text(struct dump_stream *stream, struct snapshot *snapshot)
 	if (!dump) {
 		error = syntax_fault(stream, &fault, !snapshot);
 	} else if (snapshot) {
-		snapshot_clear(snapshot);
-		*snapshot = stream->early;
-		stream->early = (struct snapshot){ 0 };
+		snapshot_move(snapshot, &stream->early);
 		error = dump_read(stream, dump, snapshot);
 		stream->dumps += !error;
 	} else {
@@ -243,8 +241,7 @@ static bool sum_overflows(u64 a, u64 b)
 
 static bool series_overflows(const struct snapshot *into, const struct series *from)
 {
-	struct labels labels = series_labels(from);
-	const struct series *sum = snapshot_find(into, from->metric->id, &labels);
+	const struct series *sum = snapshot_find_like(into, from->metric->id, from);
 
 	return sum && from->metric->kind != KIND_GAUGE &&
 	       (sum_overflows(sum->value, from->value) ||

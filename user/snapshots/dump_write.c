@@ -102,12 +102,10 @@ static void write_histogram(FILE *file, const struct histogram *histogram)
 static int write_series(FILE *file, const struct series *series)
 {
 	const struct metric *metric = series->metric;
-	json_t *labels = json_object();
-	int failed = !labels;
+	json_t *labels = series_labels_json(series);
 
-	for (unsigned int i = 0; i < series->label_count; i++)
-		failed |= json_object_set_new(labels, series->labels[i].key,
-					      json_string(series->labels[i].value));
+	if (!labels)
+		return -ENOMEM;
 	fprintf(file, "{\"name\": \"%s\", \"kind\": \"%s\", \"labels\": ", metric->name,
 		metric_kind_name(metric->kind));
 	json_dumpf(labels, file, STYLE);
@@ -119,7 +117,7 @@ static int write_series(FILE *file, const struct series *series)
 	else
 		fprintf(file, ", \"value\": %s", decimal_value(metric->unit, series->value).text);
 	fputc('}', file);
-	return failed ? -ENOMEM : 0;
+	return 0;
 }
 
 static int write_late_frames(FILE *file, const struct snapshot *snapshot, enum late_kind kind)

@@ -80,19 +80,14 @@ double figure_quantile_ns(const struct histogram *histogram, double q)
 	return range.low + position * (range.high - range.low);
 }
 
-static double total_of(const struct series *series)
-{
-	return (double)(series->value + series->histogram.count);
-}
-
 static double value_of(const struct series *series, u64 observed_ns, struct statistic statistic)
 {
 	if (!series)
 		return NAN;
 	if (statistic.kind == STAT_TOTAL)
-		return total_of(series);
+		return (double)series_amount(series);
 	if (statistic.kind == STAT_RATE)
-		return derived_rate(series->value + series->histogram.count, observed_ns);
+		return derived_rate(series_amount(series), observed_ns);
 	if (!series->histogram.count)
 		return NAN;
 	if (statistic.kind == STAT_MEAN)
@@ -149,7 +144,7 @@ static double variance_of_mean(const struct histogram *histogram)
 /* Events are taken to come at random, which overstates the noise of a steady load. */
 static double variance_of_rate(const struct series *series, u64 observed_ns)
 {
-	return fmax(1, total_of(series)) / pow((double)observed_ns / NS_PER_S, 2);
+	return fmax(1, (double)series_amount(series)) / pow((double)observed_ns / NS_PER_S, 2);
 }
 
 static enum doubt doubt_of(const struct sides *sides, struct statistic statistic,

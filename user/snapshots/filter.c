@@ -40,7 +40,7 @@ bool filter_accepts_late_frame(const struct filter *filter, const struct late_fr
 static bool has_frames(const struct snapshot *snapshot, const char *pid)
 {
 	snapshot_for_metric(series, snapshot, METRIC_APP_FRAMES)
-		if (!strcmp(series_label(series, "pid") ?: "", pid))
+		if (!strcmp(series_text(series, "pid"), pid))
 			return true;
 	return false;
 }

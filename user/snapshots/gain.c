@@ -42,11 +42,6 @@ static int find_baseline(struct snapshot *baseline, const struct snapshot *now,
 	return 0;
 }
 
-static u64 excess(u64 now, u64 before)
-{
-	return now > before ? now - before : 0;
-}
-
 static int add_gain(struct snapshot *gain, const struct series *now, const struct series *before)
 {
 	struct series gained = *now;
@@ -55,7 +50,7 @@ static int add_gain(struct snapshot *gain, const struct series *now, const struc
 
 	gained.histogram = (struct histogram){ 0 };
 	if (now->metric->kind == KIND_COUNTER)
-		gained.value = excess(now->value, before->value);
+		gained.value = excess_of(now->value, before->value);
 	if (now->histogram.count > before->histogram.count)
 		error = histogram_merge_gain(&gained.histogram, &now->histogram,
 					     &before->histogram);
@@ -72,13 +67,13 @@ int snapshot_gain(struct snapshot *gain, const struct snapshot *now, const struc
 	struct snapshot baseline = { 0 };
 	int error = snapshot_copy_header(gain, now);
 
-	gain->duration_ns = excess(now->duration_ns, before->duration_ns);
+	gain->duration_ns = excess_of(now->duration_ns, before->duration_ns);
 	for (size_t i = 0; !error && i < gain->source_count; i++)
 		for (size_t n = 0; n < before->source_count; n++)
 			if (!strcmp(gain->sources[i].name, before->sources[n].name))
 				gain->sources[i].observed_ns =
-					excess(now->sources[i].observed_ns,
-					       before->sources[n].observed_ns);
+					excess_of(now->sources[i].observed_ns,
+						  before->sources[n].observed_ns);
 	error = error ? error : find_baseline(&baseline, now, before);
 	snapshot_for_each(series, now) {
 		struct labels labels = lasting_labels(series);

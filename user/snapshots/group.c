@@ -75,9 +75,9 @@ int group_relabel(struct snapshot *snapshot, relabel_fn *relabel, const void *co
 	struct snapshot grouped = { 0 };
 	int error = copy_relabelled(&grouped, snapshot, relabel, context);
 
-	snapshot_clear(error ? &grouped : snapshot);
 	if (!error)
-		*snapshot = grouped;
+		snapshot_move(snapshot, &grouped);
+	snapshot_clear(&grouped);
 	return error;
 }
 

@@ -84,22 +84,6 @@ static int gather(struct owners *owners, const struct snapshot *snapshot, bool b
 	return 0;
 }
 
-/* While it ran: a GPU that sleeps may report 0 Hz. */
-static double mean_hertz(const struct snapshot *snapshot, const struct series *owner)
-{
-	double cycles = 0, running_ns = 0;
-
-	snapshot_for_metric(series, snapshot, METRIC_FREQUENCY_TIME) {
-		double hertz = strtod(series_label(series, "hertz") ?: "0", NULL);
-
-		if (hertz > 0 && hardware_is_on(series, owner)) {
-			cycles += hertz * (double)series->value;
-			running_ns += (double)series->value;
-		}
-	}
-	return running_ns > 0 ? cycles / running_ns : NAN;
-}
-
 static double described(const json_t *description, const char *key)
 {
 	double value = json_number_value(json_object_get(description, key));
@@ -112,9 +96,9 @@ static struct hardware_shape shape_of(const struct snapshot *snapshot, const str
 {
 	const json_t *gpu = hardware_description(snapshot, owner);
 	const char *arithmetic = json_string_value(json_object_get(gpu, "arithmetic")) ?: "";
+	double hertz = derived_clock(snapshot, series_label(owner, "gpu")).mean_hertz;
 	struct hardware_shape shape = { described(gpu, "cores"), described(gpu, "slices"),
-					described(gpu, "tile_side"),
-					mean_hertz(snapshot, owner) * seconds };
+					described(gpu, "tile_side"), hertz * seconds };
 
 	while (shape.arithmetic < ARITHMETIC_KINDS &&
 	       strcmp(hardware_arithmetic_names[shape.arithmetic], arithmetic) != 0)
@@ -157,8 +141,8 @@ static int add_figures(struct snapshot *snapshot, const struct series *entry,
 {
 	u64 observed_ns = snapshot_observed_ns(snapshot, METRIC_HARDWARE_COUNTER);
 	struct hardware_shape shape = shape_of(snapshot, entry, (double)observed_ns / NS_PER_S);
-	const struct series *frames = frames_of(snapshot, entry);
-	u64 frames_ns = frames ? snapshot_observed_ns(snapshot, frames->metric->id) : 0;
+	double per_frame =
+		derived_cost(snapshot, METRIC_HARDWARE_COUNTER, 1, frames_of(snapshot, entry));
 	struct labels labels = series_labels(entry);
 	int error = 0;
 
@@ -168,8 +152,7 @@ static int add_figures(struct snapshot *snapshot, const struct series *entry,
 		bool estimate = hardware_amount(figure, owner->estimates, shape.arithmetic) > 0;
 		const double values[] = {
 			amount * derived_rate(1, observed_ns),
-			amount * derived_per_frame(1, observed_ns, frames ? frames->value : 0,
-						   frames_ns),
+			amount * per_frame,
 			hardware_use(figure, owner->counts, &shape),
 			owner->split && amount > 0 ? fmin(1, exact / amount) : NAN,
 		};
@@ -239,12 +222,9 @@ int hardware_carry(struct snapshot *carried, struct snapshot *interval, bool sho
 
 	if (shown && !error)
 		error = hardware_derive_gpus(carried);
-	snapshot_for_each(series, carried) {
-		struct labels labels = series_labels(series);
-
+	snapshot_for_each(series, carried)
 		if (hardware_is_derived(series->metric->id) && !error)
-			error = snapshot_add_series(interval, series, &labels);
-	}
+			error = snapshot_copy_series(interval, series);
 	snapshot_retain(carried, is_needed, NULL);
 	if (shown)
 		snapshot_clear(carried);

@@ -88,9 +88,6 @@ const struct series *hardware_find(const struct snapshot *snapshot, const struct
 /* The metric that holds for `owner` what `metric` holds for a GPU, or METRIC_NONE. */
 enum metric_id hardware_metric_for(const struct series *owner, enum metric_id metric);
 
-/* Whether a series is of `owner`'s GPU. An owner that grouping has left none is on them all. */
-bool hardware_is_on(const struct series *series, const struct series *owner);
-
 /* The context's object for the GPU of a series, or NULL. */
 const json_t *hardware_description(const struct snapshot *snapshot, const struct series *series);
 

@@ -25,7 +25,8 @@ const char *hardware_held_awake(const struct snapshot *snapshot)
 	return NULL;
 }
 
-bool hardware_is_on(const struct series *series, const struct series *owner)
+/* Whether a series is of `owner`'s GPU. An owner that grouping has left none is on them all. */
+static bool is_on(const struct series *series, const struct series *owner)
 {
 	const char *gpu = series_label(series, "gpu"), *wanted = series_label(owner, "gpu");
 
@@ -43,7 +44,7 @@ enum metric_id hardware_metric_for(const struct series *owner, enum metric_id me
 
 static bool is_figure(const struct series *series, enum hardware_figure figure)
 {
-	return !strcmp(series_label(series, "figure") ?: "", hardware_figures[figure].label);
+	return !strcmp(series_text(series, "figure"), hardware_figures[figure].label);
 }
 
 bool hardware_is_cost(const struct series *series)
@@ -67,7 +68,7 @@ size_t hardware_processes(const struct snapshot *snapshot, const struct series *
 		size_t at = count < most ? count : most;
 
 		if (series->metric->id != METRIC_PROCESS_PER_SECOND ||
-		    !is_figure(series, FIGURE_GPU_CYCLES) || !hardware_is_on(gpu, series))
+		    !is_figure(series, FIGURE_GPU_CYCLES) || !is_on(gpu, series))
 			continue;
 		for (; at && processes[at - 1]->value < series->value; at--)
 			if (at < most)

@@ -145,6 +145,15 @@ const char *late_state_name(enum cpu_state state)
 	return cpu_fields[state].key;
 }
 
+enum cpu_state late_state_find(const char *name)
+{
+	enum cpu_state state = CPU_RUNNING;
+
+	while (state < CPU_STATES && strcmp(name, late_state_name(state)) != 0)
+		state++;
+	return state;
+}
+
 const char *late_kind_key(enum late_kind kind)
 {
 	static const char *const keys[] = { "late_frames", "app_late_frames", "app_pauses" };

@@ -91,6 +91,8 @@ extern const struct late_word late_words[];
 const struct late_word *late_word_find(const char *key, const char *name);
 const char *late_stage_name(unsigned int stage);
 const char *late_state_name(enum cpu_state state);
+/* CPU_STATES for a name that is not known. */
+enum cpu_state late_state_find(const char *name);
 
 /* The key of a kind's list in a dump. */
 const char *late_kind_key(enum late_kind kind);

@@ -5,11 +5,6 @@
 
 #include "snapshots/snapshot.h"
 
-static bool is_same_label(const struct series *a, const struct series *b, const char *key)
-{
-	return !strcmp(series_label(a, key) ?: "", series_label(b, key) ?: "");
-}
-
 static bool is_nameless(const struct series *series)
 {
 	return series_has_owner(series) && series_label(series, "pid") &&
@@ -42,7 +37,7 @@ static int index_names(const struct snapshot *sum, struct snapshot *index)
 		if (index->series_count > known)
 			entry->value = i + 1;
 		else if (entry->value &&
-			 !is_same_label(series, sum->series[entry->value - 1], "comm"))
+			 !series_agree(series, sum->series[entry->value - 1], "comm"))
 			entry->value = 0;
 	}
 	return 0;

@@ -163,16 +163,13 @@ int snapshot_absorb(struct snapshot *into, struct snapshot *from)
 	int error = 0;
 
 	if (is_empty(into)) {
-		struct snapshot empty = *into;
-
-		*into = *from;
-		into->last_end_ns = last_end_ns(from);
-		into->parts = from->parts ?: 1;
+		snapshot_move(into, from);
+		into->last_end_ns = last_end_ns(into);
+		into->parts = into->parts ?: 1;
 		date_gauges(into);
-		*from = empty;
 	} else {
 		error = snapshot_merge(into, from);
+		snapshot_clear(from);
 	}
-	snapshot_clear(from);
 	return error;
 }

@@ -84,6 +84,13 @@ static inline bool metric_may_be_split(enum metric_id id)
 	return id >= METRIC_HARDWARE_COUNTER && id <= METRIC_PROCESS_USE;
 }
 
+/* What went wrong on the GPU. Not every driver that tells of jobs tells of these. */
+static inline bool metric_is_mishap(enum metric_id id)
+{
+	return id == METRIC_JOB_FAILURES || id == METRIC_JOB_CANCELLATIONS ||
+	       id == METRIC_GPU_RESETS;
+}
+
 const struct metric *metric_find(const char *name);
 const char *metric_kind_name(enum metric_kind kind);
 

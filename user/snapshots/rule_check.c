@@ -87,11 +87,7 @@ static bool belongs_to(const struct series *series, const struct series *frames)
 	for (unsigned int i = 0; i < series->label_count; i++)
 		if (is_detail(series->metric, series->labels[i].key))
 			labels_set(&labels, series->labels[i].key, NULL);
-	for (unsigned int i = 0; i < frames->label_count; i++)
-		if (strcmp(labels_get(&labels, frames->labels[i].key) ?: "",
-			   frames->labels[i].value) != 0)
-			return false;
-	return labels.count == frames->label_count;
+	return series_has_labels(frames, &labels);
 }
 
 struct figure rule_figure(const struct rule *rule, const struct comparison *comparison,
@@ -156,11 +152,10 @@ static bool stayed_zero(const struct rule *rule, const struct comparison *compar
 {
 	const struct snapshot *run = &comparison->runs[side];
 	enum metric_id id = rule->metric->id;
-	bool is_mishap = id == METRIC_JOB_FAILURES || id == METRIC_JOB_CANCELLATIONS ||
-			 id == METRIC_GPU_RESETS;
+	bool is_mishap = metric_is_mishap(id);
 	bool names_any = false;
 
-	if (!is_mishap && !compare_absence_is_zero(run, id))
+	if (!compare_absence_is_zero(run, id))
 		return false;
 	for (unsigned int i = 0; i < rule->patterns.count; i++)
 		names_any |= !is_detail(rule->metric, rule->patterns.items[i].key);

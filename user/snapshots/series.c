@@ -14,12 +14,47 @@ const char *series_label(const struct series *series, const char *key)
 	return NULL;
 }
 
+const char *series_text(const struct series *series, const char *key)
+{
+	return series_label(series, key) ?: "";
+}
+
+bool series_agree(const struct series *a, const struct series *b, const char *key)
+{
+	return !strcmp(series_text(a, key), series_text(b, key));
+}
+
 struct labels series_labels(const struct series *series)
 {
 	struct labels labels = { .count = series->label_count };
 
 	memcpy(labels.items, series->labels, series->label_count * sizeof(struct label));
 	return labels;
+}
+
+json_t *series_labels_json(const struct series *series)
+{
+	json_t *labels = json_object();
+
+	for (unsigned int i = 0; i < series->label_count; i++) {
+		if (json_object_set_new(labels, series->labels[i].key,
+					json_string(series->labels[i].value))) {
+			json_decref(labels);
+			return NULL;
+		}
+	}
+	return labels;
+}
+
+bool series_has_labels(const struct series *series, const struct labels *labels)
+{
+	if (series->label_count != labels->count)
+		return false;
+	for (unsigned int i = 0; i < labels->count; i++)
+		if (strcmp(series->labels[i].value, labels->items[i].value) != 0 ||
+		    strcmp(series->labels[i].key, labels->items[i].key) != 0)
+			return false;
+	return true;
 }
 
 static u64 hash_text(u64 hash, const char *text)
@@ -39,18 +74,6 @@ static u64 hash_series(enum metric_id metric, const struct labels *labels)
 	return hash ^ hash >> 32;
 }
 
-static bool series_is(const struct series *series, enum metric_id metric,
-		      const struct labels *labels)
-{
-	if (series->metric->id != metric || series->label_count != labels->count)
-		return false;
-	for (unsigned int i = 0; i < labels->count; i++)
-		if (strcmp(series->labels[i].value, labels->items[i].value) != 0 ||
-		    strcmp(series->labels[i].key, labels->items[i].key) != 0)
-			return false;
-	return true;
-}
-
 static struct series *find(const struct snapshot *snapshot, enum metric_id metric,
 			   const struct labels *labels, u64 hash)
 {
@@ -60,7 +83,8 @@ static struct series *find(const struct snapshot *snapshot, enum metric_id metri
 		return NULL;
 	for (size_t at = hash & mask; snapshot->slots[at]; at = (at + 1) & mask)
 		if (snapshot->slots[at]->hash == hash &&
-		    series_is(snapshot->slots[at], metric, labels))
+		    snapshot->slots[at]->metric->id == metric &&
+		    series_has_labels(snapshot->slots[at], labels))
 			return snapshot->slots[at];
 	return NULL;
 }
@@ -69,6 +93,37 @@ struct series *snapshot_find(const struct snapshot *snapshot, enum metric_id met
 			     const struct labels *labels)
 {
 	return find(snapshot, metric, labels, hash_series(metric, labels));
+}
+
+struct series *snapshot_find_like(const struct snapshot *snapshot, enum metric_id metric,
+				  const struct series *like)
+{
+	struct labels labels = series_labels(like);
+
+	return snapshot_find(snapshot, metric, &labels);
+}
+
+bool snapshot_has(const struct snapshot *snapshot, enum metric_id metric)
+{
+	snapshot_for_metric(series, snapshot, metric)
+		return true;
+	return false;
+}
+
+u64 snapshot_total(const struct snapshot *snapshot, enum metric_id metric,
+		   const struct label *labels, size_t count)
+{
+	u64 total = 0;
+
+	snapshot_for_metric(series, snapshot, metric) {
+		bool fits = true;
+
+		for (size_t i = 0; fits && i < count; i++)
+			fits = !strcmp(series_text(series, labels[i].key), labels[i].value);
+		if (fits)
+			total += series_amount(series);
+	}
+	return total;
 }
 
 static void index_one(struct snapshot *snapshot, struct series *series)
@@ -169,6 +224,13 @@ int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
 	series->exited |= from->exited;
 	series->value += from->value;
 	return histogram_merge(&series->histogram, &from->histogram);
+}
+
+int snapshot_copy_series(struct snapshot *snapshot, const struct series *from)
+{
+	struct labels labels = series_labels(from);
+
+	return snapshot_add_series(snapshot, from, &labels);
 }
 
 void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series *, const void *),

@@ -19,6 +19,13 @@ void snapshot_clear(struct snapshot *snapshot)
 	*snapshot = (struct snapshot){ 0 };
 }
 
+void snapshot_move(struct snapshot *into, struct snapshot *from)
+{
+	snapshot_clear(into);
+	*into = *from;
+	*from = (struct snapshot){ 0 };
+}
+
 int snapshot_set_context(struct snapshot *snapshot, const char *key, json_t *value)
 {
 	if (!snapshot->context)
@@ -40,6 +47,11 @@ int snapshot_add_labels(struct snapshot *snapshot, json_t *labels)
 const char *snapshot_context(const struct snapshot *snapshot, const char *key)
 {
 	return json_string_value(json_object_get(snapshot->context, key));
+}
+
+bool snapshot_is_simulated(const struct snapshot *snapshot)
+{
+	return json_is_true(json_object_get(snapshot->context, "simulated"));
 }
 
 int snapshot_copy_header(struct snapshot *into, const struct snapshot *from)

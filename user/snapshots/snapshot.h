@@ -58,9 +58,20 @@ struct snapshot {
 
 /* Frees all that it holds and leaves it empty. */
 void snapshot_clear(struct snapshot *snapshot);
+/* Replaces `into`, and leaves `from` empty. */
+void snapshot_move(struct snapshot *into, struct snapshot *from);
 
 struct series *snapshot_find(const struct snapshot *snapshot, enum metric_id metric,
 			     const struct labels *labels);
+
+/* The series of this metric that has the labels of `like`, which may be of another snapshot. */
+struct series *snapshot_find_like(const struct snapshot *snapshot, enum metric_id metric,
+				  const struct series *like);
+/* Whether the metric has any series, be it at 0. */
+bool snapshot_has(const struct snapshot *snapshot, enum metric_id metric);
+/* Adds up series_amount() of a metric's series that have these labels, whatever their others. */
+u64 snapshot_total(const struct snapshot *snapshot, enum metric_id metric,
+		   const struct label *labels, size_t count);
 
 /* Finds a series or adds an empty one, copying the labels. NULL when memory runs out. */
 struct series *snapshot_series(struct snapshot *snapshot, enum metric_id metric,
@@ -74,6 +85,8 @@ int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct 
 int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
 			const struct labels *labels);
 
+/* The same under its own labels. */
+int snapshot_copy_series(struct snapshot *snapshot, const struct series *from);
 /* Keeps only the series that `keep` accepts; none if it is NULL. */
 void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series *, const void *),
 		     const void *context);
@@ -92,6 +105,7 @@ int snapshot_add_labels(struct snapshot *snapshot, json_t *labels);
 
 /* The context's value for `key` if it is a string, or NULL. */
 const char *snapshot_context(const struct snapshot *snapshot, const char *key);
+bool snapshot_is_simulated(const struct snapshot *snapshot);
 
 /*
  * Adds another stretch of time, or another device: counters, buckets and durations add up, the
@@ -131,4 +145,25 @@ bool series_has_owner(const struct series *series);
 
 /* NULL when it has no such label. */
 const char *series_label(const struct series *series, const char *key);
+/* The same, with "" for none. */
+const char *series_text(const struct series *series, const char *key);
 struct labels series_labels(const struct series *series);
+/* A new object, or NULL when memory runs out. */
+json_t *series_labels_json(const struct series *series);
+
+/* Whether these are all of its labels. */
+bool series_has_labels(const struct series *series, const struct labels *labels);
+/* Whether both have the same value under this key, or neither has one. */
+bool series_agree(const struct series *a, const struct series *b, const char *key);
+
+/* A counter's or a gauge's value, or how many values a histogram holds. */
+static inline u64 series_amount(const struct series *series)
+{
+	return series->value + series->histogram.count;
+}
+
+/* A counter's or a gauge's value, in the unit that its name says. */
+static inline double series_in_units(const struct series *series)
+{
+	return (double)series->value / (double)unit_scale(series->metric->unit);
+}

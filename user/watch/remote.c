@@ -175,7 +175,7 @@ static void place(struct remote *remote, struct snapshot *gain)
 	u64 before_ns = remote->before.duration_ns;
 
 	late_list_for_each(frame, &gain->late_frames)
-		frame->at_ns = later_of(frame->at_ns + remote->covered_ns, before_ns) - before_ns;
+		frame->at_ns = excess_of(frame->at_ns + remote->covered_ns, before_ns);
 	gain->start_unix_ns = clock_unix_ns() - gain->duration_ns;
 	gain->offset_ns = remote->covered_ns;
 	remote->covered_ns += gain->duration_ns;
@@ -202,9 +202,7 @@ static int add_total(struct remote *remote, struct snapshot *now)
 	if (!error && !remote->patient)
 		error = snapshot_merge(&remote->total, &gain);
 	snapshot_clear(&gain);
-	snapshot_clear(&remote->before);
-	remote->before = *now;
-	*now = (struct snapshot){ 0 };
+	snapshot_move(&remote->before, now);
 	return error;
 }
 
@@ -293,11 +291,7 @@ static int remote_run(struct watch *watch, u64 until_ns, int wake_fd)
 
 static int remote_take(struct watch *watch, struct snapshot *interval)
 {
-	struct remote *remote = remote_of(watch);
-
-	snapshot_clear(interval);
-	*interval = remote->interval;
-	remote->interval = (struct snapshot){ 0 };
+	snapshot_move(interval, &remote_of(watch)->interval);
 	snapshot_sort(interval);
 	return 0;
 }

@@ -107,9 +107,7 @@ static int replay_take(struct watch *watch, struct snapshot *interval)
 {
 	struct replay *replay = replay_of(watch);
 
-	snapshot_clear(interval);
-	*interval = replay->interval;
-	replay->interval = (struct snapshot){ 0 };
+	snapshot_move(interval, &replay->interval);
 	snapshot_sort(interval);
 	return add_copy(replay, &replay->taken, interval);
 }

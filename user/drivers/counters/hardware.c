@@ -239,7 +239,7 @@ static void mark_power(struct snapshot *snapshot, const char *gpu)
 {
 	snapshot_for_each(series, snapshot)
 		if (!strcmp(series->metric->topic, "power") &&
-		    !strcmp(series_label(series, "gpu") ?: "", gpu))
+		    !strcmp(series_text(series, "gpu"), gpu))
 			series->estimate = true;
 }
 

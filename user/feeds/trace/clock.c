@@ -32,7 +32,7 @@ static void begin_part(struct trace_clock *clock, u64 time_ns, struct trace_brea
 /* Drivers end a job that hangs within seconds, so a silence with one in flight is no idling. */
 static bool capture_stopped(const struct trace_clock *clock, u64 step_ns)
 {
-	u64 silence_ns = step_ns > clock->waited_ns ? step_ns - clock->waited_ns : 0;
+	u64 silence_ns = excess_of(step_ns, clock->waited_ns);
 
 	return clock->new_part || silence_ns >= LONG_SILENCE_NS ||
 	       (silence_ns >= TRACE_SHORT_SILENCE_NS && observer_work_in_flight(clock->observer));

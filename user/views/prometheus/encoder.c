@@ -149,8 +149,7 @@ void encoder_snapshot(struct encoder *encoder, const struct snapshot *snapshot)
 		if (metric->kind == KIND_HISTOGRAM)
 			encoder_histogram(encoder, &labels, &series->histogram);
 		else
-			encoder_value(encoder, &labels,
-				      (double)series->value / (double)unit_scale(metric->unit));
+			encoder_value(encoder, &labels, series_in_units(series));
 	}
 }
 

@@ -69,11 +69,8 @@ static json_t *buckets_json(const struct series *series)
 
 static json_t *labels_json(const struct series *series)
 {
-	json_t *labels = json_object();
+	json_t *labels = series_labels_json(series);
 
-	for (unsigned int i = 0; i < series->label_count; i++)
-		json_object_set_new(labels, series->labels[i].key,
-				    json_string(series->labels[i].value));
 	if (series_label(series, "app"))
 		json_object_del(labels, "comm");
 	return labels;

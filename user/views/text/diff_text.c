@@ -45,7 +45,7 @@ static void write_runs(const struct page *page)
 		if (run->start_unix_ns)
 			words_add(&line, " ", "from %s",
 				  decimal_time(run->start_unix_ns, false).text);
-		if (json_is_true(json_object_get(run->context, "simulated")))
+		if (snapshot_is_simulated(run))
 			words_add(&line, ", ", "on a simulated GPU");
 		table_write_wrapped(page->file, side ? "B  " : "A  ", line.text);
 	}

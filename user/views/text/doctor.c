@@ -32,7 +32,6 @@ static void write_entry(FILE *file, const struct source *source, const char *sta
 static void write_machine(FILE *file, const struct snapshot *snapshot)
 {
 	const json_t *gpus = json_object_get(snapshot->context, "gpus");
-	bool simulated = json_is_true(json_object_get(snapshot->context, "simulated"));
 	const char *name, *governor = snapshot_context(snapshot, "governor");
 	char safe[512];
 	json_t *description;
@@ -42,7 +41,7 @@ static void write_machine(FILE *file, const struct snapshot *snapshot)
 	json_object_foreach((json_t *)gpus, name, description)
 		fprintf(file, "GPU %s: %s%s\n", name,
 			text_printable(safe, sizeof(safe), json_string_value(description), false),
-			simulated ? " (simulated)" : "");
+			snapshot_is_simulated(snapshot) ? " (simulated)" : "");
 	if (!json_object_size(gpus))
 		fputs("No GPU device was found under /sys\n", file);
 	if (governor)

@@ -49,36 +49,17 @@ static struct title display_of(const struct series *series)
 	return display_title(series_label(series, "card"), series_label(series, "crtc"));
 }
 
-/* Whether `series` has every label of `owner`. */
-static bool belongs_to(const struct series *series, const struct series *owner)
-{
-	for (unsigned int i = 0; i < owner->label_count; i++) {
-		const char *value = series_label(series, owner->labels[i].key);
-
-		if (!value || strcmp(value, owner->labels[i].value) != 0)
-			return false;
-	}
-	return true;
-}
-
-/* Adds the values, or the histograms' counts, of a metric's series under the labels of `owner`. */
 static u64 total_under(const struct snapshot *snapshot, enum metric_id metric,
 		       const struct series *owner)
 {
-	u64 total = 0;
-
-	snapshot_for_metric(series, snapshot, metric)
-		if (belongs_to(series, owner))
-			total += series->value + series->histogram.count;
-	return total;
+	return snapshot_total(snapshot, metric, owner->labels, owner->label_count);
 }
 
 static void write_display(FILE *file, const struct snapshot *snapshot, const struct series *display,
 			  size_t *count)
 {
-	struct labels labels = series_labels(display);
-	const struct series *flips = snapshot_find(snapshot, METRIC_FLIPS, &labels);
-	const struct series *period = snapshot_find(snapshot, METRIC_REFRESH_PERIOD, &labels);
+	const struct series *flips = snapshot_find_like(snapshot, METRIC_FLIPS, display);
+	const struct series *period = snapshot_find_like(snapshot, METRIC_REFRESH_PERIOD, display);
 	char refresh[24] = "-", rate[32] = "-";
 
 	if (!(*count)++)
@@ -103,12 +84,9 @@ static size_t write_displays(FILE *file, const struct snapshot *snapshot)
 	snapshot_for_metric(flips, snapshot, METRIC_FLIPS)
 		write_display(file, snapshot, flips, &count);
 	/* A trace may hold vblanks alone. */
-	snapshot_for_metric(period, snapshot, METRIC_REFRESH_PERIOD) {
-		struct labels labels = series_labels(period);
-
-		if (!snapshot_find(snapshot, METRIC_FLIPS, &labels))
+	snapshot_for_metric(period, snapshot, METRIC_REFRESH_PERIOD)
+		if (!snapshot_find_like(snapshot, METRIC_FLIPS, period))
 			write_display(file, snapshot, period, &count);
-	}
 	if (count)
 		fputc('\n', file);
 	return count;
@@ -153,23 +131,12 @@ static struct title owner_title(const struct series *series)
 	return title;
 }
 
-/* The frames that a cost is against: the process's own, or else the main display's. May be NULL. */
-static const struct series *frames_for(const struct snapshot *snapshot, const struct series *busy)
-{
-	const struct series *own = app_frames_of(snapshot, busy);
-
-	return own && own->value ? own : snapshot_main_display(snapshot);
-}
-
 /* For each frame, or with none for each second. */
 static double cost_of(const struct snapshot *snapshot, enum metric_id metric, u64 amount,
 		      const struct series *frames)
 {
-	u64 observed_ns = snapshot_observed_ns(snapshot, metric);
-
-	return frames ? derived_per_frame(amount, observed_ns, frames->value,
-					  snapshot_observed_ns(snapshot, frames->metric->id)) :
-			derived_rate(amount, observed_ns);
+	return frames ? derived_cost(snapshot, metric, amount, frames) :
+			derived_rate(amount, snapshot_observed_ns(snapshot, metric));
 }
 
 /* Without its newline. */
@@ -179,7 +146,7 @@ static void write_cost_row(FILE *file, const struct snapshot *snapshot, const st
 	u64 jobs = derived_jobs(total_under(snapshot, METRIC_JOB_RUN, busy),
 				total_under(snapshot, METRIC_JOB_PREEMPTIONS, busy),
 				total_under(snapshot, METRIC_JOB_LATENCY, busy));
-	const struct series *frames = frames_for(snapshot, busy);
+	const struct series *frames = app_frames_or_flips(snapshot, busy);
 	double cost_ns = cost_of(snapshot, busy->metric->id, busy->value, frames);
 	char time[32] = "-", count[32] = "-";
 
@@ -204,7 +171,7 @@ static void write_gpu_totals(FILE *file, const struct snapshot *snapshot,
 		size_t users = 0;
 
 		for (size_t i = 0; i < count; i++)
-			if (belongs_to(rows[i], gpu) && !users++)
+			if (series_agree(rows[i], gpu, "gpu") && !users++)
 				busiest = rows[i];
 		if (users < 2)
 			continue;
@@ -296,20 +263,14 @@ static void write_worst(FILE *file, const struct snapshot *snapshot, bool name_d
 		fputc('\n', file);
 }
 
-static bool has_any(const struct snapshot *snapshot, enum metric_id metric)
-{
-	snapshot_for_metric(series, snapshot, metric)
-		return true;
-	return false;
-}
-
 void frames_text_write(FILE *file, const struct snapshot *snapshot)
 {
 	bool several_displays = write_displays(file, snapshot) > 1;
 
 	/* A CSF driver knows busy time only by user id. */
 	write_cost(file, snapshot,
-		   has_any(snapshot, METRIC_PROCESS_BUSY) ? METRIC_PROCESS_BUSY : METRIC_UID_BUSY);
+		   snapshot_has(snapshot, METRIC_PROCESS_BUSY) ? METRIC_PROCESS_BUSY :
+								 METRIC_UID_BUSY);
 	write_causes(file, snapshot, METRIC_APP_LATE_FRAMES, false);
 	write_causes(file, snapshot, METRIC_LATE_FRAMES, several_displays);
 	write_worst(file, snapshot, several_displays);

@@ -30,7 +30,7 @@ static void write_heading(FILE *file, const struct hist_view *view)
 		words_add(&line, " ", "from %s", decimal_time(snapshot->start_unix_ns, false).text);
 	else
 		words_add(&line, " ", "of a trace");
-	if (json_is_true(json_object_get(snapshot->context, "simulated")))
+	if (snapshot_is_simulated(snapshot))
 		words_add(&line, ", ", "on a simulated GPU");
 	fprintf(file, "%s\n", line.text);
 	if (view->findings) {

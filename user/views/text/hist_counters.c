@@ -59,13 +59,6 @@ static struct engines engine_columns(const struct snapshot *snapshot)
 	return engines;
 }
 
-static bool same_label(const struct series *a, const struct series *b, const char *key)
-{
-	const char *in_a = series_label(a, key), *in_b = series_label(b, key);
-
-	return in_a && in_b ? !strcmp(in_a, in_b) : in_a == in_b;
-}
-
 static void add_engine_share(struct text_table *table, const struct snapshot *snapshot,
 			     const struct series *owner, const char *engine)
 {
@@ -81,7 +74,7 @@ static void add_engine_share(struct text_table *table, const struct snapshot *sn
 		estimate = own->estimate;
 	} else if (!owner->metric->per_process) {
 		snapshot_for_metric(series, snapshot, METRIC_ENGINE_BUSY) {
-			if (!series->value || !same_label(series, owner, "gpu") ||
+			if (!series->value || !series_agree(series, owner, "gpu") ||
 			    strcmp(series_label(series, "engine"), engine) != 0)
 				continue;
 			busy_ns += series->value;
@@ -125,7 +118,7 @@ int hist_text_write_busy(FILE *file, const struct hist_view *view)
 	snapshot_for_metric(gpu, snapshot, METRIC_GPU_BUSY) {
 		add_busy_row(&table, snapshot, gpu, &engines, true);
 		for (size_t i = 0; i < rows.count; i++) {
-			if (!rows.series[i] || !same_label(rows.series[i], gpu, "gpu"))
+			if (!rows.series[i] || !series_agree(rows.series[i], gpu, "gpu"))
 				continue;
 			add_busy_row(&table, snapshot, rows.series[i], &engines, false);
 			rows.series[i] = NULL;
@@ -152,14 +145,6 @@ static bool is_listed(const struct hist_view *view, const struct metric *metric)
 		return view->chosen;
 	/* Displays have their own section, as apps do, and ages say nothing about the time that has passed. */
 	return view->chosen || (metric->place != PLACE_DISPLAY && metric->id != METRIC_SOURCE_AGE);
-}
-
-/* Whether a metric has series, so that their being 0 was measured. */
-static bool has_series(const struct snapshot *snapshot, enum metric_id metric)
-{
-	snapshot_for_metric(series, snapshot, metric)
-		return true;
-	return false;
 }
 
 static void start_counter_row(struct text_table *table, const char *title, const char *owner)
@@ -196,7 +181,7 @@ static int add_counters(struct text_table *table, const struct hist_view *view,
 			  metric->name);
 	if (!rows.count &&
 	    (view->chosen || (metric->unit == UNIT_COUNT && !metric_may_be_split(metric->id))) &&
-	    has_series(view->snapshot, metric->id)) {
+	    snapshot_has(view->snapshot, metric->id)) {
 		start_counter_row(table, words_metric(metric), "");
 		table_cell(table, "0");
 	}
@@ -249,7 +234,7 @@ void hist_text_write_unknown(FILE *file, const struct hist_view *view)
 	size_t count = 0;
 
 	for (int id = METRIC_NONE + 1; view->chosen && id < METRIC_COUNT; id++)
-		if (view->chosen[id] && !has_series(snapshot, id))
+		if (view->chosen[id] && !snapshot_has(snapshot, id))
 			write_dash(file, &count, words_metric(&metrics[id]),
 				   why_unknown(snapshot_source_of(snapshot, id)));
 	for (size_t i = 0; !view->chosen && i < snapshot->source_count; i++) {
@@ -265,7 +250,7 @@ void hist_text_write_unknown(FILE *file, const struct hist_view *view)
 	for (size_t i = 0; !view->chosen && i < ARRAY_SIZE(topics); i++) {
 		const struct source *source = snapshot_source_of(snapshot, topics[i].metric);
 
-		if ((!source || source->absent) && !has_series(snapshot, topics[i].metric))
+		if ((!source || source->absent) && !snapshot_has(snapshot, topics[i].metric))
 			words_add(&lacking, ", ", "%s", topics[i].word);
 	}
 	if (*lacking.text)

@@ -106,7 +106,7 @@ struct words words_process(const struct series *series)
 		words_add(&words, "", *pid > '9' ? "(%s)" : "pid %s", pid);
 	if (generation)
 		words_add(&words, " ", "#%s", generation);
-	words_add(&words, " in ", "%s", series_label(series, "cgroup") ?: "");
+	words_add(&words, " in ", "%s", series_text(series, "cgroup"));
 	return words;
 }
 

@@ -45,11 +45,6 @@ static void link_frame(struct flows *flows, struct mark *mark)
 	frames[0] = (struct flow_frame){ ++flows->last_id };
 }
 
-static u64 distance_ns(u64 a_ns, u64 b_ns)
-{
-	return a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns;
-}
-
 static void link_job(struct flow_app *app, struct mark *mark)
 {
 	struct flow_frame *frames = app->frames, *nearest = NULL;
@@ -61,8 +56,8 @@ static void link_job(struct flow_app *app, struct mark *mark)
 		u64 presented_ns = i ? frames[i].presented_ns :
 				       2 * frames[1].presented_ns - frames[2].presented_ns;
 
-		if ((i || frames[2].id) && distance_ns(at_ns, presented_ns) < least_ns) {
-			least_ns = distance_ns(at_ns, presented_ns);
+		if ((i || frames[2].id) && distance(at_ns, presented_ns) < least_ns) {
+			least_ns = distance(at_ns, presented_ns);
 			nearest = &frames[i];
 		}
 	}

@@ -224,7 +224,7 @@ bool mark_from_series(const struct series *series, const struct snapshot *part, 
 {
 	const struct metric *metric = series->metric;
 	struct labels labels = series_labels(series);
-	double value = (double)series->value / (double)unit_scale(metric->unit);
+	double value = series_in_units(series);
 	bool rate = metric->kind == KIND_COUNTER;
 	char details[128] = "";
 

@@ -119,7 +119,7 @@ static void join(void *context, const struct incident *incident)
 {
 	struct recorder *recorder = context;
 	u64 around_ns = recorder->around_ns;
-	struct stretch_of_time own = { later_of(incident->from_ns, around_ns) - around_ns,
+	struct stretch_of_time own = { excess_of(incident->from_ns, around_ns),
 				       incident->to_ns + around_ns };
 	bool first = !recorder->open;
 

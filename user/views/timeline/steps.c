@@ -8,10 +8,9 @@
 static void end_steps(struct steps *steps, const struct snapshot *next)
 {
 	snapshot_for_each(series, &steps->last) {
-		struct labels labels = series_labels(series);
 		struct mark mark;
 
-		if (snapshot_find(next, series->metric->id, &labels) ||
+		if (snapshot_find_like(next, series->metric->id, series) ||
 		    !mark_from_series(series, &steps->last, steps->end_ns, &mark))
 			continue;
 		mark.value = 0;

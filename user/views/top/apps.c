@@ -75,7 +75,7 @@ static void draw_history(struct pen pen, const struct page *page, const struct r
 		return;
 	history_read(&page->scene->history,
 		     history_line(METRIC_APP_FRAME_INTERVAL, row->pid,
-				  frames ? inventory_label(frames, "pid_generation") : ""),
+				  frames ? series_text(frames, "pid_generation") : ""),
 		     longest, count);
 	pen.x += 2;
 	pen.right = pen.x + count;

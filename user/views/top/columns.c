@@ -185,15 +185,12 @@ struct reading table_share(const struct process_table *table, enum metric_id met
 
 static struct reading read_uid_share(const struct process_table *table, const struct row *row)
 {
-	u64 busy_ns = 0;
+	const struct label user[] = { { "gpu", row->gpu->name }, { "uid", row->uid } };
 
 	if (!*row->uid)
 		return (struct reading){ 0 };
-	snapshot_for_metric(series, table->snapshot, METRIC_UID_BUSY)
-		if (!strcmp(inventory_label(series, "uid"), row->uid) &&
-		    !strcmp(inventory_label(series, "gpu"), row->gpu->name))
-			busy_ns += series->value;
-	return table_share(table, METRIC_UID_BUSY, busy_ns);
+	return table_share(table, METRIC_UID_BUSY,
+			   snapshot_total(table->snapshot, METRIC_UID_BUSY, LIST(user)));
 }
 
 static struct reading read_times(const struct column *column, const struct histogram *times)

@@ -98,8 +98,7 @@ static void draw_figure(struct pen pen, const struct page *page,
 	pen.x += 2;
 	pen.right = clamp(pen.right - 1, pen.x, pen.x + 30);
 	if (use && pen_room(&pen) >= 10)
-		chart_bar(pen, STYLE_SERIES, (double)use->value / (double)unit_scale(UNIT_RATIO),
-			  " ");
+		chart_bar(pen, STYLE_SERIES, series_in_units(use), " ");
 }
 
 static void draw_why_not(struct area *area, const struct page *page)
@@ -138,7 +137,7 @@ int counters_draw(struct area area, const struct page *page)
 		struct columns_of_gpu columns;
 
 		if (!hardware_stands_for_gpu(gpu) ||
-		    (*page->view->gpu && strcmp(inventory_label(gpu, "gpu"), page->view->gpu) != 0))
+		    (*page->view->gpu && strcmp(series_text(gpu, "gpu"), page->view->gpu) != 0))
 			continue;
 		text.y += any;
 		any = true;
@@ -171,11 +170,11 @@ void counters_draw_brief(struct area *area, const struct page *page)
 		struct pen pen;
 
 		if (!hardware_stands_for_gpu(gpu) ||
-		    (*page->view->gpu && strcmp(inventory_label(gpu, "gpu"), page->view->gpu) != 0))
+		    (*page->view->gpu && strcmp(series_text(gpu, "gpu"), page->view->gpu) != 0))
 			continue;
 		pen = area_line(area);
 		pen_text(&pen, STYLE_BOLD,
-			 page->scene->inventory.gpu_count > 1 ? inventory_label(gpu, "gpu") :
+			 page->scene->inventory.gpu_count > 1 ? series_text(gpu, "gpu") :
 								"counters");
 		pen.x += 2;
 		if (json_is_true(json_object_get(hardware_description(page->snapshot, gpu),

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "snapshots/derived.h"
 #include "snapshots/hardware.h"
 #include "util/text.h"
 #include "views/text/words.h"
@@ -37,9 +38,9 @@ enum detail {
 	DETAIL_LINE = -2,
 };
 
-#define for_gpu_series(series, page, total, metric)                                    \
-	snapshot_for_metric(series, (page)->snapshot, metric)                          \
-		if (strcmp(inventory_label(series, "gpu"), (total)->gpu->name) != 0) { \
+#define for_gpu_series(series, page, total, metric)                                \
+	snapshot_for_metric(series, (page)->snapshot, metric)                      \
+		if (strcmp(series_text(series, "gpu"), (total)->gpu->name) != 0) { \
 		} else
 
 static bool has(const struct row *total, enum metric_id metric)
@@ -72,10 +73,9 @@ static void add_uid_meters(struct device *device, const struct page *page)
 		busiest[at] = series;
 	}
 	for (int i = 0; i < UID_METERS && busiest[i]; i++) {
-		struct meter *meter =
-			add_meter(device, page, METRIC_UID_BUSY, inventory_label(busiest[i], "uid"),
-				  busiest[i]->value);
-		const char *package = strrchr(inventory_label(busiest[i], "app"), '.');
+		struct meter *meter = add_meter(device, page, METRIC_UID_BUSY,
+						series_text(busiest[i], "uid"), busiest[i]->value);
+		const char *package = strrchr(series_text(busiest[i], "app"), '.');
 
 		if (package)
 			snprintf(meter->label, sizeof(meter->label), "%s", package + 1);
@@ -96,7 +96,7 @@ static void read_device(struct device *device, const struct page *page, const st
 
 		for_gpu_series(series, page, total, METRIC_JOB_OLDEST_RUNNING)
 			if (series->value >= STUCK_NS &&
-			    inventory_engine(gpu, inventory_label(series, "engine")) == i)
+			    inventory_engine(gpu, series_text(series, "engine")) == i)
 				meter->stuck_ns = series->value;
 	}
 	if (!has(total, METRIC_ENGINE_BUSY))
@@ -122,14 +122,16 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 			const char *domain)
 {
 	const char *state = "on";
-	u64 all_ns = 0, on_ns = 0, most_ns = 0, ups = 0;
+	const struct label place[] = { { "gpu", total->gpu->name }, { "domain", domain } };
+	u64 ups = snapshot_total(page->snapshot, METRIC_POWER_UPS, LIST(place));
+	u64 all_ns = 0, on_ns = 0, most_ns = 0;
 	bool on_or_off = true, is_whole = !strcmp(domain, "gpu") || !strcmp(domain, "device");
 	char more[48] = "";
 
 	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
-		const char *name = inventory_label(series, "state");
+		const char *name = series_text(series, "state");
 
-		if (strcmp(inventory_label(series, "domain"), domain) != 0)
+		if (strcmp(series_text(series, "domain"), domain) != 0)
 			continue;
 		all_ns += series->value;
 		on_ns += strcmp(name, "on") ? 0 : series->value;
@@ -139,8 +141,6 @@ static void draw_domain(struct pen *pen, const struct page *page, const struct r
 			state = name;
 		}
 	}
-	for_gpu_series(series, page, total, METRIC_POWER_UPS)
-		ups += strcmp(inventory_label(series, "domain"), domain) ? 0 : series->value;
 	if (ups && pen->grid->width >= 100)
 		snprintf(more, sizeof(more), ", %s power-ups/s",
 			 rate(page, METRIC_POWER_UPS, ups).text);
@@ -158,7 +158,7 @@ static int list_domains(const char **domains, int most, const struct page *page,
 	int count = 0;
 
 	for_gpu_series(series, page, total, METRIC_POWER_STATE) {
-		const char *domain = inventory_label(series, "domain");
+		const char *domain = series_text(series, "domain");
 		int at = 0;
 
 		while (at < count && strcmp(domains[at], domain) != 0)
@@ -178,15 +178,14 @@ static int list_domains(const char **domains, int most, const struct page *page,
 static void draw_trouble(struct pen *pen, const struct page *page, const struct device *device)
 {
 	const struct row *total = device->total;
-	u64 fatal = 0;
+	const struct label kind[] = { { "gpu", total->gpu->name }, { "fault", "fatal" } };
+	u64 fatal = snapshot_total(page->snapshot, METRIC_PAGE_FAULTS, LIST(kind));
 
 	for (int i = 0; i < device->meter_count; i++)
 		if (device->meters[i].stuck_ns)
 			pen_item(pen, "", STYLE_BAD, "! a %s job has run %s",
 				 device->meters[i].label,
 				 chart_span(device->meters[i].stuck_ns).text);
-	for_gpu_series(series, page, total, METRIC_PAGE_FAULTS)
-		fatal += strcmp(inventory_label(series, "fault"), "fatal") ? 0 : series->value;
 	if (fatal)
 		pen_item(pen, "! fatal faults", STYLE_BAD, "%llu", fatal);
 	if (total->values[METRIC_JOB_FAILURES])
@@ -203,21 +202,14 @@ static void draw_gauge(struct pen *pen, const char *label, const struct row *tot
 		 total->present & METRIC_BIT(metric) ? format(total->values[metric]).text : "-");
 }
 
-/* A GPU that sleeps between frames is at 0 Hz half of the time, so this is the mean while it ran. */
 static void draw_clock(struct pen *pen, const struct page *page, const struct row *total)
 {
-	double cycles = 0, running_ns = 0;
+	double hertz = derived_clock(page->snapshot, total->gpu->name).mean_hertz;
 	bool estimate = total->estimated & METRIC_BIT(METRIC_FREQUENCY_TIME);
 
-	for_gpu_series(series, page, total, METRIC_FREQUENCY_TIME) {
-		double hertz = (double)strtoul(inventory_label(series, "hertz"), NULL, 10);
-
-		cycles += hertz * (double)series->value;
-		running_ns += hertz > 0 ? (double)series->value : 0;
-	}
-	if (running_ns > 0)
+	if (!isnan(hertz))
 		pen_item(pen, "clock", STYLE_PLAIN, "%s%s", estimate ? "~" : "",
-			 units_hertz((u64)fmin(cycles / running_ns + 0.5, 1e18)).text);
+			 words_amount(UNIT_HERTZ, hertz).text);
 	else if (total->present & METRIC_BIT(METRIC_FREQUENCY) && !total->values[METRIC_FREQUENCY])
 		pen_item(pen, "clock", STYLE_PLAIN, "off");
 	else
@@ -267,10 +259,10 @@ static void draw_state(struct pen pen, const struct page *page, const struct dev
 		draw_domain(&pen, page, total, domains[i]);
 	for_gpu_series(series, page, total, METRIC_HARDWARE_COUNTER)
 		if (!hardware_is_raw(series))
-			pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s/s",
+			pen_item(&pen, series_text(series, "counter"), STYLE_PLAIN, "%s/s",
 				 rate(page, METRIC_HARDWARE_COUNTER, series->value).text);
 	for_gpu_series(series, page, total, METRIC_HARDWARE_MEAN)
-		pen_item(&pen, inventory_label(series, "counter"), STYLE_PLAIN, "%s",
+		pen_item(&pen, series_text(series, "counter"), STYLE_PLAIN, "%s",
 			 words_amount(UNIT_MEAN, (double)series->value).text);
 }
 

@@ -28,7 +28,7 @@ static const struct series *find(const struct page *page, const struct inventory
 {
 	snapshot_for_metric(series, page->snapshot, metric)
 		if (inventory_display_has(display, series) &&
-		    (!key || !strcmp(inventory_label(series, key), value)))
+		    (!key || !strcmp(series_text(series, key), value)))
 			return series;
 	return NULL;
 }
@@ -41,7 +41,7 @@ static u64 count_late(const struct page *page, const struct inventory_display *d
 
 	snapshot_for_metric(series, page->snapshot, METRIC_LATE_FRAMES)
 		if (inventory_display_has(display, series) &&
-		    (!cause || !strcmp(inventory_label(series, "cause"), cause)))
+		    (!cause || !strcmp(series_text(series, "cause"), cause)))
 			count += series->value;
 	return count;
 }
@@ -215,7 +215,7 @@ static void draw_stages(struct area *area, const struct page *page,
 			latency = series;
 	snprintf(meaning, sizeof(meaning), "request to screen%s%s",
 		 latency && series_label(latency, "comm") ? ", for " : "",
-		 latency ? inventory_label(latency, "comm") : "");
+		 latency ? series_text(latency, "comm") : "");
 	draw_times(area_line(area), "latency", meaning, latency);
 }
 

@@ -78,10 +78,10 @@ static void add_points(struct sample *sample, const struct snapshot *interval)
 		} else if (metric != METRIC_FLIPS && metric != METRIC_LATE_FRAMES) {
 			continue;
 		}
-		add_point(sample,
-			  history_line(metric, inventory_label(series, place),
-				       inventory_label(series, part)),
-			  value);
+		add_point(
+			sample,
+			history_line(metric, series_text(series, place), series_text(series, part)),
+			value);
 	}
 }
 
@@ -103,7 +103,7 @@ static void add_heat(struct sample *sample, size_t most, u64 id, const struct se
 		     const struct histogram *times)
 {
 	int first = bin_of_bucket(times->first);
-	struct heat heat = { (u32)id, engine_code(inventory_label(series, "engine")),
+	struct heat heat = { (u32)id, engine_code(series_text(series, "engine")),
 			     measure_of(series->metric->id), first,
 			     bin_of_bucket(times->first + times->length - 1) - first + 1 };
 	u8 *codes = sample->heat + sample->heat_size + sizeof(heat);
@@ -124,9 +124,7 @@ static void add_heat(struct sample *sample, size_t most, u64 id, const struct se
 
 static bool same_total(const struct series *a, const struct series *b)
 {
-	return a->metric == b->metric &&
-	       !strcmp(inventory_label(a, "gpu"), inventory_label(b, "gpu")) &&
-	       !strcmp(inventory_label(a, "engine"), inventory_label(b, "engine"));
+	return a->metric == b->metric && series_agree(a, b, "gpu") && series_agree(a, b, "engine");
 }
 
 /* In a sorted snapshot, an engine's series are neighbours. In any other, its sums come in parts. */
@@ -143,8 +141,8 @@ static int add_total_heat(struct sample *sample, const struct snapshot *interval
 		error = histogram_merge(&sum, &series->histogram);
 		if (i + 1 < interval->series_count && same_total(series, interval->series[i + 1]))
 			continue;
-		add_heat(sample, MAX_HEAT_BYTES / 2,
-			 inventory_total_id(inventory_label(series, "gpu")), series, &sum);
+		add_heat(sample, MAX_HEAT_BYTES / 2, inventory_total_id(series_text(series, "gpu")),
+			 series, &sum);
 		histogram_free(&sum);
 	}
 	histogram_free(&sum);

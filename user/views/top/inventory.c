@@ -9,13 +9,6 @@
 
 #define LINGER_INTERVALS 10
 
-const char *inventory_label(const struct series *series, const char *key)
-{
-	const char *value = series_label(series, key);
-
-	return value ? value : "";
-}
-
 u64 inventory_id(const char *first, const char *second, const char *third)
 {
 	const char *parts[] = { first, second, third };
@@ -34,16 +27,15 @@ const char *inventory_name(const struct series *series)
 
 	if (name || series_label(series, "pid"))
 		return name ? name : "";
-	return series_label(series, "app") ?: inventory_label(series, "cgroup");
+	return series_label(series, "app") ?: series_text(series, "cgroup");
 }
 
 u64 inventory_process_id(const struct series *series)
 {
 	const char *pid = series_label(series, "pid");
 
-	return inventory_id(inventory_label(series, "gpu"), pid ? pid : "",
-			    pid ? inventory_label(series, "pid_generation") :
-				  inventory_name(series));
+	return inventory_id(series_text(series, "gpu"), pid ? pid : "",
+			    pid ? series_text(series, "pid_generation") : inventory_name(series));
 }
 
 const struct inventory_gpu *inventory_gpu(const struct inventory *inventory, const char *name)
@@ -65,9 +57,8 @@ int inventory_engine(const struct inventory_gpu *gpu, const char *name)
 bool inventory_display_has(const struct inventory_display *display, const struct series *series)
 {
 	return series->metric->place == PLACE_DISPLAY &&
-	       !strncmp(display->crtc, inventory_label(series, "crtc"),
-			sizeof(display->crtc) - 1) &&
-	       !strncmp(display->card, inventory_label(series, "card"), sizeof(display->card) - 1);
+	       !strncmp(display->crtc, series_text(series, "crtc"), sizeof(display->crtc) - 1) &&
+	       !strncmp(display->card, series_text(series, "card"), sizeof(display->card) - 1);
 }
 
 static struct inventory_gpu *add_gpu(struct inventory *inventory, const char *name)
@@ -122,8 +113,8 @@ static void add_display(struct inventory *inventory, const struct series *series
 			return;
 	if (at == INVENTORY_DISPLAYS)
 		return;
-	text_copy(display.card, sizeof(display.card), inventory_label(series, "card"));
-	text_copy(display.crtc, sizeof(display.crtc), inventory_label(series, "crtc"));
+	text_copy(display.card, sizeof(display.card), series_text(series, "card"));
+	text_copy(display.crtc, sizeof(display.crtc), series_text(series, "crtc"));
 	for (; at && compare_displays(&inventory->displays[at - 1], &display) > 0; at--)
 		inventory->displays[at] = inventory->displays[at - 1];
 	inventory->displays[at] = display;
@@ -149,7 +140,7 @@ void inventory_note(struct inventory *inventory, const struct snapshot *interval
 			add_display(inventory, series);
 		if (metric->place != PLACE_GPU && metric->place != PLACE_ENGINE)
 			continue;
-		gpu = add_gpu(inventory, inventory_label(series, "gpu"));
+		gpu = add_gpu(inventory, series_text(series, "gpu"));
 		if (!gpu)
 			continue;
 		gpu->metrics |= METRIC_BIT(metric->id);
@@ -196,8 +187,8 @@ void inventory_note_processes(struct inventory *inventory, const struct snapshot
 		process->id = id;
 		process->seen_at = inventory->intervals;
 		process->exited = series->exited;
-		text_copy(process->gpu, sizeof(process->gpu), inventory_label(series, "gpu"));
-		text_copy(process->pid, sizeof(process->pid), inventory_label(series, "pid"));
+		text_copy(process->gpu, sizeof(process->gpu), series_text(series, "gpu"));
+		text_copy(process->pid, sizeof(process->pid), series_text(series, "pid"));
 		text_copy(process->comm, sizeof(process->comm), inventory_name(series));
 	}
 }

@@ -59,9 +59,6 @@ int inventory_engine(const struct inventory_gpu *gpu, const char *name);
 
 bool inventory_display_has(const struct inventory_display *display, const struct series *series);
 
-/* A label's value, or "". */
-const char *inventory_label(const struct series *series, const char *key);
-
 /* Of a process, or of a group of them. Never NULL. */
 const char *inventory_name(const struct series *series);
 

@@ -63,9 +63,9 @@ static int gather(struct histogram *times, const struct subject *subject, enum m
 	if (!engine)
 		return histogram_merge(times, &row->times[measure]);
 	snapshot_for_metric(series, subject->page->snapshot, measure_metrics[measure])
-		if (!error && !strcmp(inventory_label(series, "engine"), engine) &&
+		if (!error && !strcmp(series_text(series, "engine"), engine) &&
 		    row->id == (row->kind == ROW_TOTAL ?
-					inventory_total_id(inventory_label(series, "gpu")) :
+					inventory_total_id(series_text(series, "gpu")) :
 					inventory_process_id(series)))
 			error = histogram_merge(times, &series->histogram);
 	return error;

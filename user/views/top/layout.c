@@ -38,11 +38,6 @@ static struct pen blank_line(struct grid *grid, int y, enum style style)
 	return pen;
 }
 
-static bool is_simulated(const struct page *page)
-{
-	return json_is_true(json_object_get(page->snapshot->context, "simulated"));
-}
-
 /* At the right end of the pen's room, which it shortens. */
 static void draw_badge(struct pen *pen, enum style style, const char *text)
 {
@@ -63,7 +58,7 @@ static void draw_tabs(struct pen pen, const struct page *page)
 	const struct view *view = page->view;
 	bool named;
 
-	if (is_simulated(page))
+	if (snapshot_is_simulated(page->snapshot))
 		draw_badge(&pen, STYLE_BADGE, "SIMULATED GPU");
 	named = pen_room(&pen) >= 56;
 	if (pen_room(&pen) >= 65 || (!named && pen_room(&pen) >= 35))
@@ -192,7 +187,7 @@ static int draw_plain(struct grid *grid, const struct page *page)
 
 	pen.x = 0;
 	pen_item(&pen, "", STYLE_PLAIN, "gpu-top");
-	if (is_simulated(page))
+	if (snapshot_is_simulated(page->snapshot))
 		pen_item(&pen, "", STYLE_PLAIN, "SIMULATED GPU");
 	draw_status(pen, page);
 	return overview_draw(area, page);

@@ -12,23 +12,17 @@
 
 static int add_recent(struct scene *scene, const struct snapshot *interval)
 {
-	if (scene->next_recent.duration_ns >= RECENT_STEP_NS) {
-		snapshot_clear(&scene->recent);
-		scene->recent = scene->next_recent;
-		scene->next_recent = (struct snapshot){ 0 };
-	}
+	if (scene->next_recent.duration_ns >= RECENT_STEP_NS)
+		snapshot_move(&scene->recent, &scene->next_recent);
 	return snapshot_merge(&scene->recent, interval) ?:
 		       snapshot_merge(&scene->next_recent, interval);
 }
 
 static int add_anomalies(struct scene *scene, const struct snapshot *interval)
 {
-	snapshot_for_metric(series, interval, METRIC_ANOMALIES) {
-		struct labels labels = series_labels(series);
-
-		if (snapshot_add_series(&scene->anomalies, series, &labels))
+	snapshot_for_metric(series, interval, METRIC_ANOMALIES)
+		if (snapshot_copy_series(&scene->anomalies, series))
 			return -ENOMEM;
-	}
 	return 0;
 }
 
@@ -36,9 +30,7 @@ int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)
 {
 	int error;
 
-	snapshot_clear(&scene->interval);
-	scene->interval = *interval;
-	*interval = (struct snapshot){ 0 };
+	snapshot_move(&scene->interval, interval);
 	scene->inventory.intervals++;
 	inventory_note(&scene->inventory, &scene->interval);
 	inventory_note_processes(&scene->inventory, &scene->interval, selected_id);
@@ -67,8 +59,7 @@ static int empty_snapshot(struct snapshot *snapshot, const struct snapshot *like
 	empty.duration_ns = 0;
 	for (size_t i = 0; i < empty.source_count; i++)
 		empty.sources[i].observed_ns = 0;
-	snapshot_clear(snapshot);
-	*snapshot = empty;
+	snapshot_move(snapshot, &empty);
 	return error;
 }
 

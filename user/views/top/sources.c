@@ -75,7 +75,7 @@ static void draw_source(struct area *area, const struct page *page, const struct
 	if (*source->feed && source->state != SOURCE_MISSING)
 		pen_item(&pen, "by", STYLE_PLAIN, "%s", source->feed);
 	snapshot_for_metric(series, page->snapshot, METRIC_SOURCE_AGE)
-		if (!strcmp(inventory_label(series, "source"), source->name))
+		if (!strcmp(series_text(series, "source"), source->name))
 			pen_item(&pen, "last event", STYLE_PLAIN, "%s ago",
 				 chart_span(series->value).text);
 	draw_paragraph(area, STYLE_PLAIN, "why", source->why);
@@ -117,8 +117,8 @@ static void draw_anomalies(struct area *area, const struct page *page)
 		any = true;
 		pen = area_line(area);
 		pen_format(&pen, STYLE_WARNING, "%7llu  ", series->value);
-		pen_format(&pen, STYLE_PLAIN, "%s: %s", inventory_label(series, "source"),
-			   inventory_label(series, "anomaly"));
+		pen_format(&pen, STYLE_PLAIN, "%s: %s", series_text(series, "source"),
+			   series_text(series, "anomaly"));
 	}
 	if (!any) {
 		pen = area_line(area);

@@ -57,7 +57,7 @@ static int add_series(struct row *row, const struct series *series)
 	row->estimated |= series->estimate ? METRIC_BIT(metric) : 0;
 	row->values[metric] += series->value;
 	if (metric == METRIC_ENGINE_BUSY &&
-	    (engine = inventory_engine(row->gpu, inventory_label(series, "engine"))) >= 0)
+	    (engine = inventory_engine(row->gpu, series_text(series, "engine"))) >= 0)
 		row->engine_ns[engine] += series->value;
 	return measure < 0 ? 0 : histogram_merge(&row->times[measure], &series->histogram);
 }
@@ -88,23 +88,22 @@ static const struct inventory_gpu *chosen_gpu(const struct process_table *table,
 
 static u64 process_id_on(const struct inventory_gpu *gpu, const struct series *series)
 {
-	return inventory_id(series_label(series, "gpu") ?: gpu->name,
-			    inventory_label(series, "pid"),
-			    inventory_label(series, "pid_generation"));
+	return inventory_id(series_label(series, "gpu") ?: gpu->name, series_text(series, "pid"),
+			    series_text(series, "pid_generation"));
 }
 
 static struct row *process_row(struct process_table *table, const struct inventory_gpu *gpu,
 			       const struct series *series, const struct filter *filter)
 {
-	const char *pid = inventory_label(series, "pid"), *comm = inventory_name(series);
+	const char *pid = series_text(series, "pid"), *comm = inventory_name(series);
 	enum row_kind kind = !strcmp(pid, "other")			  ? ROW_OTHER :
 			     !strcmp(pid, "unknown") || (!*pid && !*comm) ? ROW_UNKNOWN :
 									    ROW_PROCESS;
 	struct row *row = get_row(table, process_id_on(gpu, series), gpu, kind, pid, comm);
 
 	if (row && !row->present) {
-		row->app = inventory_label(series, "app");
-		row->uid = inventory_label(series, "uid");
+		row->app = series_text(series, "app");
+		row->uid = series_text(series, "uid");
 		row->exited = series->exited;
 		row->shown = filter_accepts(filter, series);
 	}
@@ -120,7 +119,7 @@ static int gather(struct process_table *table, const struct filter *filter)
 
 		if (metric->place != PLACE_GPU && metric->place != PLACE_ENGINE)
 			continue;
-		gpu = chosen_gpu(table, filter, inventory_label(series, "gpu"));
+		gpu = chosen_gpu(table, filter, series_text(series, "gpu"));
 		if (!gpu)
 			continue;
 		row = metric->per_process ? process_row(table, gpu, series, filter) :
