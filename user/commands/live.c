@@ -3,7 +3,6 @@
 #include "commands/live.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -210,11 +209,9 @@ static int take(struct live *live, u64 due_ns)
 /* Returns false if something woke it first. */
 static bool sleep_until(u64 wall_ns)
 {
-	struct pollfd wake = { terminal_fd(), POLLIN };
-	u64 now_ns = clock_monotonic_ns(), left_ns = wall_ns - now_ns;
-	struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
+	u64 now_ns = clock_monotonic_ns();
 
-	return wall_ns <= now_ns || !ppoll(&wake, 1, wall_ns == FOREVER_NS ? NULL : &left, NULL);
+	return wall_ns <= now_ns || !signals_sleep(terminal_fd(), wall_ns - now_ns);
 }
 
 /* A replay shows each interval as it begins, and for as long as it lasted. */
@@ -235,7 +232,7 @@ static int advance(struct live *live)
 	int progress;
 
 	if (live->scene->ended || (watch->recorded && live->view->paused)) {
-		sleep_until(FOREVER_NS);
+		signals_sleep(terminal_fd(), FOREVER_NS);
 		return 0;
 	}
 	if (watch->recorded && !sleep_until(live->replay_due_ns))

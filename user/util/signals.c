@@ -3,12 +3,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "model/types.h"
 #include "util/log.h"
+#include "util/progress.h"
 
 static int wake[2] = { -1, -1 };
 static volatile sig_atomic_t stop_requested;
@@ -59,4 +61,15 @@ void signals_drain(void)
 
 	while (wake[0] >= 0 && read(wake[0], bytes, sizeof(bytes)) > 0)
 		;
+}
+
+struct wakeup signals_wait(int fd, int wake_fd, u64 timeout_ns)
+{
+	struct pollfd fds[] = { { fd, POLLIN }, { wake_fd, POLLIN }, { wake[0], POLLIN } };
+	struct timespec timeout = { (time_t)(timeout_ns / NS_PER_S),
+				    (long)(timeout_ns % NS_PER_S) };
+	int ready = ppoll(fds, ARRAY_SIZE(fds), timeout_ns == FOREVER_NS ? NULL : &timeout, NULL);
+
+	return (struct wakeup){ .woken = ready < 0 || fds[1].revents || fds[2].revents,
+				.readable = fds[0].revents };
 }

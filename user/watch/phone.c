@@ -202,15 +202,14 @@ static int copy_some(struct phone *phone)
 static int recording_run(struct watch *watch, u64 until_ns, int wake_fd)
 {
 	struct phone *phone = phone_of(watch);
-	struct pollfd fds[] = { { phone->fd, POLLIN },
-				{ wake_fd, POLLIN },
-				{ signals_fd(), POLLIN } };
 	int outcome = phone->ended ? PROGRESS_ENDED : 0;
 
 	while (!outcome && recording_elapsed_ns(watch) < until_ns) {
-		if (poll(fds, ARRAY_SIZE(fds), 50) < 0 || fds[1].revents || fds[2].revents)
+		struct wakeup wakeup = signals_wait(phone->fd, wake_fd, 50 * NS_PER_MS);
+
+		if (wakeup.woken)
 			return PROGRESS_WOKEN;
-		if (fds[0].revents)
+		if (wakeup.readable)
 			outcome = copy_some(phone);
 		else if (phone->fd >= 0 && clock_monotonic_ns() > phone->heard_ns + PATIENCE_NS)
 			outcome = reach_end(phone);

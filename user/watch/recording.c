@@ -112,12 +112,9 @@ static void rescan(struct recording *recording)
 /* Copies what has happened, up to `until_ns` at most. */
 static int drain(struct recording *recording, u64 until_ns)
 {
-	u64 horizon_ns = tracefs_buffer_now_ns(recording->buffer);
-	int error;
+	u64 horizon_ns = earlier_of(tracefs_buffer_now_ns(recording->buffer), until_ns);
+	int error = recording_text_copy(&recording->text, recording->pipe_fd, horizon_ns);
 
-	if (horizon_ns > until_ns)
-		horizon_ns = until_ns;
-	error = recording_text_copy(&recording->text, recording->pipe_fd, horizon_ns);
 	if (error)
 		return log_error(-EIO, "cannot read the trace buffer: %s", strerror(-error));
 	if (recording->text.saw_loss)

@@ -2,7 +2,6 @@
 #include "watch/replay.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 
 #include "watch/dump_file.h"
@@ -65,8 +64,6 @@ static int replay_run(struct watch *watch, u64 until_ns, int wake_fd)
 	struct replay *replay = replay_of(watch);
 
 	for (;;) {
-		struct pollfd fds[] = { { wake_fd, POLLIN },
-					{ input_fd(replay->file.input), POLLIN } };
 		int error = read_ahead(replay);
 
 		if (error)
@@ -79,7 +76,7 @@ static int replay_run(struct watch *watch, u64 until_ns, int wake_fd)
 			return PROGRESS_WOKEN;
 		if (replay->has_next)
 			error = play_next(replay);
-		else if (poll(fds, ARRAY_SIZE(fds), -1) < 0 || fds[0].revents)
+		else if (signals_wait(input_fd(replay->file.input), wake_fd, FOREVER_NS).woken)
 			return PROGRESS_WOKEN;
 		if (error)
 			return error;

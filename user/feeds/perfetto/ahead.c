@@ -2,13 +2,12 @@
 #include "feeds/perfetto/ahead.h"
 
 #include <errno.h>
-#include <poll.h>
 
 #include "util/clock.h"
 #include "util/signals.h"
 
-#define QUIET_MS 20
-#define PULSE_MS 1000
+#define QUIET_NS (20 * NS_PER_MS)
+#define PULSE_NS NS_PER_S
 
 /* A ring buffer may have lost its beginning, which only the end of the file tells. */
 static u64 part_start_ns(const struct perfetto_feed *trace)
@@ -29,27 +28,19 @@ static u64 part_start_ns(const struct perfetto_feed *trace)
 static int await_bytes(struct perfetto_feed *trace, int wake_fd)
 {
 	const struct capture_part *part = &trace->reader.capture.part;
-	struct pollfd fds[] = { { wake_fd, POLLIN },
-				{ signals_fd(), POLLIN },
-				{ input_fd(trace->reader.packets.input), POLLIN } };
 	u64 patience_ns = observer_options(trace->clock.observer)->patience_ns;
 	u64 horizon_ns = later_of(excess_of(part->latest_ns, part->lag_ns), part_start_ns(trace));
 	bool has_news = part->lag_ns && horizon_ns > trace->horizon_ns;
-	int ready = poll(fds, ARRAY_SIZE(fds), has_news ? QUIET_MS : patience_ns ? PULSE_MS : -1);
+	u64 timeout_ns = has_news ? QUIET_NS : patience_ns ? PULSE_NS : FOREVER_NS;
+	struct wakeup wakeup =
+		signals_wait(input_fd(trace->reader.packets.input), wake_fd, timeout_ns);
 
-	if (!ready && has_news)
+	if (has_news && !wakeup.woken && !wakeup.readable)
 		trace->horizon_ns = horizon_ns;
-	else if (patience_ns && !fds[2].revents &&
+	else if (patience_ns && !wakeup.readable &&
 		 clock_monotonic_ns() > trace->heard_ns + patience_ns)
 		trace->reader.packets.ended = true;
-	return ready < 0 || fds[0].revents || fds[1].revents ? PROGRESS_WOKEN : KEEP_GOING;
-}
-
-bool ahead_is_woken(int wake_fd)
-{
-	struct pollfd fds[] = { { wake_fd, POLLIN }, { signals_fd(), POLLIN } };
-
-	return poll(fds, ARRAY_SIZE(fds), 0);
+	return wakeup.woken ? PROGRESS_WOKEN : KEEP_GOING;
 }
 
 /* Reads one packet, or more bytes. */
@@ -65,7 +56,7 @@ static int read_on(struct perfetto_feed *trace, int wake_fd)
 		if (found == -EAGAIN)
 			return await_bytes(trace, wake_fd);
 		trace->heard_ns = clock_monotonic_ns();
-		return found ?: ahead_is_woken(wake_fd) ? PROGRESS_WOKEN : KEEP_GOING;
+		return found ?: signals_sleep(wake_fd, 0) ? PROGRESS_WOKEN : KEEP_GOING;
 	}
 	trace->part_is_read = !found;
 	found = found > 0 ? reader_take_packet(reader, packet) : found;

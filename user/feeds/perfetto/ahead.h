@@ -27,6 +27,3 @@ struct perfetto_feed {
 
 /* Reads until something can be taken, or time can pass. Gives KEEP_GOING, or what a run would. */
 int ahead_gather(struct perfetto_feed *trace, int wake_fd);
-
-/* Whether a signal has come, or `wake_fd` is readable. */
-bool ahead_is_woken(int wake_fd);

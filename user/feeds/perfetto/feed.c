@@ -132,7 +132,7 @@ static int take_records(struct perfetto_feed *trace, u64 until_ns, int wake_fd)
 		else
 			observer_gap(trace->clock.observer, trace->clock.now_ns);
 		order_pop(order);
-		if (unlikely(++trace->taken % LOOK_UP_EVERY == 0) && ahead_is_woken(wake_fd))
+		if (unlikely(++trace->taken % LOOK_UP_EVERY == 0) && signals_sleep(wake_fd, 0))
 			return PROGRESS_WOKEN;
 	}
 	return pass_time(trace, trace->horizon_ns, until_ns);

@@ -2,10 +2,10 @@
 #include "feeds/poll/feed.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 
 #include "util/clock.h"
+#include "util/signals.h"
 
 struct poll_feed {
 	struct feed feed;
@@ -20,12 +20,11 @@ static u64 poll_now_ns(struct feed *feed)
 
 static int poll_run(struct feed *feed, u64 until_ns, int wake_fd)
 {
-	u64 now_ns = clock_monotonic_ns(), left_ns = until_ns - now_ns;
-	struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
+	u64 now_ns = clock_monotonic_ns();
 
-	return now_ns < until_ns && ppoll(&(struct pollfd){ wake_fd, POLLIN }, 1, &left, NULL) ?
-		       PROGRESS_WOKEN :
-		       PROGRESS_REACHED;
+	if (now_ns < until_ns && signals_sleep(wake_fd, until_ns - now_ns))
+		return PROGRESS_WOKEN;
+	return PROGRESS_REACHED;
 }
 
 /* A source that finds a way without its events says so itself. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The file feed: takes the events of ftrace text to the model, and says what was wrong with it. */
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@
 #define PIPE_DELAY_NS NS_PER_S /* how late a live pipe's events may come */
 #define LATE_CPU_NS NS_PER_S
 #define BUSY_CPU_EVENTS 100
-#define QUIET_STEP_MS 100
+#define QUIET_STEP_NS (100 * NS_PER_MS)
 
 struct trace_feed {
 	struct feed feed;
@@ -147,9 +146,7 @@ static bool quiet_time_reaches(struct trace_feed *trace, u64 until_ns)
 static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 {
 	struct trace_scan *scan = &trace->scan;
-	struct pollfd fds[] = { { wake_fd, POLLIN },
-				{ signals_fd(), POLLIN },
-				{ input_fd(scan->reader.input), POLLIN } };
+	int fd = input_fd(scan->reader.input);
 	bool time_runs = until_ns < TRACE_MAX_CLOCK_NS && !scan->is_snapshot && !scan->keeps_time &&
 			 input_may_be_live(scan->reader.input);
 	int error = trace_scan_fill(scan, false);
@@ -161,7 +158,7 @@ static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 		if (trace->heard_ns)
 			trace->clock.waited_ns += clock_monotonic_ns() - trace->heard_ns;
 		trace->heard_ns = 0;
-		return poll(fds, 2, 0) ? PROGRESS_WOKEN : KEEP_READING;
+		return signals_sleep(wake_fd, 0) ? PROGRESS_WOKEN : KEEP_READING;
 	}
 	if (error != -EAGAIN)
 		return finish(trace, error);
@@ -171,8 +168,7 @@ static int refill(struct trace_feed *trace, u64 until_ns, int wake_fd)
 		trace->clock.now_ns = later_of(trace->clock.now_ns, until_ns);
 		return PROGRESS_REACHED;
 	}
-	if (poll(fds, ARRAY_SIZE(fds), time_runs ? QUIET_STEP_MS : -1) < 0 || fds[0].revents ||
-	    fds[1].revents)
+	if (signals_wait(fd, wake_fd, time_runs ? QUIET_STEP_NS : FOREVER_NS).woken)
 		return PROGRESS_WOKEN;
 	return KEEP_READING;
 }

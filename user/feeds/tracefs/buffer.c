@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -138,12 +137,9 @@ void tracefs_buffer_note_overrun(struct tracefs_buffer *buffer)
 /* Reading on a timer spares the GPU's interrupt handler from waking us. */
 bool tracefs_buffer_pause(u64 at_most_ns, u64 events_read, int wake_fd)
 {
-	struct pollfd fds[] = { { wake_fd, POLLIN }, { signals_fd(), POLLIN } };
 	u64 pause_ns = events_read > BUSY_EVENTS ? BUSY_PAUSE_NS : PAUSE_NS;
-	struct timespec pause = { .tv_nsec =
-					  (long)(pause_ns < at_most_ns ? pause_ns : at_most_ns) };
 
-	return ppoll(fds, ARRAY_SIZE(fds), &pause, NULL) != 0;
+	return signals_sleep(wake_fd, earlier_of(pause_ns, at_most_ns));
 }
 
 /* While this is open, no other gpu-top is between making an instance and holding it. */

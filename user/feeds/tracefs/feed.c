@@ -242,11 +242,9 @@ static u64 read_clock_ns(struct tracefs_feed *tracefs)
 /* Brings what has happened, up to `until_ns` at most. Returns how many records that was. */
 static u64 drain(struct tracefs_feed *tracefs, u64 until_ns)
 {
-	u64 horizon_ns = read_clock_ns(tracefs), count = 0;
+	u64 horizon_ns = earlier_of(read_clock_ns(tracefs), until_ns), count = 0;
 	struct page_record record;
 
-	if (horizon_ns > until_ns)
-		horizon_ns = until_ns;
 	tracefs_pages_refresh(tracefs->pages);
 	for (; tracefs_pages_next(tracefs->pages, horizon_ns - tracefs->offset_ns, &record);
 	     count++) {
