@@ -13,6 +13,9 @@
 #include "util/signals.h"
 #include "util/text.h"
 
+/* Of each word of COMMAND that the context keeps. */
+#define MAX_WORD_BYTES 1023
+
 static bool has_command(const struct session_options *options)
 {
 	return options->command && options->command[0];
@@ -118,12 +121,8 @@ int session_describe(const struct session *session, struct snapshot *snapshot)
 	if (!has_command(session->options))
 		return 0;
 	words = json_array();
-	for (char **word = session->options->command; *word; word++) {
-		char text[1024];
-
-		text_to_utf8(text, sizeof(text), *word, strlen(*word));
-		json_array_append_new(words, json_string(text));
-	}
+	for (char **word = session->options->command; *word; word++)
+		json_array_append_new(words, text_to_json(*word, MAX_WORD_BYTES));
 	error = snapshot_set_context(snapshot, "command", words);
 	if (error || session->child_status < 0)
 		return error;

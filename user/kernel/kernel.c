@@ -165,15 +165,6 @@ const struct kernel_gpu *kernel_find_gpu(const struct kernel *kernel, const char
 	return NULL;
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
-{
-	char valid[256];
-
-	text_to_utf8(valid, sizeof(valid), text, strlen(text));
-	if (*valid)
-		json_object_set_new(object, key, json_string(valid));
-}
-
 static void describe_gpus(json_t *context, const struct kernel *kernel)
 {
 	const struct kernel_gpu *first = kernel->gpus;
@@ -184,14 +175,14 @@ static void describe_gpus(json_t *context, const struct kernel *kernel)
 	for (const struct kernel_gpu *gpu = first; gpu < first + kernel->gpu_count; gpu++) {
 		snprintf(text, sizeof(text), "%s%s%s", gpu->driver, gpu->model[0] ? ", " : "",
 			 gpu->model);
-		set_text(all, gpu->name, text);
+		text_set_json(all, gpu->name, text);
 	}
 	json_object_set_new(context, "gpus", all);
-	set_text(context, "driver", first->driver);
-	set_text(context, "gpu", first->model[0] ? first->model : first->device_name);
+	text_set_json(context, "driver", first->driver);
+	text_set_json(context, "gpu", first->model[0] ? first->model : first->device_name);
 	if (first->devfreq[0] &&
 	    files_read(text, sizeof(text), "/sys/class/devfreq/%s/governor", first->devfreq) > 0)
-		set_text(context, "governor", text);
+		text_set_json(context, "governor", text);
 	if (hertz)
 		json_object_set_new(context, "frequency_hertz", json_integer((json_int_t)hertz));
 }
@@ -202,9 +193,9 @@ json_t *kernel_context(const struct kernel *kernel)
 	char host[HOST_NAME_MAX + 1] = "";
 
 	gethostname(host, sizeof(host) - 1);
-	set_text(context, "kernel", kernel->release);
-	set_text(context, "machine", kernel->machine);
-	set_text(context, "host", host);
+	text_set_json(context, "kernel", kernel->release);
+	text_set_json(context, "machine", kernel->machine);
+	text_set_json(context, "host", host);
 	if (kernel->gpu_count)
 		describe_gpus(context, kernel);
 	if (kernel->simulated)

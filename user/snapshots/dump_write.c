@@ -14,24 +14,17 @@
 /* ASCII only: a dump is often printed, and a name must not reach the terminal as it is. */
 #define STYLE (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
-static int set_text(json_t *object, const char *key, const char *text)
-{
-	char valid[3 * SOURCE_TEXT_SIZE];
-
-	/* A fixed buffer may have cut it inside a character. */
-	text_to_utf8(valid, sizeof(valid), text, strlen(text));
-	return *valid ? json_object_set_new(object, key, json_string(valid)) : 0;
-}
-
 json_t *dump_source_json(const struct source *source)
 {
 	json_t *object = json_object();
 
-	if (set_text(object, "name", source->name) ||
-	    set_text(object, "state", source_state_name(source->state)) ||
+	if (text_set_json(object, "name", source->name) ||
+	    text_set_json(object, "state", source_state_name(source->state)) ||
 	    (source->absent && json_object_set_new(object, "absent", json_true())) ||
-	    set_text(object, "feed", source->feed) || set_text(object, "code", source->code) ||
-	    set_text(object, "why", source->why) || set_text(object, "remedy", source->remedy) ||
+	    text_set_json(object, "feed", source->feed) ||
+	    text_set_json(object, "code", source->code) ||
+	    text_set_json(object, "why", source->why) ||
+	    text_set_json(object, "remedy", source->remedy) ||
 	    ((source->observed_ns || source->state != SOURCE_MISSING) &&
 	     json_object_set_new(object, "observed_seconds",
 				 json_real((double)source->observed_ns / NS_PER_S)))) {

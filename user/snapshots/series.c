@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "snapshots/snapshot.h"
+#include "util/text.h"
 
 const char *series_label(const struct series *series, const char *key)
 {
@@ -57,20 +58,12 @@ bool series_has_labels(const struct series *series, const struct labels *labels)
 	return true;
 }
 
-static u64 hash_text(u64 hash, const char *text)
-{
-	do
-		hash = (hash ^ (u8)*text) * 0x100000001b3ULL;
-	while (*text++);
-	return hash;
-}
-
 static u64 hash_series(enum metric_id metric, const struct labels *labels)
 {
-	u64 hash = 0xcbf29ce484222325ULL + metric;
+	u64 hash = TEXT_HASH_START + metric;
 
 	for (unsigned int i = 0; i < labels->count; i++)
-		hash = hash_text(hash_text(hash, labels->items[i].key), labels->items[i].value);
+		hash = text_hash(text_hash(hash, labels->items[i].key), labels->items[i].value);
 	return hash ^ hash >> 32;
 }
 

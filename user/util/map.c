@@ -76,6 +76,11 @@ void *map_put(struct map *map, u64 key)
 	return value_at(map, at);
 }
 
+void *map_put_within(struct map *map, u64 key, size_t most)
+{
+	return map->count < most ? map_put(map, key) : map_find(map, key);
+}
+
 void map_delete(struct map *map, u64 key)
 {
 	size_t mask = map->capacity - 1, hole;

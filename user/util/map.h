@@ -18,5 +18,7 @@ void *map_find(const struct map *map, u64 key);
 
 /* Finds a value or adds a zeroed one. NULL when memory runs out. */
 void *map_put(struct map *map, u64 key);
+/* The same, but it adds none to a map that has `most`. */
+void *map_put_within(struct map *map, u64 key, size_t most);
 void map_delete(struct map *map, u64 key);
 void map_clear(struct map *map);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "util/text.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,6 +67,21 @@ void text_to_utf8(char *out, size_t size, const char *bytes, size_t length)
 		bytes += step ? step : 1;
 	}
 	out[used] = '\0';
+}
+
+json_t *text_to_json(const char *bytes, size_t length)
+{
+	char valid[4096];
+
+	text_to_utf8(valid, sizeof(valid), bytes, length);
+	return json_string(valid);
+}
+
+int text_set_json(json_t *object, const char *key, const char *text)
+{
+	if (*text && json_object_set_new(object, key, text_to_json(text, strlen(text))))
+		return -ENOMEM;
+	return 0;
 }
 
 static bool is_unsafe(u32 code)
@@ -181,14 +197,18 @@ char *text_fit(char *out, size_t size, const char *printable, int columns)
 
 void text_write_wrapped(FILE *file, const char *printable, int column, int indent)
 {
-	while (*printable) {
-		int length = (int)strcspn(printable, " ");
+	while (*(printable += strspn(printable, " "))) {
+		int length = (int)strcspn(printable, " "), width, gap;
 
-		if (column > indent && column + length >= 80)
-			column = fprintf(file, "\n") - 1;
-		column += fprintf(file, "%*s%.*s", column < indent ? indent - column : !!column, "",
-				  length, printable);
-		printable += length + (int)strspn(printable + length, " ");
+		measure(printable, 1 << 30, (size_t)length, &width);
+		if (column > indent && column + 1 + width > PAGE_COLUMNS) {
+			fputc('\n', file);
+			column = 0;
+		}
+		gap = column < indent ? indent - column : !!column;
+		fprintf(file, "%*s%.*s", gap, "", length, printable);
+		column += gap + width;
+		printable += length;
 	}
 	fputc('\n', file);
 }

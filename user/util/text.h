@@ -2,8 +2,11 @@
 /* Hostile text: process names may hold any bytes, and may be cut inside a character. */
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
+
+#include "model/types.h"
 
 /* Copies at most `size` - 1 bytes, and always ends the copy. */
 void text_copy(char *out, size_t size, const char *text);
@@ -17,6 +20,21 @@ void text_to_utf8(char *out, size_t size, const char *bytes, size_t length);
  */
 char *text_printable(char *out, size_t size, const char *text, bool ascii);
 
+/* A JSON string of any bytes, as text_to_utf8() makes them valid. NULL when memory runs out. */
+json_t *text_to_json(const char *bytes, size_t length);
+/* Sets a key of an object to that, unless the text is empty. Returns 0 or -ENOMEM. */
+int text_set_json(json_t *object, const char *key, const char *text);
+
+/* FNV-1a over text and its final zero, so that calls can be chained. */
+#define TEXT_HASH_START 0xcbf29ce484222325ULL
+static inline u64 text_hash(u64 hash, const char *text)
+{
+	do
+		hash = (hash ^ (u8)*text) * 0x100000001b3ULL;
+	while (*text++);
+	return hash;
+}
+
 /* Whether the locale's character set is UTF-8, by the environment alone. */
 bool text_locale_is_utf8(void);
 
@@ -24,5 +42,7 @@ bool text_locale_is_utf8(void);
 int text_width(const char *printable);
 char *text_fit(char *out, size_t size, const char *printable, int columns);
 
-/* Writes words from `column` on, in lines of 80 columns that start at `indent`, and ends the line. */
+#define PAGE_COLUMNS 80
+
+/* Writes words from `column` on, in lines that start at `indent`, and ends the last. */
 void text_write_wrapped(FILE *file, const char *printable, int column, int indent);

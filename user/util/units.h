@@ -9,10 +9,10 @@ struct quantity {
 	char text[24];
 };
 
-/* Three significant digits and a unit, in ASCII: "850 us", "16.7 ms", "12.0 MiB", "800 MHz". */
 /* "%.*f" with up to three decimals, for 0 to 1e15, at a tenth of the cost. Returns the end. */
 char *units_put_decimal(char *out, double value, int decimals);
 
+/* Three significant digits and a unit, in ASCII: "850 us", "16.7 ms", "12.0 MiB", "800 MHz". */
 struct quantity units_time(u64 ns);
 struct quantity units_bytes(u64 bytes);
 struct quantity units_hertz(u64 hertz);

@@ -44,11 +44,6 @@ struct sampled_state {
 	struct map tallies;	 /* by GPU and that */
 };
 
-static void *bounded_put(struct map *map, u64 key)
-{
-	return map->count < MAX_COUNTERS ? map_put(map, key) : map_find(map, key);
-}
-
 /* Makers often leave the units out, and put them in the name. */
 static bool is_level(const char *name, u64 unit, u64 per_unit)
 {
@@ -73,8 +68,8 @@ static bool is_level(const char *name, u64 unit, u64 per_unit)
 static void on_named(struct model *m, void *context, const struct event *event)
 {
 	struct sampled_state *state = context;
-	struct description *counter =
-		bounded_put(&state->descriptions, (u64)(u32)event->value[FIELD_ID] + 1);
+	struct description *counter = map_put_within(
+		&state->descriptions, (u64)(u32)event->value[FIELD_ID] + 1, MAX_COUNTERS);
 	u64 offset = event->value[NAMED_OFFSET];
 
 	if (!counter || offset > sizeof(counter->name) - EVENT_STRING_SIZE)
@@ -92,8 +87,8 @@ static void on_sampled(struct model *m, void *context, const struct event *event
 	u64 id = (u64)(u32)event->value[FIELD_ID] + 1,
 	    at_ns = excess_of(side_now(m), event->value[FIELD_AGE]);
 	const struct description *counter = map_find(&state->descriptions, id);
-	struct tally *tally =
-		counter ? bounded_put(&state->tallies, event->value[SAMPLED_GPU] << 40 | id) : NULL;
+	u64 key = event->value[SAMPLED_GPU] << 40 | id;
+	struct tally *tally = counter ? map_put_within(&state->tallies, key, MAX_COUNTERS) : NULL;
 	double value;
 
 	memcpy(&value, &event->value[SAMPLED_VALUE], sizeof(value));

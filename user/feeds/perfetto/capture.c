@@ -108,9 +108,7 @@ bool capture_read_clocks(struct capture *capture, struct wire snapshot, u32 sequ
 
 		if (field.number != SNAPSHOT_CLOCK || !boot_ns || !key)
 			continue;
-		offset_ns = capture->clocks.count < MAX_REMEMBERED ?
-				    map_put(&capture->clocks, key) :
-				    map_find(&capture->clocks, key);
+		offset_ns = map_put_within(&capture->clocks, key, MAX_REMEMBERED);
 		if (offset_ns)
 			*offset_ns = boot_ns - wire_find(field.bytes, CLOCK_TIME).value;
 	}
@@ -229,8 +227,7 @@ bool capture_has_heard(struct capture *capture, u32 sequence)
 	capture->sequences.value_size = 1;
 	if (map_find(&capture->sequences, key))
 		return true;
-	if (capture->sequences.count < MAX_REMEMBERED)
-		map_put(&capture->sequences, key);
+	map_put_within(&capture->sequences, key, MAX_REMEMBERED);
 	return false;
 }
 

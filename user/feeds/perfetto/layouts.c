@@ -49,9 +49,7 @@ struct layout *layouts_add(struct layouts *layouts, u64 key, struct wire name)
 	size_t count;
 
 	layouts->by_key.value_size = sizeof(struct layout *);
-	if (layouts->by_key.count == MAX_EVENT_TYPES && !map_find(&layouts->by_key, key))
-		return NULL;
-	place = map_put(&layouts->by_key, key);
+	place = map_put_within(&layouts->by_key, key, MAX_EVENT_TYPES);
 	if (!place)
 		return NULL;
 	layouts->recent[key % RECENT_LAYOUTS].key = 0;

@@ -32,10 +32,7 @@ static json_t *number(double value)
 
 static json_t *any_text(const char *bytes)
 {
-	char text[4096];
-
-	text_to_utf8(text, sizeof(text), bytes, strlen(bytes));
-	return json_string(text);
+	return text_to_json(bytes, strlen(bytes));
 }
 
 static json_t *scaled_figure_json(struct figure figure, double scale)

@@ -121,20 +121,13 @@ int table_write(FILE *file, struct text_table *table)
 void table_write_wrapped(FILE *file, const char *lead, const char *text)
 {
 	bool ascii = !text_locale_is_utf8();
-	char printable[4 * CELL_SIZE], *rest;
-	int indent, column;
+	char printable[4 * CELL_SIZE];
+	int indent = text_width(text_printable(printable, sizeof(printable), lead, ascii));
+	int column = indent ? indent - 1 : 0;
 
-	fputs(text_printable(printable, sizeof(printable), lead, ascii), file);
-	column = indent = text_width(printable);
-	text_printable(printable, sizeof(printable), text, ascii);
-	for (char *word = strtok_r(printable, " ", &rest); word;
-	     word = strtok_r(NULL, " ", &rest)) {
-		if (column > indent && column + 1 + text_width(word) > PAGE_COLUMNS) {
-			fprintf(file, "\n%*s", indent, "");
-			column = indent;
-		}
-		fprintf(file, "%s%s", column > indent ? " " : "", word);
-		column += (column > indent) + text_width(word);
-	}
-	fputc('\n', file);
+	/* The lead's last blank comes with the first word. */
+	if (indent)
+		fwrite(printable, 1, strlen(printable) - 1, file);
+	text_write_wrapped(file, text_printable(printable, sizeof(printable), text, ascii), column,
+			   indent);
 }

@@ -7,7 +7,6 @@
 
 #include "util/log.h"
 
-#define PAGE_COLUMNS 80
 #define TABLE_MAX_COLUMNS 8
 
 struct table_row {
@@ -30,5 +29,5 @@ void table_cell(struct text_table *table, const char *format, ...) PRINTF_LIKE(2
 /* Writes the rows, if any, and an empty line. Leaves the table empty. */
 int table_write(FILE *file, struct text_table *table);
 
-/* Writes `lead` and then `text`, whose further lines start under its first. */
+/* Writes `lead`, which is empty or ends in a blank, and `text` in lines that start behind it. */
 void table_write_wrapped(FILE *file, const char *lead, const char *text);

@@ -11,14 +11,7 @@
 
 u64 inventory_id(const char *first, const char *second, const char *third)
 {
-	const char *parts[] = { first, second, third };
-	u64 hash = 0xcbf29ce484222325ULL; /* FNV-1a */
-
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		do
-			hash = (hash ^ (u8)*parts[i]) * 0x100000001b3ULL;
-		while (*parts[i]++);
-	return hash ? hash : 1;
+	return text_hash(text_hash(text_hash(TEXT_HASH_START, first), second), third) ?: 1;
 }
 
 const char *inventory_name(const struct series *series)
