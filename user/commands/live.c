@@ -88,8 +88,9 @@ static int update_total(struct live *live)
 	if (live->total_is_current)
 		return 0;
 	live->total_is_current = true;
-	error = watch_total(live->watch, &live->scene->total) ?:
-								hardware_derive(&live->scene->total);
+	error = watch_total(live->watch, &live->scene->total);
+	error = error ? error : scene_group(live->scene, &live->scene->total);
+	error = error ? error : hardware_derive(&live->scene->total);
 	inventory_note(&live->scene->inventory, &live->scene->total);
 	return error;
 }
@@ -195,6 +196,7 @@ static int take(struct live *live, u64 due_ns)
 	if (live->scene->ended)
 		watch_stop(live->watch);
 	error = watch_take(live->watch, &interval);
+	error = error ? error : scene_group(live->scene, &interval);
 	error = error ? error : add_interval(live, &interval);
 	snapshot_clear(&interval);
 	/* After a pause or a stall, do not catch up with empty intervals. */

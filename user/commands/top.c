@@ -15,7 +15,6 @@
 #include "views/top/batch.h"
 #include "views/top/columns.h"
 #include "views/top/terminal.h"
-#include "watch/grouped.h"
 
 #define TEXT_WIDTH 200
 
@@ -25,7 +24,6 @@ struct top {
 	const char *path;
 	bool json;
 	bool csv;
-	unsigned int by; /* an enum group_key; 0 for processes */
 	struct view view;
 	struct scene scene;
 };
@@ -67,7 +65,7 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 		  &top->session.count },
 		FLAGS_FILTER(&filter),
 		{ 0, "by", "process|name|cgroup", "what a row is (default: process)", flag_rows,
-		  &top->by },
+		  &top->scene.by },
 		{ 0, "sort", "COLUMN", "busy, jobs, run-p99, wait-p99, name, engine:fragment, ...",
 		  flag_sort, view->sort },
 		{ 0, "reverse", NULL, "invert the order", flag_switch, &view->reverse },
@@ -92,9 +90,9 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 		return result;
 	if (top->json && top->csv)
 		return log_error(-EINVAL, "choose one of --json and --csv");
-	if (top->by && filter.pid)
+	if (top->scene.by && filter.pid)
 		return log_error(-EINVAL, "a group has no pid; leave out --pid or --by");
-	top->watch.observer.with_cgroup = top->by & GROUP_CGROUP;
+	top->watch.observer.with_cgroup = top->scene.by & GROUP_CGROUP;
 	text_copy(view->pid, sizeof(view->pid), filter.pid ? filter.pid : "");
 	text_copy(view->name, sizeof(view->name), filter.name ? filter.name : "");
 	text_copy(view->gpu, sizeof(view->gpu), filter.gpu ? filter.gpu : "");
@@ -107,8 +105,10 @@ static int parse(const struct command *command, int argc, char **argv, struct to
 static int write_interval(struct top *top, struct watch *watch, struct output *output)
 {
 	struct scene *scene = &top->scene;
-	int error = watch_take(watch, &scene->interval) ?: hardware_derive(&scene->interval);
+	int error = watch_take(watch, &scene->interval);
 
+	error = error ? error : scene_group(scene, &scene->interval);
+	error = error ? error : hardware_derive(&scene->interval);
 	/* An input that ends with an interval leaves an empty one behind. */
 	if (error || (!scene->interval.duration_ns && scene->inventory.intervals))
 		return error;
@@ -181,8 +181,6 @@ static int run_top(const struct command *command, int argc, char **argv)
 	bool is_live = !error && !top->json && !top->csv && !top->path && terminal_is_usable();
 
 	error = error ? error : open_watch(top, is_live, &watch);
-	if (!error && top->by)
-		error = watch_group(&watch, top->by | GROUP_ENGINE | GROUP_GPU);
 	if (!error) {
 		top->scene.recorded = watch->recorded && top->watch.from;
 		if (!is_live)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "snapshots/group.h"
 #include "snapshots/hardware.h"
 
 /* Long enough for a rare stutter to be read, and short enough for a mended one to go. */
@@ -24,6 +25,19 @@ static int add_anomalies(struct scene *scene, const struct snapshot *interval)
 		if (snapshot_copy_series(&scene->anomalies, series))
 			return -ENOMEM;
 	return 0;
+}
+
+int scene_group(const struct scene *scene, struct snapshot *snapshot)
+{
+	int error;
+
+	if (!scene->by)
+		return 0;
+	error = group_by(snapshot, scene->by | GROUP_ENGINE | GROUP_GPU);
+	/* A group outlives its members. */
+	snapshot_for_each(series, snapshot)
+		series->exited = false;
+	return error;
 }
 
 int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id)

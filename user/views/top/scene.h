@@ -22,10 +22,13 @@ struct scene {
 	struct top_history history;
 	struct cost cost;
 	const char *from; /* NULL for this kernel */
+	unsigned int by;  /* what a row is: an enum group_key, or 0 for a process */
 	bool recorded;
 	bool ended;
 };
 
+/* Adds up the processes of an interval or a total, as `by` asks. */
+int scene_group(const struct scene *scene, struct snapshot *snapshot);
 /* Makes `interval` the latest, and leaves it empty. `selected_id` keeps its row and its history. */
 int scene_add(struct scene *scene, struct snapshot *interval, u64 selected_id);
 
