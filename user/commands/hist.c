@@ -2,7 +2,6 @@
 /* gpu-top hist: histograms over a time, a command's life, or until Ctrl-C. */
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "commands/gate.h"
 #include "commands/result.h"
@@ -176,9 +175,8 @@ static int observe(struct hist *hist)
 	if (!error)
 		error = is_stream(hist) ? output_open_stream(&hist->output, hist->result.path) :
 					  output_open(&hist->output, hist->result.path);
-	if (!error && !watch->recorded && !timing->duration_ns && !timing->count &&
-	    !timing->command[0] && isatty(STDERR_FILENO))
-		log_note("watching; Ctrl-C ends it");
+	if (!error && !watch->recorded)
+		session_hint(timing, "watching");
 	error = error ? error : session_begin(&hist->session, timing, watch);
 	error = error ? error : gather(hist, watch);
 	status = session_end(&hist->session, error);
@@ -222,7 +220,7 @@ static int run_hist(const struct command *command, int argc, char **argv)
 	int status, error = flags_parse(command, flags, argc, argv, &operands);
 
 	hist.timing.command = operands.items;
-	hist.timing.command_keeps_stdout = hist.result.path && strcmp(hist.result.path, "-") != 0;
+	hist.timing.command_keeps_stdout = output_is_named(hist.result.path);
 	if (hist.timing.count && !hist.timing.interval_ns)
 		hist.timing.interval_ns = NS_PER_S;
 	error = error ? error : result_format(&hist.result, &hist.format);

@@ -53,8 +53,8 @@ static int observe(struct record *record)
 	/* After a delay, the session starts the recording. */
 	if (!error && !timing->delay_ns)
 		error = watch_reset(watch);
-	if (!error && !timing->duration_ns && !timing->command[0] && isatty(STDERR_FILENO))
-		log_note("recording; Ctrl-C ends it");
+	if (!error)
+		session_hint(timing, "recording");
 	error = error ?: session_begin(&record->session, timing, watch);
 	error = error ?: session_step(&record->session);
 	error = error			   ?:
@@ -81,7 +81,7 @@ static int run_record(const struct command *command, int argc, char **argv)
 	int error = flags_parse(command, flags, argc, argv, &operands);
 
 	record.timing.command = operands.items;
-	record.timing.command_keeps_stdout = record.path && strcmp(record.path, "-") != 0;
+	record.timing.command_keeps_stdout = output_is_named(record.path);
 	if (!error && record.watch.observer.feed && !strcmp(record.watch.observer.feed, "bpf"))
 		log_note("record reads tracefs whatever --feed says: BPF keeps no single events");
 	if (!error && record.watch.from && !record.path && isatty(STDOUT_FILENO))

@@ -35,6 +35,13 @@ int session_check(const struct session_options *options, const struct watch_opti
 	return options->user ? child_check_user(options->user) : 0;
 }
 
+void session_hint(const struct session_options *options, const char *doing)
+{
+	if (!options->duration_ns && !options->count && !has_command(options) &&
+	    isatty(STDERR_FILENO))
+		log_note("%s; Ctrl-C ends it", doing);
+}
+
 static void reap(struct session *session)
 {
 	int status;

@@ -29,6 +29,9 @@ struct session {
 /* Refuses what cannot work, such as an unknown user, before anything is attached. */
 int session_check(const struct session_options *options, const struct watch_options *watch);
 
+/* Where nothing else will end it, tells the person at a terminal: "`doing`; Ctrl-C ends it". */
+void session_hint(const struct session_options *options, const char *doing);
+
 /* Catches signals, starts COMMAND, and sits out the delay, which ends with watch_reset(). */
 int session_begin(struct session *session, const struct session_options *options,
 		  struct watch *watch);

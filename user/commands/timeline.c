@@ -168,9 +168,8 @@ static int observe(struct timeline *timeline)
 	} else if (!error && timeline->on_late_frame && !timeline->watch.from) {
 		error = check_for_display(watch);
 	}
-	if (!error && !watch->recorded && !timeline->timing.duration_ns &&
-	    !timeline->timing.command[0] && isatty(STDERR_FILENO))
-		log_note("watching; Ctrl-C ends it");
+	if (!error && !watch->recorded)
+		session_hint(&timeline->timing, "watching");
 	error = error ? error : gather(timeline, watch);
 	status = session_end(&timeline->session, error);
 	watch_close(watch);
@@ -202,7 +201,7 @@ static int run_timeline(const struct command *command, int argc, char **argv)
 	int error = flags_parse(command, flags, argc, argv, &operands);
 
 	timeline.timing.command = operands.items;
-	timeline.timing.command_keeps_stdout = timeline.path && strcmp(timeline.path, "-") != 0;
+	timeline.timing.command_keeps_stdout = output_is_named(timeline.path);
 	if (!error && !timeline.path && isatty(STDOUT_FILENO))
 		error = log_error(
 			-EINVAL,

@@ -21,6 +21,11 @@ static unsigned int protected_count;
 /* The temporary file that a fatal signal would leave behind. */
 static const char *volatile unfinished;
 
+bool output_is_named(const char *path)
+{
+	return path && strcmp(path, "-") != 0;
+}
+
 void output_protect(const char *path)
 {
 	struct stat *status = &protected[protected_count % MAX_PROTECTED];
@@ -84,7 +89,7 @@ static int output_failed(const struct output *output, int error)
 int output_open_stream(struct output *output, const char *path)
 {
 	static char buffer[65536];
-	bool is_named = path && strcmp(path, "-") != 0;
+	bool is_named = output_is_named(path);
 
 	*output = (struct output){ .file = stdout };
 	if (refuse_input(is_named ? path : NULL))
@@ -116,7 +121,7 @@ int output_open(struct output *output, const char *path)
 	int fd, error;
 
 	/* A device or a pipe cannot be replaced by renaming. */
-	if (!path || !strcmp(path, "-") || (exists && !S_ISREG(before.st_mode)))
+	if (!output_is_named(path) || (exists && !S_ISREG(before.st_mode)))
 		return output_open_stream(output, path);
 	*output = (struct output){ .path = path };
 	if (refuse_input(path))

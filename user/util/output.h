@@ -12,6 +12,9 @@ struct output {
 	char *temporary;  /* where a whole result is written first */
 };
 
+/* NULL and "-" stand for stdout. */
+bool output_is_named(const char *path);
+
 /* The file at `path`, or behind "-", is to be read: no output may be that file, by any name. */
 void output_protect(const char *path);
 

@@ -16,9 +16,10 @@ static const char *const doubts[] = {
 	[DOUBT_RESOLUTION] = "bucket-width",
 };
 
-static double in_base_units(const struct pair *pair, struct statistic statistic, double value)
+/* What a statistic's values are divided by, to give the unit that the metric's name says. */
+static double scale_of(const struct metric *metric, struct statistic statistic)
 {
-	return value / (double)unit_scale(figure_unit(pair->series->metric, statistic));
+	return (double)unit_scale(figure_unit(metric, statistic));
 }
 
 /* NULL for what is not known, which json_pack()'s "o*" leaves out. */
@@ -49,7 +50,7 @@ static json_t *scaled_figure_json(struct figure figure, double scale)
 static json_t *figure_json(const struct pair *pair, struct statistic statistic)
 {
 	return scaled_figure_json(figure_of(&pair->sides, statistic),
-				  (double)unit_scale(figure_unit(pair->series->metric, statistic)));
+				  scale_of(pair->series->metric, statistic));
 }
 
 static json_t *buckets_json(const struct series *series)
@@ -113,9 +114,8 @@ static json_t *rule_json(const struct rule *rule, const struct comparison *compa
 
 		if (rule_check(rule, comparison, pair) != RULE_BROKEN)
 			continue;
-		breach = scaled_figure_json(
-			rule_figure(rule, comparison, pair),
-			(double)unit_scale(figure_unit(rule->metric, rule->statistic)));
+		breach = scaled_figure_json(rule_figure(rule, comparison, pair),
+					    scale_of(rule->metric, rule->statistic));
 		json_object_set_new(breach, "labels", labels_json(pair->series));
 		json_array_append_new(breaches, with_comm(breach, pair->series));
 	}
@@ -210,12 +210,13 @@ static void write_number(FILE *file, double value)
 static void write_figure(FILE *file, const struct pair *pair, const struct named_statistic *named)
 {
 	struct figure figure = figure_of(&pair->sides, named->statistic);
+	double scale = scale_of(pair->series->metric, named->statistic);
 	bool paired = !isnan(figure.change);
 
 	hist_csv_write_series(file, pair->series, pair->estimate);
 	fprintf(file, ",%s,%s", verdict_name(pair->verdict), named->name);
-	write_number(file, in_base_units(pair, named->statistic, figure.values[0]));
-	write_number(file, in_base_units(pair, named->statistic, figure.values[1]));
+	write_number(file, figure.values[0] / scale);
+	write_number(file, figure.values[1] / scale);
 	write_number(file, 100 * figure.change);
 	fprintf(file, ",%s,%s,",
 		!paired	     ? "" :

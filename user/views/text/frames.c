@@ -9,6 +9,7 @@
 #include "snapshots/derived.h"
 #include "util/text.h"
 #include "util/units.h"
+#include "views/text/words.h"
 
 #define NAME_COLUMNS 28
 #define COST_ROWS 12
@@ -35,18 +36,9 @@ static struct title in_column(const char *hostile)
 	return title;
 }
 
-static struct title display_title(const char *card, const char *crtc)
+static struct words display_of(const struct series *series)
 {
-	struct title title;
-
-	snprintf(title.text, sizeof(title.text), "%s%scrtc %s", card ? card : "", card ? " " : "",
-		 crtc ? crtc : "?");
-	return title;
-}
-
-static struct title display_of(const struct series *series)
-{
-	return display_title(series_label(series, "card"), series_label(series, "crtc"));
+	return words_display(series_text(series, "card"), series_text(series, "crtc"));
 }
 
 static u64 total_under(const struct snapshot *snapshot, enum metric_id metric,
@@ -243,8 +235,7 @@ static void write_worst(FILE *file, const struct snapshot *snapshot, bool name_d
 
 	late_list_for_each(frame, &snapshot->late_frames) {
 		bool on_display = name_display && frame->kind == LATE_FLIP;
-		struct title display = display_title(*frame->card ? frame->card : NULL,
-						     *frame->crtc ? frame->crtc : NULL);
+		struct words display = words_display(frame->card, frame->crtc);
 		char line[1024];
 
 		if (shown == WORST_SHOWN || app_late_frame_is_echo(&snapshot->late_frames, frame))

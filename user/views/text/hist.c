@@ -92,14 +92,12 @@ int hist_text_rank(const struct hist_view *view, enum metric_id metric, struct r
 
 static void add_percentiles(struct text_table *table, const struct series *series)
 {
-	static const double shares[] = { 0.5, 0.9, 0.99 };
-	const char *mark = series->estimate ? "~" : "";
+	static const double shares[] = { 0.5, 0.9, 0.99, 1 };
 
 	table_cell(table, "%7llu", series->histogram.count);
 	for (size_t i = 0; i < ARRAY_SIZE(shares); i++)
-		table_cell(table, "%s%s", mark,
-			   units_time(histogram_quantile_ns(&series->histogram, shares[i])).text);
-	table_cell(table, "%s%s", mark, units_time(series->histogram.max_ns).text);
+		table_cell(table, "%s",
+			   words_quantile(&series->histogram, shares[i], series->estimate).text);
 }
 
 /* Lists under one heading the processes that share the place of `rows[0]`, and crosses them off. */

@@ -153,6 +153,15 @@ struct words words_series(const struct series *series, bool with_gpu)
 	return words;
 }
 
+struct words words_display(const char *card, const char *crtc)
+{
+	struct words words = { "" };
+
+	add_label(&words, "card", card);
+	add_label(&words, "crtc", *crtc ? crtc : "?");
+	return words;
+}
+
 bool words_need_gpu(const struct snapshot *snapshot)
 {
 	const char *first = NULL;
@@ -239,5 +248,15 @@ struct quantity words_rate(enum metric_unit unit, double per_second)
 		snprintf(quantity.text, sizeof(quantity.text), "%.0f/s", per_second);
 	else
 		snprintf(quantity.text, sizeof(quantity.text), "%.3g/s", per_second);
+	return quantity;
+}
+
+struct quantity words_quantile(const struct histogram *times, double q, bool estimate)
+{
+	struct quantity quantity = { "-" };
+
+	if (times->count)
+		snprintf(quantity.text, sizeof(quantity.text), "%s%.20s", estimate ? "~" : "",
+			 units_time(q < 1 ? histogram_quantile_ns(times, q) : times->max_ns).text);
 	return quantity;
 }

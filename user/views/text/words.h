@@ -25,6 +25,8 @@ struct words words_place(const struct series *series, bool with_gpu);
 /* Both: "game (437), fragment"; "all" where there is neither. */
 struct words words_series(const struct series *series, bool with_gpu);
 
+/* "card0 crtc 0". Either may be empty. */
+struct words words_display(const char *card, const char *crtc);
 /* Whether series must name their GPU to be told apart. */
 bool words_need_gpu(const struct snapshot *snapshot);
 
@@ -34,3 +36,5 @@ struct words words_context(const char *key, const json_t *value);
 /* A value in its unit, and per second: a share for a time. */
 struct quantity words_amount(enum metric_unit unit, double value);
 struct quantity words_rate(enum metric_unit unit, double per_second);
+/* A quantile of times, or for 1 the longest: behind "~" if it is an estimate, and "-" for none. */
+struct quantity words_quantile(const struct histogram *times, double q, bool estimate);

@@ -67,8 +67,7 @@ int rows_rank(const struct mark *mark)
 					     "vblank",	   "stage",   "fault" };
 	int rank = 0;
 
-	while (mark->category && rank < (int)ARRAY_SIZE(order) &&
-	       strcmp(order[rank], mark->category) != 0)
+	while (rank < (int)ARRAY_SIZE(order) && strcmp(order[rank], mark->category ?: "") != 0)
 		rank++;
-	return mark->category ? rank : (int)ARRAY_SIZE(order);
+	return rank;
 }

@@ -32,6 +32,12 @@ static const struct {
 	{ METRIC_HARDWARE_USE, "use" },
 };
 
+static bool is_shown_gpu(const struct page *page, const struct series *series)
+{
+	return hardware_stands_for_gpu(series) &&
+	       (!*page->view->gpu || !strcmp(series_text(series, "gpu"), page->view->gpu));
+}
+
 static void choose_columns(struct columns_of_gpu *columns, const struct page *page, int width)
 {
 	struct table_options options = view_table_options(page->view);
@@ -136,8 +142,7 @@ int counters_draw(struct area area, const struct page *page)
 	snapshot_for_each(gpu, page->snapshot) {
 		struct columns_of_gpu columns;
 
-		if (!hardware_stands_for_gpu(gpu) ||
-		    (*page->view->gpu && strcmp(series_text(gpu, "gpu"), page->view->gpu) != 0))
+		if (!is_shown_gpu(page, gpu))
 			continue;
 		text.y += any;
 		any = true;
@@ -169,8 +174,7 @@ void counters_draw_brief(struct area *area, const struct page *page)
 	snapshot_for_each(gpu, page->snapshot) {
 		struct pen pen;
 
-		if (!hardware_stands_for_gpu(gpu) ||
-		    (*page->view->gpu && strcmp(series_text(gpu, "gpu"), page->view->gpu) != 0))
+		if (!is_shown_gpu(page, gpu))
 			continue;
 		pen = area_line(area);
 		pen_text(&pen, STYLE_BOLD,

@@ -6,6 +6,7 @@
 #include "snapshots/derived.h"
 #include "util/text.h"
 #include "views/text/frames.h"
+#include "views/text/words.h"
 #include "views/top/charts.h"
 #include "views/top/screens.h"
 
@@ -75,8 +76,9 @@ void frames_draw_display(struct pen *pen, const struct page *page,
 	if (page->scene->inventory.display_count == 1)
 		pen_text(pen, STYLE_BOLD, "display");
 	else
-		pen_format(pen, STYLE_BOLD, "%s crtc %s",
-			   *display->card ? display->card : "display", display->crtc);
+		pen_text(pen, STYLE_BOLD,
+			 words_display(*display->card ? display->card : "display", display->crtc)
+				 .text);
 	pen->x += 2;
 	pen_item(pen, "", STYLE_PLAIN, "%s flips/s", column_format(COLUMN_RATE, rate).text);
 	if (rate.known)
@@ -166,20 +168,15 @@ static void draw_intervals(struct area area, const struct page *page,
 static void draw_times(struct pen pen, const char *name, const char *meaning,
 		       const struct series *series)
 {
-	const struct histogram *times =
-		series && series->histogram.count ? &series->histogram : NULL;
+	static const double shares[] = { 0.5, 0.99, 1 };
+	bool known = series && series->histogram.count;
 
 	pen_left(&pen, STYLE_PLAIN, 11, name);
-	for (int i = 0; i < 3; i++) {
-		char text[32] = "-";
-
-		if (times)
-			snprintf(text, sizeof(text), "%s%s", series->estimate ? "~" : "",
-				 units_time(i < 2 ? histogram_quantile_ns(times, i ? 0.99 : 0.5) :
-						    times->max_ns)
-					 .text);
-		pen_right(&pen, times ? STYLE_PLAIN : STYLE_DIM, 9, text);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(shares); i++)
+		pen_right(&pen, known ? STYLE_PLAIN : STYLE_DIM, 9,
+			  known ? words_quantile(&series->histogram, shares[i], series->estimate)
+					  .text :
+				  "-");
 	pen.x += 3;
 	if (pen_room(&pen) >= 24)
 		pen_text(&pen, STYLE_DIM, meaning);
@@ -243,8 +240,7 @@ static void draw_late_frame(struct area *area, const struct page *page,
 	}
 	left = pen.x;
 	if (*frame->crtc && page->scene->inventory.display_count > 1)
-		pen_format(&pen, STYLE_DIM, "%s%scrtc %s  ", frame->card, *frame->card ? " " : "",
-			   frame->crtc);
+		pen_format(&pen, STYLE_DIM, "%s  ", words_display(frame->card, frame->crtc).text);
 	late_frame_describe(text, sizeof(text), frame);
 	area_wrap(area, pen, selected ? STYLE_BOLD : STYLE_PLAIN, text);
 	for (int i = 0; selected && i < 2; i++) {

@@ -2,6 +2,7 @@
 /* The latency screen: one process's percentiles, histograms, and their heat maps over time. */
 #include <string.h>
 
+#include "views/text/words.h"
 #include "views/top/charts.h"
 #include "views/top/screens.h"
 
@@ -93,40 +94,34 @@ static void draw_title(struct pen pen, const struct subject *subject)
 
 /* The name, then five cells, of which a narrow screen leaves out the count and p90. */
 static void draw_cells(struct pen *pen, enum style style, const char *name,
-		       const char *const cells[5])
+		       const struct quantity cells[5])
 {
 	bool narrow = pen->grid->width < 57;
 
 	pen_left(pen, style, narrow ? 10 : 11, name);
 	for (int i = 0; i < 5; i++)
 		if (!narrow || (i != 0 && i != 2))
-			pen_right(pen, style, 9, cells[i]);
+			pen_right(pen, style, 9, cells[i].text);
 }
 
 static void draw_percentiles(struct pen pen, const struct subject *subject, enum measure measure,
 			     const struct histogram *times, bool chosen)
 {
-	static const double shares[] = { 0.5, 0.9, 0.99 };
 	bool estimate = subject->row->estimated & METRIC_BIT(measure_metrics[measure]);
 	enum style style = chosen ? STYLE_SELECTED : STYLE_PLAIN;
-	char cells[5][32];
+	const struct quantity cells[] = {
+		column_format(COLUMN_COUNT, (struct reading){ true, false, (double)times->count }),
+		words_quantile(times, 0.5, estimate),
+		words_quantile(times, 0.9, estimate),
+		words_quantile(times, 0.99, estimate),
+		words_quantile(times, 1, estimate),
+	};
 
-	snprintf(cells[0], sizeof(cells[0]), "%s",
-		 column_format(COLUMN_COUNT, (struct reading){ true, false, (double)times->count })
-			 .text);
-	for (int i = 0; i < 4; i++)
-		snprintf(
-			cells[i + 1], sizeof(cells[0]), "%s%s", estimate && times->count ? "~" : "",
-			!times->count ? "-" :
-					units_time(i < 3 ? histogram_quantile_ns(times, shares[i]) :
-							   times->max_ns)
-						.text);
 	if (chosen)
 		pen_restyle(&pen, style);
 	pen.x = 0;
 	pen_text(&pen, style, chosen ? ">" : " ");
-	draw_cells(&pen, style, words[measure].name,
-		   (const char *const[]){ cells[0], cells[1], cells[2], cells[3], cells[4] });
+	draw_cells(&pen, style, words[measure].name, cells);
 	pen.x += 3;
 	if (pen_room(&pen) > 30)
 		pen_text(&pen, chosen ? style : STYLE_DIM, words[measure].meaning);
@@ -282,6 +277,9 @@ static void draw_lack(struct area *area, const struct page *page, const char *wh
 
 static int draw_measures(struct area area, const struct subject *subject)
 {
+	static const struct quantity headings[] = {
+		{ "count" }, { "p50" }, { "p90" }, { "p99" }, { "max" }
+	};
 	const struct page *page = subject->page;
 	struct histogram times[MEASURE_COUNT] = { 0 };
 	enum measure measures[MEASURE_COUNT];
@@ -291,8 +289,7 @@ static int draw_measures(struct area area, const struct subject *subject)
 	struct pen pen = area_line(&area);
 
 	pen_restyle(&pen, STYLE_HEADER);
-	draw_cells(&pen, STYLE_HEADER, "",
-		   (const char *const[]){ "count", "p50", "p90", "p99", "max" });
+	draw_cells(&pen, STYLE_HEADER, "", headings);
 	for (int i = 0; i < count && !error; i++) {
 		error = gather(&times[i], subject, measures[i]);
 		if (roomy || i == chosen)
