@@ -4,10 +4,36 @@
 #include <string.h>
 
 #include "snapshots/dump.h"
+#include "snapshots/dump_stream.h"
 #include "views/text/hist_csv.h"
 #include "views/text/hist.h"
 #include "views/html/report.h"
 #include "views/timeline/steps.h"
+
+/* Replaces `snapshot` with the dump in `text`; several in a row read as their merge. */
+static int dump_parse(const char *text, size_t length, const char *name, struct snapshot *snapshot)
+{
+	struct dump_stream stream = { .name = name };
+	struct snapshot part = { 0 };
+	int error = 0;
+
+	snapshot_clear(snapshot);
+	for (size_t at = 0, merged = 0; at < length && !error; merged = stream.dumps) {
+		ssize_t taken = dump_stream_push(&stream, text + at, length - at, &part);
+
+		if (taken < 0)
+			error = (int)taken;
+		else if (stream.dumps > merged)
+			error = dump_merge(name, snapshot, &part);
+		at += (size_t)taken;
+	}
+	error = error ? error : dump_stream_end(&stream);
+	if (error)
+		snapshot_clear(snapshot);
+	snapshot_clear(&part);
+	dump_stream_free(&stream);
+	return error;
+}
 
 static char *written(struct snapshot *snapshot)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* gpu-top diff: what changed between two dumps, and whether that breaks a rule. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "commands/gate.h"

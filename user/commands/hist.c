@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* gpu-top hist: histograms over a time, a command's life, or until Ctrl-C. */
 #include <errno.h>
-#include <string.h>
 
 #include "commands/gate.h"
 #include "commands/result.h"

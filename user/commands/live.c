@@ -2,7 +2,6 @@
 /* Keeps the pace of the live view, and does what keys ask for. */
 #include "commands/live.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* What holds each stream of frames to the rate that it has. */
-#include <stdlib.h>
 
 #include "findings/inquiry.h"
 #include "snapshots/figure.h"

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "findings/inquiry.h"
-
 const char *outcome_name(enum outcome_kind kind)
 {
 	static const char *const names[] = { "same", "worse", "better", "mixed", "unclear" };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Other processes that are in an app's way without making single frames late. */
-#include <string.h>
 
 #include "findings/inquiry.h"
 

@@ -2,7 +2,6 @@
 /* Finds the frames that a user watches, who draws them, and what the usual one costs. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "findings/inquiry.h"
 #include "snapshots/figure.h"

@@ -20,9 +20,3 @@ int dump_write_findings(FILE *file, const struct snapshot *snapshot, bool is_int
 
 /* A new reference, or NULL when memory runs out. */
 json_t *dump_source_json(const struct source *source);
-
-/*
- * Replaces `snapshot` with the dump in `text`; several in a row read as their merge. A fault is
- * reported under `name`, and gives -EINVAL.
- */
-int dump_parse(const char *text, size_t length, const char *name, struct snapshot *snapshot);

@@ -263,27 +263,3 @@ int dump_merge(const char *name, struct snapshot *into, struct snapshot *from)
 				 name, full);
 	return snapshot_absorb(into, from);
 }
-
-int dump_parse(const char *text, size_t length, const char *name, struct snapshot *snapshot)
-{
-	struct dump_stream stream = { .name = name };
-	struct snapshot part = { 0 };
-	int error = 0;
-
-	snapshot_clear(snapshot);
-	for (size_t at = 0, merged = 0; at < length && !error; merged = stream.dumps) {
-		ssize_t taken = dump_stream_push(&stream, text + at, length - at, &part);
-
-		if (taken < 0)
-			error = (int)taken;
-		else if (stream.dumps > merged)
-			error = dump_merge(name, snapshot, &part);
-		at += (size_t)taken;
-	}
-	error = error ? error : dump_stream_end(&stream);
-	if (error)
-		snapshot_clear(snapshot);
-	snapshot_clear(&part);
-	dump_stream_free(&stream);
-	return error;
-}

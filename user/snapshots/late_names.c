@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* A trace may name a process only as it exits, so its earlier intervals know just its pid. */
 #include <errno.h>
-#include <string.h>
 
 #include "snapshots/snapshot.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "counters/counters.skel.h"
-#include "drivers/common/common.h"
+#include "drivers/driver.h"
 #include "kernel/kernel.h"
 
 static void named_counted(struct model *m, void *state, const struct event *event)

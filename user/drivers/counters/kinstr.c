@@ -2,7 +2,6 @@
 /* kbase's kinstr_prfcnt: a ring of samples that describe themselves, with counts of 64 bits. */
 #include <errno.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 #include "drivers/counters/reader.h"
 

@@ -2,7 +2,6 @@
 /* The file feed: takes the events of ftrace text to the model, and says what was wrong with it. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "feeds/text/feed.h"
 #include "feeds/text/scan.h"

@@ -2,7 +2,6 @@
 /* All that a trace file holds besides events: headers, markers, chatter and systrace's HTML. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "feeds/text/notes.h"

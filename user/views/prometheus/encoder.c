@@ -114,8 +114,8 @@ static void write_part(struct encoder *encoder, const struct sample *whole, cons
 	encoder->format->sample(encoder, &part);
 }
 
-void encoder_histogram(struct encoder *encoder, const struct labels *labels,
-		       const struct histogram *histogram)
+static void encoder_histogram(struct encoder *encoder, const struct labels *labels,
+			      const struct histogram *histogram)
 {
 	const struct classic_bound *bounds = buckets_classic_bounds();
 	u64 counts[CLASSIC_BUCKETS];

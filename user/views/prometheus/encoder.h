@@ -58,8 +58,6 @@ void encoder_family(struct encoder *encoder, const char *name, enum metric_kind 
 
 /* `labels` may be NULL. */
 void encoder_value(struct encoder *encoder, const struct labels *labels, double value);
-void encoder_histogram(struct encoder *encoder, const struct labels *labels,
-		       const struct histogram *histogram);
 
 /* Every series of a sorted snapshot. */
 void encoder_snapshot(struct encoder *encoder, const struct snapshot *snapshot);

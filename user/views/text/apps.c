@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 #include "views/text/apps.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "snapshots/apps.h"
+#include "util/units.h"
 #include "views/text/table.h"
 #include "views/text/words.h"
 
 #define APP_ROWS 16
 
-struct quantity apps_text_fps(double fps)
+static struct quantity fps_text(double fps)
 {
 	struct quantity out = { "-" };
 
@@ -19,7 +19,7 @@ struct quantity apps_text_fps(double fps)
 	return out;
 }
 
-struct quantity apps_text_time(double ns)
+static struct quantity time_text(double ns)
 {
 	return ns < 0x1p64 ? units_time((u64)ns) : (struct quantity){ "-" };
 }
@@ -37,8 +37,8 @@ static void add_heading(struct text_table *table, const char *title)
 static void add_figures(struct text_table *table, const struct app_figures *app)
 {
 	table_cell(table, "%llu", app->frames->value);
-	table_cell(table, "%s", apps_text_fps(app->fps).text);
-	table_cell(table, "%s", apps_text_fps(app->low_fps).text);
+	table_cell(table, "%s", fps_text(app->fps).text);
+	table_cell(table, "%s", fps_text(app->low_fps).text);
 	table_cell(table, "%s",
 		   app->intervals ? units_time(app->intervals->histogram.max_ns).text : "-");
 	table_cell(table, "%llu", app->late);
@@ -86,7 +86,7 @@ static void add_side(struct text_table *table, int side, const struct app_figure
 		return;
 	table_row(table, "  %c  %s", "AB"[side], name_of(app).text);
 	add_figures(table, app);
-	table_cell(table, "%s", apps_text_time(app->gpu_ns_per_frame).text);
+	table_cell(table, "%s", time_text(app->gpu_ns_per_frame).text);
 }
 
 int apps_text_write_diff(FILE *file, const struct snapshot runs[2])

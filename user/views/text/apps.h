@@ -5,12 +5,7 @@
 #include <stdio.h>
 
 #include "snapshots/snapshot.h"
-#include "util/units.h"
 
 /* Each writes nothing where no app presented a frame. The two runs are grouped alike. */
 int apps_text_write(FILE *file, const struct snapshot *snapshot);
 int apps_text_write_diff(FILE *file, const struct snapshot runs[2]);
-
-/* "59.9", and "4.02 ms". A dash for NAN. */
-struct quantity apps_text_fps(double fps);
-struct quantity apps_text_time(double ns);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* A comparison as text: the answer first, then the evidence. */
-#include <math.h>
 #include <string.h>
 
 #include "snapshots/decimal.h"

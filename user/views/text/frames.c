@@ -3,7 +3,6 @@
 #include "views/text/frames.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "snapshots/apps.h"
 #include "snapshots/derived.h"

@@ -3,11 +3,9 @@
 #include "views/top/columns.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "snapshots/derived.h"
-#include "util/text.h"
 
 // clang-format off
 const struct column fixed_columns[] = {

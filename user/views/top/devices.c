@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* The overview's GPUs: clock, memory, power and faults, and a meter with history per engine. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "snapshots/derived.h"
 #include "snapshots/hardware.h"
-#include "util/text.h"
 #include "views/text/words.h"
 #include "views/top/charts.h"
 #include "views/top/screens.h"

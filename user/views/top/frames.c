@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "snapshots/derived.h"
-#include "util/text.h"
 #include "views/text/frames.h"
 #include "views/text/words.h"
 #include "views/top/charts.h"
