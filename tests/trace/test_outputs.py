@@ -71,11 +71,20 @@ def test_a_signal_amid_a_write_leaves_no_temporary_file(gpu_top, tmp_path, numbe
     assert merge.returncode == -number and not any(tmp_path.iterdir())
 
 
-def test_a_dump_that_does_not_fit_in_memory_is_not_called_damaged(gpu_top):
+def little_memory(gpu_top, mib):
     if b"__asan_init" in Path(gpu_top).read_bytes():
-        limit = {"env": {"ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=20"}}
-    else:
-        limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (60 << 20,) * 2)}
+        return {"env": {"ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=20"}}
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (mib << 20,) * 2)}
+
+
+def test_a_lack_of_memory_is_told_once(gpu_top):
+    packet = b"\n\x80\x80\x80\x0f" + b"\x01" * (30 << 20)
+    done = gpu_top("hist", "--from", "-", input=packet, status=2, **little_memory(gpu_top, 24))
+    assert done.stderr.count("out of memory") == 1
+
+
+def test_a_dump_that_does_not_fit_in_memory_is_not_called_damaged(gpu_top):
+    limit = little_memory(gpu_top, 60)
     text = '{"format": "gpu-top/1", "context": {"a": [%s0]}}' % ("0," * 4000000)
     errors = gpu_top("merge", "-", input=text, status=2, **limit).stderr
     assert "out of memory" in errors and "JSON" not in errors

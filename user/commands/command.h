@@ -23,7 +23,10 @@ struct command {
 extern const struct command command_top, command_hist, command_diff, command_merge,
 	command_timeline, command_record, command_serve, command_doctor;
 
-/* The status for 0 or a negative errno that has been reported. A closed pipe is no failure. */
+/*
+ * The status for 0 or a negative errno that has been reported. -ENOMEM is reported here, and
+ * nowhere below. A closed pipe is no failure.
+ */
 int command_status(int error);
 
 struct flag {

@@ -115,7 +115,7 @@ int input_push_inflate(struct input *input)
 	if (!inflater)
 		return -ENOMEM;
 	if (inflateInit2(&inflater->stream, GZIP_OR_ZLIB) != Z_OK)
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	inflater->stage.close = inflate_close;
 	input->packed = true;
 	return 0;

@@ -31,10 +31,8 @@ void *stage_push(struct input *input, size_t size,
 {
 	struct stage *stage = calloc(1, size);
 
-	if (!stage) {
-		log_error(-ENOMEM, "out of memory");
+	if (!stage)
 		return NULL;
-	}
 	stage->produce = produce;
 	stage->input = input;
 	stage->below = input->top;
@@ -294,11 +292,11 @@ int input_open_fd(int fd, const char *name, struct input **result)
 
 	if (!input) {
 		close(fd);
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	}
 	input->fd = fd;
 	input->name = strdup(name);
-	error = input->name ? stack_decoders(input) : log_error(-ENOMEM, "out of memory");
+	error = input->name ? stack_decoders(input) : -ENOMEM;
 	if (error)
 		input_close(input);
 	else

@@ -146,7 +146,7 @@ int watch_open_observer(struct input *input, const struct watch_options *options
 	if (!observer) {
 		input_close(input);
 		free(observed);
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	}
 	*observed = (struct observed){ { &ops, .recorded = input }, observer };
 	error = input ? open_trace(observer, input, &dump) : open_live_feed(observer, options);

@@ -85,7 +85,7 @@ static struct phone *create(const struct watch_options *options, const struct wa
 	struct phone *phone = malloc(sizeof(*phone));
 
 	if (!phone) {
-		*error = log_error(-ENOMEM, "out of memory");
+		*error = -ENOMEM;
 		return NULL;
 	}
 	*phone = (struct phone){ { ops }, .fd = -1 };

@@ -261,7 +261,7 @@ int recording_open(const struct watch_options *options, struct output *output, s
 	int error;
 
 	if (!recording)
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	recording->watch.ops = &ops;
 	recording->output = output;
 	recording->pipe_fd = -1;

@@ -194,7 +194,7 @@ static int open_dumps(const struct perfetto_reader *reader, struct input **dump)
 	    pwrite(fd, reader->dumps, reader->dump_bytes, 0) != (ssize_t)reader->dump_bytes) {
 		if (fd >= 0)
 			close(fd);
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	}
 	packets_report(&reader->packets);
 	return input_open_fd(fd, reader->capture.name, dump) ?: PERFETTO_HOLDS_DUMP;
@@ -236,7 +236,7 @@ int perfetto_feed_open(struct observer *observer, struct input *input, struct fe
 
 	if (!trace) {
 		input_close(input);
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	}
 	reader = &trace->reader;
 	trace->feed = (struct feed){ .ops = &ops, .name = "perfetto" };

@@ -102,7 +102,7 @@ int packets_fill(struct packets *packets, bool wait)
 	ssize_t got;
 
 	if (!room)
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	got = (wait ? input_read : input_read_now)(packets->input, (u8 *)buffer->rest.end, room);
 	if (got < 0)
 		return (int)got;
@@ -150,7 +150,7 @@ static int expand(struct packets *packets, struct wire packed, z_stream *zlib, Z
 		size_t room = make_room(buffer);
 
 		if (!room)
-			return log_error(-ENOMEM, "out of memory");
+			return -ENOMEM;
 		more = zstd ? step_zstd(zstd, &packed, &buffer->rest, room) :
 			      step_zlib(zlib, &packed, &buffer->rest, room);
 		if (wire_length(buffer->rest) > PACKET_MAX_BYTES)
@@ -180,7 +180,7 @@ int packets_unpack(struct packets *packets, struct wire packed, bool is_zstd)
 		return refuse(packets, "compressed packets are nested deeper than",
 			      PACKET_MAX_NESTING, "");
 	if (is_zstd ? !(zstd = ZSTD_createDCtx()) : inflateInit(&zlib) != Z_OK)
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	if (zstd)
 		ZSTD_DCtx_setParameter(zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
 	error = expand(packets, packed, &zlib, zstd);

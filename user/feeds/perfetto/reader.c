@@ -59,7 +59,7 @@ static int keep_dump(struct perfetto_reader *reader, struct wire dump)
 			reader->capture.name, PACKET_MAX_BYTES >> 20);
 	dumps = realloc(reader->dumps, size + 1);
 	if (!dumps)
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	memcpy(dumps + reader->dump_bytes, dump.at, wire_length(dump));
 	reader->dumps = dumps;
 	reader->dump_bytes = size;

@@ -272,7 +272,7 @@ int text_feed_open(struct observer *observer, struct input *input, struct feed *
 
 	if (!trace) {
 		input_close(input);
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	}
 	trace->feed = (struct feed){ .ops = &ops, .name = "file" };
 	trace->observer = trace->scan.observer = observer;

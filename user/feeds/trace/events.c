@@ -53,7 +53,7 @@ int trace_events_open(struct observer *observer, struct trace_events **result)
 	}
 	*result = calloc(1, sizeof(**result));
 	if (!*result)
-		return log_error(-ENOMEM, "out of memory");
+		return -ENOMEM;
 	(*result)->observer = observer;
 	return 0;
 }
