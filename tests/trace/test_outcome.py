@@ -171,6 +171,14 @@ def test_a_rule_on_what_never_happened_is_kept_unless_it_is_misspelt(diff, hist,
     hist(game(), "--fail-if", rule, status=status)
 
 
+@pytest.mark.parametrize("state, verdict", [("lock", "worse"), ("io", "worse"),
+                                            ("blocked", "changed"), ("poll", "changed")])
+def test_a_longer_wait_is_worse_unless_it_may_be_for_the_next_turn(judged, state, verdict):
+    result = judged(*(run(*app(SMOOTH, **{state: ms})) for ms in (2, 8)))
+    assert [series["verdict"] for series in result["series"]
+            if series["name"] == "app_frame_cpu_seconds"] == [verdict]
+
+
 def test_a_rule_on_frames_is_refused_where_none_were_seen(hist):
     for rule in "late_frames_total>0", "late_frames_total.share>1%":
         assert "matches nothing" in hist(run(*work(9, 6)), "--fail-if", rule, status=2).stderr

@@ -90,11 +90,12 @@ static int add_zeros(struct snapshot *run, const struct snapshot *other)
 /* 1 if more is worse, -1 if less is, 0 if it depends. */
 static int direction_of(const struct series *series, struct statistic statistic)
 {
+	enum cpu_state state = late_state_find(series_text(series, "state"));
 	const char *stage = series_label(series, "stage");
 
 	/* A frame that needs less of anything else waits longer for its turn. */
 	if (series->metric->id == METRIC_APP_FRAME_CPU &&
-	    strstr("blocked poll sleep", series_text(series, "state")))
+	    (state == CPU_BLOCKED || state == CPU_POLL || state == CPU_SLEEP))
 		return 0;
 	if (series->metric->kind == KIND_HISTOGRAM)
 		return statistic.kind != STAT_RATE && !(stage && !strcmp(stage, "on-screen"));
