@@ -179,6 +179,14 @@ def test_a_longer_wait_is_worse_unless_it_may_be_for_the_next_turn(judged, state
             if series["name"] == "app_frame_cpu_seconds"] == [verdict]
 
 
+def test_a_rule_that_takes_unreported_failures_for_none_says_so(diff, hist):
+    rule, note = ("--fail-if", "job_failures_total>1"), "not every driver reports them"
+    assert note in hist(game(), *rule).stderr
+    assert note in diff(game(), game(), *rule).stderr
+    assert not hist(game(amount("job_failures_total", 1)), *rule).stderr
+    assert not hist(game(), "--fail-if", "late_frames_total>0").stderr
+
+
 def test_a_rule_on_frames_is_refused_where_none_were_seen(hist):
     for rule in "late_frames_total>0", "late_frames_total.share>1%":
         assert "matches nothing" in hist(run(*work(9, 6)), "--fail-if", rule, status=2).stderr

@@ -51,6 +51,11 @@ static bool tell_rule(const struct rule *rule, const struct comparison *comparis
 	}
 	if (told < broken)
 		log_note("'%s' is broken by %zu series in all", rule->text, broken);
+	/* A snapshot cannot tell a driver that saw none from one that never says. */
+	if (rule_assumes_zero(rule, comparison))
+		log_note(
+			"'%s': no %s were reported, which counts as 0, but not every driver reports them; see docs/drivers.md",
+			rule->text, words_metric(rule->metric));
 	return broken;
 }
 

@@ -54,5 +54,8 @@ struct rule_tally {
 	size_t matched, broken;
 };
 
+/* Whether a rule takes for 0 what no run has, and their driver may be unable to tell. */
+bool rule_assumes_zero(const struct rule *rule, const struct comparison *comparison);
+
 /* A counter that stayed at 0 in both runs, and so has no series, is one match. */
 struct rule_tally rule_tally(const struct rule *rule, const struct comparison *comparison);

@@ -166,6 +166,14 @@ static bool stayed_zero(const struct rule *rule, const struct comparison *compar
 	return !is_mishap && !names_any;
 }
 
+bool rule_assumes_zero(const struct rule *rule, const struct comparison *comparison)
+{
+	enum metric_id id = rule->metric->id;
+
+	return metric_is_mishap(id) && !snapshot_has(&comparison->runs[0], id) &&
+	       !snapshot_has(&comparison->runs[1], id);
+}
+
 struct rule_tally rule_tally(const struct rule *rule, const struct comparison *comparison)
 {
 	struct rule_tally tally = { 0 };
