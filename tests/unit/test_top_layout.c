@@ -126,6 +126,24 @@ static void an_engine_adds_up_with_unknown_exited_and_hidden_work(void **state)
 	assert_shows(screen, "whole GPU 60.0 59.0 20.0");
 }
 
+static void fill_every_cause(struct snapshot *snapshot)
+{
+	char pairs[64];
+
+	fill_job_manager(snapshot);
+	for (const struct late_word *word = late_words; !strcmp(word->key, "cause"); word++) {
+		snprintf(pairs, sizeof(pairs), "crtc=0,cause=%s", word->name);
+		series_of(snapshot, METRIC_LATE_FRAMES, pairs)->value = ~0ULL;
+	}
+}
+
+static void the_largest_counts_of_every_cause_stay_whole(void **state)
+{
+	scene_feed(*state, fill_every_cause, 0);
+	assert_shows(screen_of(*state, &(struct view){ .plain = true }, 400, 40),
+		     "unknown 18446744073709551615)");
+}
+
 static void fill_dozing(struct snapshot *snapshot)
 {
 	fill_job_manager(snapshot);
@@ -319,6 +337,7 @@ int main(void)
 		SCENE_TEST(what_matters_most_is_there_from_40x10_to_250x70),
 		SCENE_TEST(a_row_reads_as_the_arithmetic_says),
 		SCENE_TEST(an_engine_adds_up_with_unknown_exited_and_hidden_work),
+		SCENE_TEST(the_largest_counts_of_every_cause_stay_whole),
 		SCENE_TEST(the_clock_is_its_mean_while_powered),
 		SCENE_TEST(a_source_that_another_stands_in_for_is_not_noted),
 		SCENE_TEST(no_two_engines_have_the_same_heading),

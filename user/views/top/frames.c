@@ -50,17 +50,17 @@ static void draw_late_count(struct pen *pen, const struct page *page,
 			    const struct inventory_display *display)
 {
 	u64 late = count_late(page, display, NULL);
-	char text[160] = "";
-	int used = 0;
+	struct words causes = { "" };
 
 	pen_item(pen, "", late ? STYLE_BAD : STYLE_GOOD, "%llu late", late);
-	for (const struct late_word *word = late_words; word->key && late; word++)
-		if (!strcmp(word->key, "cause") && count_late(page, display, word->name))
-			used += snprintf(text + used, sizeof(text) - used, "%s%s %llu",
-					 used ? ", " : "", word->name,
-					 count_late(page, display, word->name));
-	if (used && used + 3 <= pen_room(pen))
-		pen_format(pen, STYLE_PLAIN, " (%s)", text);
+	for (const struct late_word *word = late_words; word->key && late; word++) {
+		u64 count = strcmp(word->key, "cause") ? 0 : count_late(page, display, word->name);
+
+		if (count)
+			words_add(&causes, ", ", "%s %llu", word->name, count);
+	}
+	if (*causes.text && (int)strlen(causes.text) + 3 <= pen_room(pen))
+		pen_format(pen, STYLE_PLAIN, " (%s)", causes.text);
 }
 
 void frames_draw_display(struct pen *pen, const struct page *page,
