@@ -126,6 +126,22 @@ static void an_engine_adds_up_with_unknown_exited_and_hidden_work(void **state)
 	assert_shows(screen, "whole GPU 60.0 59.0 20.0");
 }
 
+static void fill_idle(struct snapshot *snapshot)
+{
+	snapshot->duration_ns = NS_PER_S;
+}
+
+static void a_pattern_keeps_the_row_of_a_process_that_fell_idle(void **state)
+{
+	const char *screen;
+
+	scene_feed(*state, fill_job_manager, 0);
+	scene_feed(*state, fill_idle, 0);
+	screen = screen_of(*state, &(struct view){ .plain = true, .name = "g*e" }, 200, 40);
+	assert_shows(screen, "100 game");
+	assert_hides(screen, "blur");
+}
+
 static void fill_every_cause(struct snapshot *snapshot)
 {
 	char pairs[64];
@@ -337,6 +353,7 @@ int main(void)
 		SCENE_TEST(what_matters_most_is_there_from_40x10_to_250x70),
 		SCENE_TEST(a_row_reads_as_the_arithmetic_says),
 		SCENE_TEST(an_engine_adds_up_with_unknown_exited_and_hidden_work),
+		SCENE_TEST(a_pattern_keeps_the_row_of_a_process_that_fell_idle),
 		SCENE_TEST(the_largest_counts_of_every_cause_stay_whole),
 		SCENE_TEST(the_clock_is_its_mean_while_powered),
 		SCENE_TEST(a_source_that_another_stands_in_for_is_not_noted),

@@ -29,11 +29,16 @@ static bool accepts(const struct series *series, const void *filter)
 	return filter_accepts(filter, series);
 }
 
+bool filter_accepts_process(const struct filter *filter, const char *pid, const char *comm)
+{
+	return (!filter->pid || !strcmp(pid, filter->pid)) &&
+	       (!filter->name || name_fits(filter->name, comm));
+}
+
 bool filter_accepts_late_frame(const struct filter *filter, const struct late_frame *frame)
 {
 	return frame->kind == LATE_FLIP ||
-	       ((!filter->pid || !strcmp(frame->process.pid, filter->pid)) &&
-		(!filter->name || name_fits(filter->name, frame->process.comm)));
+	       filter_accepts_process(filter, frame->process.pid, frame->process.comm);
 }
 
 /* A record has only the short name, so it also stays if a series of its process did. */

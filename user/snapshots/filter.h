@@ -13,5 +13,7 @@ struct filter {
 
 /* Series that are about no process, or no GPU, pass that part of the filter. */
 bool filter_accepts(const struct filter *filter, const struct series *series);
+/* For a process of which only these are known. */
+bool filter_accepts_process(const struct filter *filter, const char *pid, const char *comm);
 bool filter_accepts_late_frame(const struct filter *filter, const struct late_frame *frame);
 void filter_apply(const struct filter *filter, struct snapshot *snapshot);

@@ -170,8 +170,7 @@ static int add_idle_processes(struct process_table *table, const struct filter *
 		struct row *row;
 
 		if (!process->id || !gpu || *find_slot(table, process->id, NULL) ||
-		    (filter->pid && strcmp(filter->pid, process->pid) != 0) ||
-		    (filter->name && !strcasestr(process->comm, filter->name)))
+		    !filter_accepts_process(filter, process->pid, process->comm))
 			continue;
 		row = get_row(table, process->id, gpu, ROW_PROCESS, process->pid, process->comm);
 		if (!row)
