@@ -118,6 +118,18 @@ def test_perfetto_ends_however_a_recording_does(gpu_top, phone, ending):
     assert gpu_top.hist(saved).total("app_frames_total") == (8 if ending == signal.SIGINT else 5)
 
 
+@pytest.mark.parametrize("rows", ["process", "name"])
+def test_top_hears_a_phone_to_the_end_at_ctrl_c(gpu_top, phone, rows):
+    with subprocess.Popen([gpu_top, "top", "--json", "--by", rows, "--from", "adb:"], text=True,
+                          cwd=phone["cwd"], env={**os.environ, **phone["env"]},
+                          stdout=subprocess.PIPE) as child:
+        lines = [child.stdout.readline()]
+        child.send_signal(signal.SIGINT)
+        lines += child.stdout.readlines()
+    assert sum(series["value"] for line in lines for series in Dump.parse(line)["series"]
+               if series["name"] == "app_frames_total") == 8
+
+
 def test_top_and_timeline_and_serve_take_a_phone(gpu_top, phone):
     assert "kite" in gpu_top("top", "--from", "adb:", "-n", "1", **phone).stdout
     assert '"app-frame"' in gpu_top("timeline", "--from", "adb:", "-d", "1", **phone).stdout
