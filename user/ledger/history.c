@@ -4,16 +4,26 @@
 #include "ledger/state.h"
 #include "model/account.h"
 
+/* It starts at 0 if the engine is idle. */
+static struct span run_in_flight(const struct ledger *ledger, u32 number, u64 now_ns)
+{
+	const struct engine *engine = &ledger->store->engines[number];
+	u64 since_ns = __atomic_load_n(&engine->since_ns, __ATOMIC_ACQUIRE);
+
+	if (!since_ns || since_ns >= now_ns)
+		return (struct span){ 0 };
+	return (struct span){ run_key(engine, number, engine->process), since_ns, now_ns,
+			      SPAN_UNFINISHED };
+}
+
 static void visit_runs_in_flight(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,
 				 void *context)
 {
 	for (u32 number = 1; number < MAX_ENGINES; number++) {
-		const struct engine *engine = &ledger->store->engines[number];
-		u64 since_ns = __atomic_load_n(&engine->since_ns, __ATOMIC_ACQUIRE);
+		struct span run = run_in_flight(ledger, number, now_ns);
 
-		if (since_ns && since_ns < now_ns)
-			visit(context, &(struct span){ run_key(engine, number, engine->process),
-						       since_ns, now_ns, SPAN_UNFINISHED });
+		if (run.start_ns)
+			visit(context, &run);
 	}
 }
 
@@ -64,10 +74,10 @@ static bool ring_copy(const struct span_ring *ring, u64 at, struct span *span)
 }
 
 /* Spans are written as they end, so the search back stops at the first that ended too early. */
-static bool visit_ring(const struct span_ring *ring, u64 from_ns, u64 to_ns,
+static bool visit_ring(const struct span_ring *ring, u64 count, u64 from_ns, u64 to_ns,
 		       history_visit_fn *visit, void *context)
 {
-	for (u64 at = ring_count(ring); at--;) {
+	for (u64 at = count; at--;) {
 		struct span span;
 
 		if (!ring_copy(ring, at, &span))
@@ -83,12 +93,23 @@ static bool visit_ring(const struct span_ring *ring, u64 from_ns, u64 to_ns,
 bool ledger_runs(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit_fn *visit,
 		 void *context)
 {
-	const struct store *store = ledger->store;
 	bool whole = true;
 
-	for (u32 engine = 1; engine < MAX_ENGINES; engine++)
-		whole &= visit_ring(&store->engine_history[engine], from_ns, to_ns, visit, context);
-	visit_runs_in_flight(ledger, to_ns, visit, context);
+	for (u32 engine = 1; engine < MAX_ENGINES; engine++) {
+		const struct span_ring *ring = &ledger->store->engine_history[engine];
+		struct span run;
+		u64 count;
+
+		/* Both are of one moment, or a run that ends meanwhile would be in neither. */
+		do {
+			count = ring_count(ring);
+			run = run_in_flight(ledger, engine, to_ns);
+			__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		} while (count != ring_count(ring));
+		whole &= visit_ring(ring, count, from_ns, to_ns, visit, context);
+		if (run.start_ns)
+			visit(context, &run);
+	}
 	return whole;
 }
 
@@ -99,9 +120,11 @@ bool ledger_history(struct ledger *ledger, u64 from_ns, u64 to_ns, history_visit
 	bool whole = ledger_runs(ledger, from_ns, to_ns, visit, context);
 
 	for (u32 gpu = 0; gpu < MAX_GPUS; gpu++)
-		for (u32 kind = 0; kind < GPU_HISTORIES; kind++)
-			whole &= visit_ring(&store->gpu_history[gpu][kind], from_ns, to_ns, visit,
-					    context);
+		for (u32 kind = 0; kind < GPU_HISTORIES; kind++) {
+			const struct span_ring *ring = &store->gpu_history[gpu][kind];
+
+			whole &= visit_ring(ring, ring_count(ring), from_ns, to_ns, visit, context);
+		}
 	visit_resident_groups(ledger, to_ns, visit, context);
 	return whole;
 }
