@@ -96,6 +96,7 @@ def guest(request, guest_pool):
     guest = guest_pool.take(request.param)
     if binary := os.environ.get("GPU_TOP_BINARY"):
         guest.env["PATH"] = f"{Path(binary).resolve().parent}:{guest.env['PATH']}"
+        guest.keep("gpu-top", "gpusim", "kmsflip", "sh", "sleep")
     yield guest
     failed = request.node.stash.get(FAILED, False)
     try:

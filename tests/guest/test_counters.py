@@ -19,13 +19,10 @@ SCENE = (f"gpusim load name=game job=6ms tiles=3600 period=16666us count={FRAMES
 ON_SCREEN = "kmsflip name=compositor job=1.5ms app=6ms app-name=game tiles=3600 frames=9999"
 AS_USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
 KINSTR, VINSTR = "core_mask=3", "core_mask=3 interface_minor=33"
-# The first read of a program lets the guest's clock leap.
-WARM = ("{ cat $(command -v gpu-top); gpu-top hist --counters --"
-        " sh -c 'gpusim; kmsflip frames=x; sleep 0'; } >/dev/null 2>&1;")
 
 
 def hist(guest, flags, command):
-    done = guest.run(f"{WARM} gpu-top hist --json --counters {flags} -- {command}")
+    done = guest.run(f"gpu-top hist --json --counters {flags} -- {command}")
     return Dump.parse(done.stdout)
 
 
@@ -112,7 +109,7 @@ def test_an_old_driver_is_said_to_hold_the_gpu_awake(guest):
 
 def test_the_timeline_has_rates_within_a_frame_and_each_process(guest):
     guest.load("gpusim")
-    events = json.loads(guest.run(f"{WARM} gpu-top timeline --counters -- {SCENE}").stdout)
+    events = json.loads(guest.run(f"gpu-top timeline --counters -- {SCENE}").stdout)
     tracks = {}
     for event in events["traceEvents"]:
         if event["ph"] == "C":
@@ -153,7 +150,7 @@ def test_the_kernels_own_governor_throttles_the_gpu(guest, feed):
     guest.load("gpusim_thermal")
     heat = "/sys/module/gpusim_thermal/parameters/millidegrees"
     done = guest.run(
-        f"{WARM} gpu-top hist --json --feed {feed} -- sh -c 'for heat in 90000 61500; do"
+        f"gpu-top hist --json --feed {feed} -- sh -c 'for heat in 90000 61500; do"
         f" read now idle </proc/uptime; echo $heat >{heat}; echo at $now >&2; sleep 0.3; done'")
     dump = Dump.parse(done.stdout)
     hot, cool = map(float, re.findall(r"(?m)^at (.*)", done.stderr))

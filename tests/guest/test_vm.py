@@ -67,6 +67,17 @@ def test_a_counting_guest_is_paused_between_calls(guest):
     assert not guest.qemu.control("query-status")["running"]
 
 
+@pytest.mark.guest(icount=True, only=True)
+@pytest.mark.parametrize("flags", ["--feed bpf --counters", "--feed tracefs"])
+def test_a_counting_guest_does_not_wait_for_the_host_while_it_watches_a_load(guest, flags):
+    guest.load("gpusim")
+    trace = guest.run(f"""cd /sys/kernel/tracing; echo 1 >events/9p/9p_client_req/enable
+        unshare --time --fork gpu-top hist --json {flags} -- \\
+            sh -c 'sleep 0.1; kmsflip frames=x; gpusim load count=3' >/tmp/out 2>&1 &&
+        echo 0 >events/9p/9p_client_req/enable && cat trace""").stdout
+    assert "9p_client_req" not in trace, trace
+
+
 @pytest.mark.guest(only=True)
 def test_a_port_is_forwarded_from_loopback(guest):
     port = guest.forward(8000)

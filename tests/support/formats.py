@@ -68,11 +68,9 @@ def watch_device(guest, formats, events, work):
     (tracing / "per_cpu/cpu0").mkdir(parents=True)
     (tracing / "per_cpu/cpu0/trace_pipe_raw").write_bytes(b"".join(pages(folder, events)))
     shutil.make_archive(guest.scratch / "device", "tar", work, "device")
-    # A time namespace starts the monotonic clock shortly before the first event. Programs are run
-    # once before that, for the clock leaps while their files are first read.
+    # A time namespace starts the monotonic clock shortly before the first event.
     return guest.run(
-        "tar -C /tmp -xmf $SCRATCH/device.tar; cp build/gpu-top /usr/bin/unshare /tmp; "
-        "/tmp/unshare --time --fork /tmp/gpu-top --version >&2; "
+        "tar -C /tmp -xmf $SCRATCH/device.tar; "
         "read up _ </proc/uptime; GPU_TOP_ROOT=/tmp/device "
-        f"/tmp/unshare --time --monotonic=$(({FIRST_EVENT_SECONDS - 10} - ${{up%.*}})) --fork "
-        "/tmp/gpu-top hist --json --feed tracefs --global-trace-buffer -d 11").stdout
+        f"unshare --time --monotonic=$(({FIRST_EVENT_SECONDS - 10} - ${{up%.*}})) --fork "
+        "gpu-top hist --json --feed tracefs --global-trace-buffer -d 11").stdout

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import kernels, modules, qemu
+from . import kernels, modules, qemu, resident
 from .channel import Kind
 from .paths import BUILD, CACHE, HERE, ROOT, VmError, tool
 
@@ -143,6 +143,7 @@ class Guest:
                 partial = self.kernel.btf.with_suffix(f".{self._home.name}")
                 partial.write_bytes(btf)
                 partial.rename(self.kernel.btf)
+        self.keep(*(str(self.build / name) for name in resident.BUILT), *resident.SYSTEM, "/bin/sh")
         if self.systemd:
             self.run("until [ -S /run/systemd/private ]; do sleep 0.2; done\n"
                      "systemctl is-system-running --wait || true")
@@ -235,6 +236,18 @@ class Guest:
             target = "programs" if self.native else f"static-programs ARCH={self.kernel.arch.name}"
             raise VmError(f"{path} is missing; run `make {target}`")
         return str(path)
+
+    def keep(self, *programs: str) -> None:
+        """Lets these programs start without a wait for the host, if that would make the clock leap.
+
+        Each is a name on the PATH, or a whole path. Any that is missing is left out.
+        """
+        if not self.icount or not self.native:
+            return
+        # The search also makes the guest remember which folders lack them.
+        found = self.run(f"which {shlex.join(programs)}", check=False)
+        # A change to a file moves it into the layer in memory.
+        self.run(f"touch -ach {shlex.join(resident.files_to_start(*found.stdout.splitlines()))}")
 
     def module(self, name: str) -> Path:
         """Builds one of our modules, and gives its path in the guest."""
