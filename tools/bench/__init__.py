@@ -22,11 +22,12 @@ def _amount(value: float, unit: str) -> str:
 
 
 def report(what: str, value: float, unit: str = "", at_most: float | None = None,
-           at_least: float | None = None) -> None:
-    """Prints one figure and whether it meets its target. A peer's figure has no target."""
+           at_least: float | None = None) -> bool:
+    """Prints one figure, and returns whether it meets its target. A peer's figure has none."""
     limits = [f"{sign} {_amount(limit, '')}"
               for sign, limit in ((">=", at_least), ("<=", at_most)) if limit is not None]
     met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
     verdict = "" if not limits else "met" if met else "MISSED"
     figures.append(Figure(what, _amount(value, unit), " ".join(limits), verdict))
     print(figures[-1], flush=True)
+    return met

@@ -10,12 +10,12 @@ Each is counted in mid-run, since the start of a client varies by more than a re
 import re
 
 from bench import report
+from bench.busy import STAMP
 from vm import Guest
 
 SECONDS = 30
 LOADS = {"a kiosk": f"kmsflip job=2ms app=3ms frames={60 * (SECONDS + 10)}",
          "2,000 jobs a second": f"gpusim load job=400us period=500us for={SECONDS + 10}"}
-STAMP = 'grep -E "^now at|idle_sleeptime" /proc/timer_list'
 
 
 def measure(guest: Guest, load: str, flags: str | None) -> tuple[float, float]:

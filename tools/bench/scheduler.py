@@ -6,29 +6,31 @@ time outside idle, which under icount is instructions, less that of an unwatched
 of a job's events: three of the scheduler's, and those of its fences and runtime PM, or msm's own.
 """
 
-from bench import report
-from bench.busy import busy_per_repeat
-from vm import Guest
+from bench.busy import Cost, Meter
 
 JOBS = 2000
 
 
-def busy_per_job(guest: Guest, watcher: str) -> float:
-    return busy_per_repeat(guest, watcher, "tools/sim/client/gpusim",
-                           "load job=50us count={}", JOBS)
+def per_job(meter: Meter, watcher: str) -> Cost:
+    return meter.per_repeat(watcher, "tools/sim/client/gpusim", "load job=50us count={}", JOBS)
+
+
+def measure(meter: Meter, driver: str, module: str) -> None:
+    meter.load(module, "" if module == driver else f"driver={driver}")
+    bare = per_job(meter, "")
+    meter.show(f"a {driver} job, unwatched", bare)
+    for hidden in False, True:
+        meter.hide_btf(hidden)
+        watched = per_job(meter, "gpu-top hist --feed bpf --json -o /tmp/dump.json --")
+        meter.run("grep -q job_latency_seconds /tmp/dump.json")
+        meter.show(f"added to a {driver} job, {'without' if hidden else 'with'} BTF",
+                   watched - bare, None if hidden else 2500)
+    meter.hide_btf(False)
+    meter.unload(module)
 
 
 def main() -> None:
-    with Guest("6.1", icount=True) as guest:
-        for driver, module in (("panthor", "gpusim_sched"), ("panfrost", "panfrost"),
-                               ("msm", "gpusim_msm")):
-            guest.load(module, "" if module == driver else f"driver={driver}")
-            bare = busy_per_job(guest, "")
-            report(f"a {driver} job, unwatched", bare, "instructions")
-            for hidden in False, True:
-                guest.hide_btf(hidden)
-                watched = busy_per_job(guest, "gpu-top hist --feed bpf --json -o /tmp/dump.json --")
-                guest.run("grep -q job_latency_seconds /tmp/dump.json")
-                report(f"added to a {driver} job, {'without' if hidden else 'with'} BTF",
-                       watched - bare, "instructions")
-            guest.unload(module)
+    with Meter() as meter:
+        measure(meter, "panthor", "gpusim_sched")
+        measure(meter, "panfrost", "panfrost")
+        measure(meter, "msm", "gpusim_msm")

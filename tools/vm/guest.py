@@ -89,11 +89,12 @@ class Guest:
 
     With `icount` there is one CPU, a nanosecond is one instruction, and the guest runs only while
     a call waits for it. Otherwise there are two CPUs, in real time, which take turns unless
-    `parallel`. `boot` adds to the kernel's command line.
+    `parallel`. `boot` adds to the kernel's command line, and `plugin` is QEMU's option.
     """
 
     def __init__(self, kernel: str = "6.1", icount: bool = False, btf: bool = True,
-                 systemd: bool = False, boot: str = "", parallel: bool = False) -> None:
+                 systemd: bool = False, boot: str = "", parallel: bool = False,
+                 plugin: str = "") -> None:
         self.kernel = kernels.find(kernel)
         self.icount = icount
         self.systemd = systemd
@@ -114,7 +115,7 @@ class Guest:
         self.scratch.chmod(0o777)
         self.env["SCRATCH"] = str(self.scratch)
         self.qemu = qemu.start(self.kernel, icount, boot, self.scratch,
-                               self._home / "console.log", parallel)
+                               self._home / "console.log", parallel, plugin)
         try:
             self._runners = 0 if icount else 1
             if not icount:

@@ -128,10 +128,10 @@ def saved_boot(kernel: Kernel, icount: bool, boot: str = "") -> Path:
 
 
 def start(kernel: Kernel, icount: bool, boot: str, scratch: Path, console: Path,
-          parallel: bool) -> Qemu:
+          parallel: bool, plugin: str) -> Qemu:
     """A booted machine, paused."""
     state = shlex.quote(str(saved_boot(kernel, icount, boot)))
-    qemu = Qemu([*machine(kernel, icount, boot, parallel), "-S", "-incoming", f"exec:cat {state}"],
-                scratch, console)
+    qemu = Qemu([*machine(kernel, icount, boot, parallel), "-S", "-incoming", f"exec:cat {state}",
+                 *(["-plugin", plugin] if plugin else [])], scratch, console)
     qemu.await_migration()
     return qemu
