@@ -1,30 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* A probed function's arguments. One object serves every CPU: the loader supplies the offsets. */
+/* A probed function's arguments. One object serves every CPU: the verifier drops the others' loads. */
 #pragma once
 
 #include "kernel/side.h"
 
-MODEL_FN u64 kprobe_register(const void *registers, u32 offset)
-{
-	const void *base;
-	u64 value = 0;
+/* The verifier takes only a constant offset, and clang would merge the loads of several into one. */
+#define SAVED_REGISTER(registers, type, number)                               \
+	({                                                                    \
+		u64 value;                                                    \
+		asm volatile("%0 = *(" #type " *)(%1 + %2)"                   \
+			     : "=r"(value)                                    \
+			     : "r"(registers), "i"((number) * sizeof(type))); \
+		value;                                                        \
+	})
 
-	/* The verifier allows no arithmetic on a context pointer, but any on a copy of its value. */
-	bpf_probe_read_kernel(&base, sizeof(base), &registers);
-	bpf_probe_read_kernel(&value, config.word_size == 4 ? 4 : 8, base + offset);
-	return value;
-}
-
-/* `number` counts from 0, up to 3. */
-MODEL_FN u64 kprobe_argument(const void *registers, u32 number)
-{
-	return kprobe_register(registers, config.argument_offsets[number]);
-}
-
-MODEL_FN u64 kprobe_result(const void *registers)
-{
-	return kprobe_register(registers, config.result_offset);
-}
+/* `number` is a constant from 0 to 3. Each CPU has its own order in struct pt_regs. */
+#define kprobe_argument(registers, number)                                          \
+	(config.cpu == CPU_X86_64 ? SAVED_REGISTER(registers, u64, 14 - (number)) : \
+	 config.cpu == CPU_ARM64  ? SAVED_REGISTER(registers, u64, number) :        \
+	 config.cpu == CPU_ARM	  ? SAVED_REGISTER(registers, u32, number) :        \
+				    SAVED_REGISTER(registers, u64, 10 + (number)))
 
 /* A pointer in the kernel is of the kernel's size, which need not be BPF's. */
 MODEL_FN void *pointer_at(const void *address)

@@ -11,8 +11,6 @@
 
 #include "model/account.h"
 #include "model/event.h"
-#include "model/flight.h"
-#include "model/tables.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
@@ -104,65 +102,29 @@ SIDE_FN void side_unpublish(struct model *m, u64 key)
 	bpf_map_delete_elem(&numbers, &key);
 }
 
+SIDE_FN bool side_publish(struct model *m, u64 key, u32 number)
+{
+	return !bpf_map_update_elem(&numbers, &key, &number, BPF_NOEXIST);
+}
+
 /*
- * 0 if none is free. This has a frame of its own: not knowing which map it pops, Linux 7.3's
- * verifier takes the stack above `number` for overwritten too.
+ * Not knowing which map is popped, Linux 7.3's verifier takes the stack above `run` for overwritten
+ * too. So nothing but scalars may be live across this.
  */
-MODEL_FN int pop_free_entry(u32 table)
+SIDE_FN u32 side_take_free(struct model *m, enum table table)
 {
 	void *queue = free_queue(table);
-	u32 number = 0;
+	u32 run = 0;
 
-	return queue && !bpf_map_pop_elem(queue, &number) ? (int)number : 0;
+	return queue && !bpf_map_pop_elem(queue, &run) ? run : 0;
 }
 
-/* A global function is verified once, not at every call. On Linux 5.10 it takes scalars only. */
-__noinline int claim_entry(u32 table, u64 key)
+SIDE_FN void side_give_free(struct model *m, enum table table, u32 run)
 {
-	u32 number = side_find(MODEL, key);
-	void *queue;
+	void *queue = free_queue(table);
 
-	if (number)
-		return (int)number;
-	queue = free_queue(table);
-	number = (u32)pop_free_entry(table);
-	if (!queue || !number) {
-		atomic_add(&store.refused, 1);
-		return 0;
-	}
-	if (bpf_map_update_elem(&numbers, &key, &number, BPF_NOEXIST)) {
-		/* Another CPU was first. */
-		bpf_map_push_elem(queue, &number, 0);
-		return (int)side_find(MODEL, key);
-	}
-	table_entry_opened(MODEL, table, number, key);
-	return (int)number;
-}
-
-SIDE_FN u32 side_claim(struct model *m, enum table table, u64 key)
-{
-	return (u32)claim_entry(table, key);
-}
-
-__noinline int open_process(u32 pid)
-{
-	return (int)process_open(MODEL, pid);
-}
-
-SIDE_FN u32 side_open_process(struct model *m, u32 pid)
-{
-	return (u32)open_process(pid);
-}
-
-__noinline int open_lane(u32 engine, u32 process)
-{
-	lane_open(MODEL, engine, process);
-	return (int)engine;
-}
-
-SIDE_FN void side_open_lane(struct model *m, u32 engine, u32 process)
-{
-	open_lane(engine, process);
+	if (queue)
+		bpf_map_push_elem(queue, &run, 0);
 }
 
 SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE])
@@ -171,23 +133,14 @@ SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE])
 		bpf_get_current_comm(comm, COMM_SIZE);
 }
 
-__noinline int keep_in_flight(u64 key, u64 start_ns, u64 end_ns, u64 value)
-{
-	return flight_keep(MODEL, key, start_ns, end_ns, value);
-}
-
 /* Spans wait for the loader's next look, unless the ring is filling: a wake-up costs an IPI. */
 SIDE_FN void side_emit(struct model *m, const void *record, u32 size)
 {
 	const struct span *span = record;
-	bool urgent;
+	bool urgent = size != sizeof(*span) || !KEY_METRIC(span->key) ||
+		      bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) >
+			      bpf_ringbuf_query(&records, BPF_RB_RING_SIZE) / 4;
 
-	if (size == sizeof(*span) && KEY_METRIC(span->key) &&
-	    keep_in_flight(span->key, span->start_ns, span->end_ns, span->value))
-		return;
-	urgent =
-		!KEY_METRIC(span->key) || bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) >
-						  bpf_ringbuf_query(&records, BPF_RB_RING_SIZE) / 4;
 	if (bpf_ringbuf_output(&records, (void *)record, size,
 			       urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
 		atomic_add(&store.dropped_records, 1);

@@ -28,7 +28,7 @@ MODEL_FN u64 run_key(const struct engine *engine, u32 number, u32 process)
 }
 
 /* The slow half of lane_of(). */
-MODEL_FN void lane_open(struct model *m, u32 number, u32 process)
+MODEL_FN int lane_open(struct model *m, u32 number, u32 process)
 {
 	struct engine *engine = engine_at(m, number);
 	struct lane *lane = lane_at(m, number, process);
@@ -45,14 +45,16 @@ MODEL_FN void lane_open(struct model *m, u32 number, u32 process)
 	lane->run = histogram_number(m, run_key(engine, number, process));
 	engine->timed = true;
 	rank_claim(m, gpu, RANK_TIMED_BUSY);
+	return (int)number;
 }
+VERIFIED_ONCE(lane_open, (u32 number, u32 process), number, process)
 
 MODEL_FN struct lane *lane_of(struct model *m, u32 engine, u32 process)
 {
 	struct lane *lane = lane_at(m, engine, process);
 
 	if (unlikely(!lane->run))
-		side_open_lane(m, engine, process);
+		ONCE(m, lane_open, engine, process);
 	return lane;
 }
 

@@ -58,10 +58,16 @@ struct event_layout {
 
 #define MAX_RECORD_EVENTS 48
 
+enum cpu_kind {
+	CPU_X86_64,
+	CPU_ARM64,
+	CPU_ARM,
+	CPU_RISCV64,
+};
+
 /* What the loader tells every BPF object before loading it. The verifier sees constants. */
 struct probe_config {
-	u16 argument_offsets[4]; /* of a function's arguments, in the saved registers */
-	u16 result_offset;
+	u16 cpu;
 	u16 word_size; /* of the kernel, which need not be the loader's */
 	struct event_layout layouts[MAX_RECORD_EVENTS]; /* in the order of the driver's events */
 };

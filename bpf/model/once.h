@@ -3,6 +3,9 @@
  * The verifier walks inlined code once for every path that leads to it, and a global function only
  * once. So a long computation is cut into steps, each a function of `m` and up to five scalars that
  * returns an int. VERIFIED_ONCE() follows its definition, and ONCE() calls it.
+ *
+ * The _WITH forms are for a step that also takes a driver's state, and returns nothing. On Linux 5.10
+ * a global function takes scalars only, so in a program the step finds the state by its name.
  */
 #pragma once
 
@@ -12,8 +15,17 @@
 	{                                                    \
 		return name(NULL, __VA_ARGS__);              \
 	}
+#define VERIFIED_ONCE_WITH(state, name, parameters, ...)     \
+	__attribute__((noinline)) int name##_once parameters \
+	{                                                    \
+		name(NULL, &(state), __VA_ARGS__);           \
+		return 0;                                    \
+	}
 #define ONCE(m, name, ...) name##_once(__VA_ARGS__)
+#define ONCE_WITH(m, state, name, ...) name##_once(__VA_ARGS__)
 #else
 #define VERIFIED_ONCE(name, parameters, ...)
+#define VERIFIED_ONCE_WITH(state, name, parameters, ...)
 #define ONCE(m, name, ...) name(m, __VA_ARGS__)
+#define ONCE_WITH(m, state, name, ...) name(m, state, __VA_ARGS__)
 #endif

@@ -2,7 +2,7 @@
 /* Registers what series are about, at run time: names, GPUs, engines and displays. */
 #pragma once
 
-#include "model/side.h"
+#include "model/tables.h"
 
 /*
  * The number of a name, or 0 when the table is full. `text` is NAME_SIZE bytes, zero-padded. This
@@ -19,7 +19,7 @@ MODEL_FN u32 name_number(struct model *m, const char *text)
 		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15ULL;
 		hash ^= hash >> 29;
 	}
-	number = side_claim(m, TABLE_NAMES, entry_key(TABLE_NAMES, hash));
+	number = table_claim(m, TABLE_NAMES, entry_key(TABLE_NAMES, hash));
 	name = &side_store(m)->names[bounded(number, MAX_NAMES)];
 	if (!name->text[0])
 		__builtin_memcpy(name->text, words, NAME_SIZE);
@@ -29,7 +29,7 @@ MODEL_FN u32 name_number(struct model *m, const char *text)
 /* Drivers that give a GPU the same name share it. 0, GPU_DEFAULT, when the table is full. */
 MODEL_FN u32 gpu_number(struct model *m, u32 name)
 {
-	return side_claim(m, TABLE_GPUS, entry_key(TABLE_GPUS, name));
+	return table_claim(m, TABLE_GPUS, entry_key(TABLE_GPUS, name));
 }
 
 MODEL_FN struct engine *engine_at(struct model *m, u32 engine)
@@ -43,7 +43,7 @@ MODEL_FN struct engine *engine_at(struct model *m, u32 engine)
 /* 0 when the table is full: count an anomaly and leave the event out. */
 MODEL_FN u32 engine_number(struct model *m, u32 gpu, u32 name, u32 flags)
 {
-	u32 engine = side_claim(m, TABLE_ENGINES, entry_key(TABLE_ENGINES, TWO_NAMES(name, gpu)));
+	u32 engine = table_claim(m, TABLE_ENGINES, entry_key(TABLE_ENGINES, TWO_NAMES(name, gpu)));
 
 	engine_at(m, engine)->flags = flags;
 	return engine;
@@ -52,5 +52,5 @@ MODEL_FN u32 engine_number(struct model *m, u32 gpu, u32 name, u32 flags)
 /* `card` is a name's number, or 0 where the card is not known. 0 when the table is full. */
 MODEL_FN u32 display_number(struct model *m, u32 card, u32 crtc)
 {
-	return side_claim(m, TABLE_DISPLAYS, entry_key(TABLE_DISPLAYS, TWO_NAMES(card, crtc)));
+	return table_claim(m, TABLE_DISPLAYS, entry_key(TABLE_DISPLAYS, TWO_NAMES(card, crtc)));
 }

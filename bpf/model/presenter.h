@@ -3,7 +3,6 @@
 #pragma once
 
 #include "model/account.h"
-#include "model/once.h"
 
 /* Two ways into one library this close together are one call that leads to the other. */
 #define NESTED_CALL_NS NS_PER_MS

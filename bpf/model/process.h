@@ -2,7 +2,7 @@
 /* Who owns a piece of work: from a pid to an entry of the process table, across exit and reuse. */
 #pragma once
 
-#include "model/side.h"
+#include "model/tables.h"
 
 /*
  * An owner is a process's number with the generation of its entry. Keep an owner in whatever
@@ -32,8 +32,19 @@ MODEL_FN struct recent_exit *recent_exit_of(struct model *m, u32 pid)
 	return &side_store(m)->exits[bounded(pid, RECENT_EXITS)];
 }
 
+/* A process must be named while /proc has it, and its rows be recycled once it is over. */
+MODEL_FN void loader_rouse(struct model *m)
+{
+	const u64 record = DRIVER_RECORD(0);
+
+	if (!side_store(m)->dozing)
+		return;
+	side_store(m)->dozing = false;
+	side_emit(m, &record, sizeof(record));
+}
+
 /* The slow half of owner_of(). Two CPUs may both get here: they write the same values. */
-MODEL_FN u32 process_open(struct model *m, u32 pid)
+MODEL_FN int process_open(struct model *m, u32 pid)
 {
 	struct recent_exit *gone = recent_exit_of(m, pid);
 	struct process *process;
@@ -41,7 +52,7 @@ MODEL_FN u32 process_open(struct model *m, u32 pid)
 
 	if (!pid || pid == PID_NONE)
 		return OWNER_UNKNOWN;
-	number = side_claim(m, TABLE_PROCESSES, process_key(pid));
+	number = table_claim(m, TABLE_PROCESSES, process_key(pid));
 	if (!number)
 		return PROCESS_OTHER;
 	process = process_at(m, number);
@@ -52,17 +63,19 @@ MODEL_FN u32 process_open(struct model *m, u32 pid)
 		}
 		side_leader_name(m, pid, process->comm);
 		process->live_pid = pid;
+		loader_rouse(m);
 	}
 	side_store(m)->pid_cache[bounded(pid, PID_CACHE_SIZE)] = number;
-	return process->owner;
+	return (int)process->owner;
 }
+VERIFIED_ONCE(process_open, (u32 pid), pid)
 
 /* `pid` is a thread group's id in the initial namespace. 0 is the unknown owner. */
 MODEL_FN u32 owner_of(struct model *m, u32 pid)
 {
 	struct process *process = process_at(m, STORE_TABLE(m, pid_cache)[pid % PID_CACHE_SIZE]);
 
-	return likely(process->live_pid == pid) ? process->owner : side_open_process(m, pid);
+	return likely(process->live_pid == pid) ? process->owner : (u32)ONCE(m, process_open, pid);
 }
 
 /* An owner whose entry was recycled meanwhile has become "other". */
@@ -91,6 +104,7 @@ MODEL_FN void process_exited(struct model *m, u32 pid, const char comm[COMM_SIZE
 
 		__builtin_memcpy(process->comm, comm, COMM_SIZE);
 		process->exited = true;
+		loader_rouse(m);
 	}
 }
 
@@ -108,5 +122,6 @@ MODEL_FN void process_pid_taken(struct model *m, u32 pid)
 		side_unpublish(m, process_key(pid));
 		process->live_pid = PID_NONE;
 		process->exited = true;
+		loader_rouse(m);
 	}
 }

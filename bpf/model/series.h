@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
 /*
- * Counters, gauges, clocks and histograms, by key. A lookup is a hash search, so a hot path keeps
+ * Counters, gauges, clocks and histograms, by key. A lookup takes a call, so a hot path keeps
  * the number that it got. It may keep one of a real process only while that process cannot be
  * recycled, which is while one of its clocks or runs is going.
  */
 #pragma once
 
-#include "model/side.h"
+#include "model/tables.h"
 
 MODEL_FN u64 key_with_process(u64 key, u16 process)
 {
@@ -19,27 +19,50 @@ MODEL_FN u32 series_claim(struct model *m, enum table table, enum table reserve,
 	u32 number;
 
 	if (KEY_PROCESS(key) >= PROCESS_FIRST) {
-		number = side_claim(m, table, key);
+		number = table_claim(m, table, key);
 		if (number)
 			return number;
 		key = key_with_process(key, PROCESS_OTHER);
 	}
-	return side_claim(m, reserve, key);
-}
-
-MODEL_FN u32 cell_number(struct model *m, u64 key)
-{
-	return series_claim(m, TABLE_CELLS, TABLE_RESERVED_CELLS, key);
-}
-
-MODEL_FN u32 histogram_number(struct model *m, u64 key)
-{
-	return series_claim(m, TABLE_HISTOGRAMS, TABLE_RESERVED_HISTOGRAMS, key);
+	return table_claim(m, reserve, key);
 }
 
 MODEL_FN struct cell *cell_at(struct model *m, u32 number)
 {
 	return in_register(&STORE_TABLE(m, cells)[bounded(number, MAX_CELLS)]);
+}
+
+MODEL_FN int cell_find(struct model *m, u64 key)
+{
+	u32 number = *table_hint(m, key);
+
+	if (unlikely(cell_at(m, number)->key != key))
+		*table_hint(m, key) = number =
+			series_claim(m, TABLE_CELLS, TABLE_RESERVED_CELLS, key);
+	return (int)number;
+}
+VERIFIED_ONCE(cell_find, (u64 key), key)
+
+MODEL_FN u32 cell_number(struct model *m, u64 key)
+{
+	return (u32)ONCE(m, cell_find, key);
+}
+
+MODEL_FN int histogram_find(struct model *m, u64 key)
+{
+	u32 number = *table_hint(m, key);
+	const struct histogram_cell *hinted = side_histogram(m, number);
+
+	if (unlikely(!hinted || hinted->key != key))
+		*table_hint(m, key) = number =
+			series_claim(m, TABLE_HISTOGRAMS, TABLE_RESERVED_HISTOGRAMS, key);
+	return (int)number;
+}
+VERIFIED_ONCE(histogram_find, (u64 key), key)
+
+MODEL_FN u32 histogram_number(struct model *m, u64 key)
+{
+	return (u32)ONCE(m, histogram_find, key);
 }
 
 /* Needs no lock. Adding 0 makes the series known. */
@@ -143,8 +166,15 @@ MODEL_FN void histogram_count(struct model *m, u32 number, u64 ns, bool locked)
 	}
 }
 
+MODEL_FN int histogram_count_shared(struct model *m, u32 number, u64 ns)
+{
+	histogram_count(m, number, ns, false);
+	return (int)number;
+}
+VERIFIED_ONCE(histogram_count_shared, (u32 number, u64 ns), number, ns)
+
 /* Needs no lock. */
 MODEL_FN void histogram_observe(struct model *m, u64 key, u64 ns)
 {
-	histogram_count(m, histogram_number(m, key), ns, false);
+	ONCE(m, histogram_count_shared, histogram_number(m, key), ns);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/once.h"
 #include "model/store.h"
 
 /* The side's own context. The model only hands it on. */
@@ -42,15 +43,15 @@ SIDE_FN struct span *side_flight(struct model *m, u32 number);
 /* The number of the entry with this key, or 0. */
 SIDE_FN u32 side_find(struct model *m, u64 key);
 
-/* The same, taking a free entry for a new key. 0 when the table is full. */
-SIDE_FN u32 side_claim(struct model *m, enum table table, u64 key);
+/* Gives a key its number. false if it has one already. */
+SIDE_FN bool side_publish(struct model *m, u64 key, u32 number);
 
 /* Makes a key unfindable. Its entry stays until the ledger recycles it. */
 SIDE_FN void side_unpublish(struct model *m, u64 key);
 
-/* Out-of-line forms of process_open() and lane_open(): they are rare, and large to inline. */
-SIDE_FN u32 side_open_process(struct model *m, u32 pid);
-SIDE_FN void side_open_lane(struct model *m, u32 engine, u32 process);
+/* Each table's queue of FREE_RUN()s. Taking gives 0 when there is none. */
+SIDE_FN u32 side_take_free(struct model *m, enum table table);
+SIDE_FN void side_give_free(struct model *m, enum table table, u32 run);
 
 /* Writes the running task's name if it is the leader of `pid`. */
 SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE]);
@@ -58,7 +59,6 @@ SIDE_FN void side_leader_name(struct model *m, u32 pid, char comm[COMM_SIZE]);
 /*
  * Sends user space a record of a constant size: a span, or a struct that starts with the u64
  * DRIVER_RECORD(tag), for the driver with that `record_tag`. A drop is counted.
- * While a recorder is armed, a span goes to the flight ring instead.
  */
 SIDE_FN void side_emit(struct model *m, const void *record, u32 size);
 

@@ -24,7 +24,7 @@
  */
 #pragma once
 
-#include "model/side.h"
+#include "model/flight.h"
 
 #define SPAN_PREEMPTED 1
 #define SPAN_UNFINISHED 2
@@ -34,14 +34,21 @@ MODEL_FN bool spans_wanted(struct model *m)
 	return unlikely(side_store(m)->span_outputs);
 }
 
+/* While a recorder is armed, a span goes to the flight ring instead of to user space. */
+MODEL_FN int span_send(struct model *m, u64 key, u64 start_ns, u64 end_ns, u64 value)
+{
+	if (!flight_keep(m, key, start_ns, end_ns, value))
+		side_emit(m, &(struct span){ key, start_ns, end_ns, value }, sizeof(struct span));
+	return 0;
+}
+VERIFIED_ONCE(span_send, (u64 key, u64 start_ns, u64 end_ns, u64 value), key, start_ns, end_ns,
+	      value)
+
 /* To a timeline only. */
 MODEL_FN void span_stream(struct model *m, u64 key, u64 start_ns, u64 end_ns, u64 value)
 {
-	if (unlikely(side_store(m)->span_outputs & SPANS_TO_STREAM)) {
-		struct span span = { key, start_ns, end_ns, value };
-
-		side_emit(m, &span, sizeof(span));
-	}
+	if (unlikely(side_store(m)->span_outputs & SPANS_TO_STREAM))
+		ONCE(m, span_send, key, start_ns, end_ns, value);
 }
 
 MODEL_FN u64 span_seal(u64 key, u64 start_ns, u64 end_ns, u64 value)

@@ -52,6 +52,9 @@ enum table {
 	X(TABLE_RESERVED_HISTOGRAMS, reserved_hists)
 // clang-format on
 
+/* An item of such a queue: a free entry, and how many more follow it. */
+#define FREE_RUN(first, more) ((first) | (more) << 16)
+
 #define RESERVED_CELLS 1024
 #define RESERVED_HISTOGRAMS 160
 
@@ -214,6 +217,7 @@ enum gpu_history {
 #define SPANS_TO_STREAM 2  /* a timeline is being written */
 
 #define PID_CACHE_SIZE 4096
+#define HINT_BITS 12
 #define RECENT_EXITS 256
 
 /* The name of a process that exited before its first GPU event. */
@@ -230,8 +234,11 @@ struct store {
 	u64 dropped_records;
 	u64 spans_known_ns; /* where a source tells its spans late, how far it has; else 0 */
 	u64 start_ns;	    /* of the watch: what is told afterwards counts from here */
+	u32 dozing;	    /* the loader's next look is far off: see loader_rouse() */
+	u32 unused;
 	struct engine engines[MAX_ENGINES];
 	u16 pid_cache[PID_CACHE_SIZE];
+	u16 hints[1 << HINT_BITS]; /* by a hash of a key, the number that it last had */
 	u32 bucket_steps[BUCKET_RANGES][BUCKET_STEPS];
 	u64 awake_ns[MAX_GPUS]; /* when each last powered up, for its rings */
 	u8 best_ranks[MAX_GPUS][MAX_CONTESTS];

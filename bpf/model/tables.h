@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* Where each table's entries are, for the two implementations of side_claim(). */
+/* From a key to its entry in a table, which is taken from the free ones at its first use. */
 #pragma once
 
 #include "model/side.h"
@@ -27,12 +27,43 @@ MODEL_FN u64 *table_key_at(struct model *m, enum table table, u32 number)
 	}
 }
 
-/* The last step of a claim. Writing the key is what shows the entry to the ledger. */
-MODEL_FN void table_entry_opened(struct model *m, enum table table, u32 number, u64 key)
+MODEL_FN int table_open(struct model *m, u32 table, u64 key)
 {
-	u64 *stored = table_key_at(m, table, number);
+	u32 run, number = side_find(m, key);
+	u64 *stored;
 
+	if (number)
+		return (int)number;
+	run = side_take_free(m, table);
+	number = (u16)run;
+	if (!number) {
+		atomic_add(&side_store(m)->refused, 1);
+		return 0;
+	}
+	if (!side_publish(m, key, number)) {
+		/* Another CPU was first. */
+		side_give_free(m, table, run);
+		return (int)side_find(m, key);
+	}
+	if (run >> 16)
+		side_give_free(m, table, FREE_RUN(number + 1, (run >> 16) - 1));
+	/* Writing the key is what shows the entry to the ledger. */
+	stored = table_key_at(m, table, number);
 	if (stored)
 		*stored = key;
 	atomic_add(&side_store(m)->opened, 1);
+	return (int)number;
+}
+VERIFIED_ONCE(table_open, (u32 table, u64 key), table, key)
+
+/* The number of the entry with this key, or 0 when the table is full. This is a hash search. */
+MODEL_FN u32 table_claim(struct model *m, enum table table, u64 key)
+{
+	return (u32)ONCE(m, table_open, table, key);
+}
+
+/* Spares that search, where the entry keeps its key for as long as the key can be asked for. */
+MODEL_FN u16 *table_hint(struct model *m, u64 key)
+{
+	return in_register(&STORE_TABLE(m, hints)[key * 0x9e3779b97f4a7c15ULL >> (64 - HINT_BITS)]);
 }

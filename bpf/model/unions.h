@@ -26,33 +26,26 @@ MODEL_FN u64 union_open_since_ns(struct model *m, u32 clock, u64 start_ns)
 	return later_of(start_ns, cell_at(m, clock)->stamp_ns);
 }
 
-MODEL_FN void union_add(struct model *m, u32 clock, u64 start_ns, u64 end_ns)
+MODEL_FN int union_add(struct model *m, u32 clock, u64 start_ns, u64 end_ns)
 {
 	struct cell *cell = cell_at(m, clock);
 
 	start_ns = union_open_since_ns(m, clock, start_ns);
 	if (!clock || start_ns >= end_ns)
-		return;
+		return 0;
 	cell->stamp_ns = end_ns;
 	compiler_barrier();
 	atomic_add(&cell->value, (end_ns - start_ns) << CLOCK_SHIFT);
-}
-
-#ifdef __bpf__
-/* A global function is verified once, and not for each path that leads to it. */
-__noinline int add_to_union(u32 clock, u64 start_ns, u64 end_ns)
-{
-	union_add(NULL, clock, start_ns, end_ns);
 	return 0;
 }
-#define union_add(m, ...) add_to_union(__VA_ARGS__)
-#endif
+VERIFIED_ONCE(union_add, (u32 clock, u64 start_ns, u64 end_ns), clock, start_ns, end_ns)
 
 /* run_record(), for an engine with ENGINE_RING. */
 MODEL_FN void run_record_united(struct model *m, u32 engine, u32 owner, u64 start_ns, u64 end_ns,
 				u64 how)
 {
 	run_record(m, engine, owner, start_ns, end_ns, how);
-	union_add(m, engine_at(m, engine)->gpu_busy, start_ns, end_ns);
-	union_add(m, lane_at(m, engine, owner_process(m, owner))->process_busy, start_ns, end_ns);
+	ONCE(m, union_add, engine_at(m, engine)->gpu_busy, start_ns, end_ns);
+	ONCE(m, union_add, lane_at(m, engine, owner_process(m, owner))->process_busy, start_ns,
+	     end_ns);
 }

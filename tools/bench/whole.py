@@ -14,7 +14,7 @@ from bench import report
 from bench.busy import STAMP, Cost, Meter
 
 SECONDS = 20
-IDLE_SECONDS = 300
+IDLE_SECONDS = 120
 SETTLING = 15
 TRACING = "/sys/kernel/tracing"
 FOR = SETTLING + SECONDS + 1

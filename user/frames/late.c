@@ -246,6 +246,11 @@ void late_frames_add_present(struct late_frames *frames, const struct late_prese
 		judge_present(frames, late);
 }
 
+bool late_frames_wait(const struct late_frames *frames)
+{
+	return frames->waiting_count || frames->backlog.front != frames->backlog.back;
+}
+
 void late_frames_settle(struct late_frames *frames, u64 now_ns)
 {
 	u64 known_ns = now_ns == FOREVER_NS ? now_ns : side_store(frames->model)->spans_known_ns;

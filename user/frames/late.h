@@ -19,3 +19,6 @@ void late_frames_settle(struct late_frames *frames, u64 now_ns);
 
 /* What began before now is no part of the result. */
 void late_frames_reset(struct late_frames *frames, u64 now_ns);
+
+/* Whether any is left for a later late_frames_settle(). */
+bool late_frames_wait(const struct late_frames *frames);

@@ -30,12 +30,17 @@ static void visit_runs_in_flight(struct ledger *ledger, u64 now_ns, history_visi
 static void visit_resident_groups(struct ledger *ledger, u64 now_ns, history_visit_fn *visit,
 				  void *context)
 {
-	for (u32 number = 1; number < MAX_CELLS; number++) {
-		const struct cell *cell = &ledger->store->cells[number];
+	entries_discover(ledger, side_now(ledger->model));
+	for (struct tracked_process *tracked = ledger->processes; tracked;
+	     tracked = tracked->next) {
+		for (const struct entry *entry = tracked->entries; entry; entry = entry->next) {
+			const struct cell *cell = &ledger->store->cells[entry->number];
 
-		if (KEY_METRIC(cell->key) == METRIC_GROUP_RESIDENT && cell->value & CLOCK_INSIDE &&
-		    cell->stamp_ns < now_ns)
-			visit(context, &(struct span){ cell->key, cell->stamp_ns, now_ns });
+			if (KEY_METRIC(entry->key) == METRIC_GROUP_RESIDENT && entry->number &&
+			    cell->value & CLOCK_INSIDE && cell->stamp_ns < now_ns)
+				visit(context,
+				      &(struct span){ entry->key, cell->stamp_ns, now_ns });
+		}
 	}
 }
 

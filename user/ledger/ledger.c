@@ -95,6 +95,21 @@ u64 ledger_tick(struct ledger *ledger, u64 now_ns, u64 heard_ns)
 	return processes_crowded(ledger) ? CROWDED_TICK_NS : TICK_NS;
 }
 
+bool ledger_doze(struct ledger *ledger, u64 now_ns)
+{
+	/* A process that comes from here on rouses us, and one that came just before is found now. */
+	__atomic_store_n(&ledger->store->dozing, true, __ATOMIC_SEQ_CST);
+	entries_discover(ledger, now_ns);
+	if (processes_crowded(ledger) || !processes_settled(ledger, now_ns))
+		ledger->store->dozing = false;
+	return ledger->store->dozing;
+}
+
+bool ledger_wants_take(const struct ledger *ledger)
+{
+	return ledger->retired_count > 2 * ledger->options.keep_exited;
+}
+
 static int refresh(struct ledger *ledger, u64 now_ns, bool final)
 {
 	int error = 0;

@@ -31,6 +31,15 @@ void ledger_pid_taken(struct ledger *ledger, u32 pid, u64 now_ns);
  */
 u64 ledger_tick(struct ledger *ledger, u64 now_ns, u64 heard_ns);
 
+/*
+ * Whether it needs no tick until a record comes, which the model then sends as soon as a process
+ * comes or goes.
+ */
+bool ledger_doze(struct ledger *ledger, u64 now_ns);
+
+/* Whether exited processes pile up, which only a take lets go. */
+bool ledger_wants_take(const struct ledger *ledger);
+
 /* Each adds series and late frames to an empty snapshot. `final`: nothing writes any more. */
 int ledger_take(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *interval);
 int ledger_total(struct ledger *ledger, u64 now_ns, bool final, struct snapshot *total);

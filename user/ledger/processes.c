@@ -16,6 +16,7 @@
 #define GRACE_NS (20 * NS_PER_MS)
 
 #define IDENTIFY_SOONEST_NS (500 * NS_PER_MS)
+#define YOUNG_NS (3 * NS_PER_S)
 #define IDENTIFY_LATEST_NS (30 * NS_PER_S)
 
 static u64 activity_of(struct ledger *ledger, struct tracked_process *tracked, u64 now_ns)
@@ -119,6 +120,18 @@ const struct tracked_process *tracked_of_key(struct ledger *ledger, u64 key)
 	if (tracked && tracked->number >= PROCESS_FIRST && !tracked->identity.comm[0])
 		processes_identify(ledger, now_ns, !ledger->options.names->use_proc);
 	return tracked;
+}
+
+/* None is young enough to change its name, or has rows to give back. */
+bool processes_settled(const struct ledger *ledger, u64 now_ns)
+{
+	for (const struct tracked_process *tracked = ledger->processes; tracked;
+	     tracked = tracked->next)
+		if (tracked->number >= PROCESS_FIRST && tracked->stage != TRACKED_RETIRED &&
+		    (tracked->exited || ledger->store->processes[tracked->number].exited ||
+		     now_ns < tracked->first_seen_ns + YOUNG_NS))
+			return false;
+	return true;
 }
 
 bool processes_crowded(const struct ledger *ledger)

@@ -93,6 +93,7 @@ struct tracked_process *tracked_of(struct ledger *ledger, u32 number, u64 now_ns
 const struct tracked_process *tracked_of_key(struct ledger *ledger, u64 key);
 void processes_identify(struct ledger *ledger, u64 now_ns, bool all);
 void processes_recycle(struct ledger *ledger, u64 now_ns);
+bool processes_settled(const struct ledger *ledger, u64 now_ns);
 bool processes_crowded(const struct ledger *ledger);
 void processes_trim(struct ledger *ledger, unsigned int keep);
 void processes_free(struct ledger *ledger);

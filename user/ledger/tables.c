@@ -5,10 +5,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/process.h"
 #include "snapshots/histogram.h"
 #include "util/map.h"
+
+#define FIRST_RUNS 64
 
 _Static_assert(sizeof(struct engine) == 32 && sizeof(struct cell) == 32 &&
 		       sizeof(struct process) == 40 + 8 * MAX_ENGINES &&
@@ -54,6 +57,20 @@ static void fill_bucket_steps(u32 *steps, int shift)
 	}
 }
 
+/*
+ * A push is a system call, so a large table starts as runs of entries. Whoever takes an entry holds
+ * its run for a moment, so there are more runs than can be held at once.
+ */
+static void fill_queue(struct tables *tables, enum table table)
+{
+	struct table_range range = table_range(table);
+	u32 length = (range.end - range.first) / FIRST_RUNS + 1;
+
+	for (u32 first = range.first; first < range.end; first += length)
+		tables->ops->push(tables, table,
+				  FREE_RUN(first, MIN(length, range.end - first) - 1));
+}
+
 void tables_prepare(struct tables *tables)
 {
 	for (int range = 0; range < BUCKET_RANGES; range++)
@@ -65,9 +82,7 @@ void tables_prepare(struct tables *tables)
 	for (u32 slot = 0; slot < PID_CACHE_SIZE; slot++)
 		tables->store->pid_cache[slot] = PROCESS_UNKNOWN;
 	for (enum table table = TABLE_NAMES; table < TABLE_COUNT; table++)
-		for (u32 number = table_range(table).first; number < table_range(table).end;
-		     number++)
-			tables->ops->push(tables, table, number);
+		fill_queue(tables, table);
 }
 
 void tables_release(struct tables *tables, enum table table, u32 number)
@@ -89,7 +104,7 @@ struct local_tables {
 	struct queue {
 		u32 taken;
 		u32 added;
-		u16 numbers[MAX_CELLS];
+		u32 runs[MAX_CELLS];
 	} queues[TABLE_COUNT];
 };
 
@@ -124,14 +139,14 @@ static u32 local_pop(struct tables *tables, enum table table)
 {
 	struct queue *queue = &local(tables)->queues[table];
 
-	return queue->taken == queue->added ? 0 : queue->numbers[queue->taken++ % MAX_CELLS];
+	return queue->taken == queue->added ? 0 : queue->runs[queue->taken++ % MAX_CELLS];
 }
 
-static void local_push(struct tables *tables, enum table table, u32 number)
+static void local_push(struct tables *tables, enum table table, u32 run)
 {
 	struct queue *queue = &local(tables)->queues[table];
 
-	queue->numbers[queue->added++ % MAX_CELLS] = (u16)number;
+	queue->runs[queue->added++ % MAX_CELLS] = run;
 }
 
 static void local_destroy(struct tables *tables)

@@ -11,7 +11,7 @@ struct tables_ops {
 	/* Fails if the key is there already. */
 	int (*publish)(struct tables *tables, u64 key, u32 number);
 	void (*unpublish)(struct tables *tables, u64 key);
-	/* The queues of free numbers. pop gives 0 when there is none. */
+	/* The queues of FREE_RUN()s. pop gives 0 when there is none. */
 	u32 (*pop)(struct tables *tables, enum table table);
 	void (*push)(struct tables *tables, enum table table, u32 number);
 	void (*destroy)(struct tables *tables);
@@ -41,12 +41,12 @@ void tables_prepare(struct tables *tables);
 /* Zeroes an entry that nothing can reach any more, and returns it to its queue. */
 void tables_release(struct tables *tables, enum table table, u32 number);
 
-struct pending_table;
+struct pending_set;
 
 /* The loader's side of the model. Each driver has one, for its own pending table. */
 struct model {
 	struct tables *tables;
-	struct pending_table *pending;
+	struct pending_set *pending;
 	const u64 *now_ns;
 	void (*emit)(void *context, const void *record, size_t size);
 	void *emit_context;

@@ -300,10 +300,11 @@ void observer_count(struct observer *observer, const char *source, const char *a
 {
 	struct labels labels = { 0 };
 
+	if (!count)
+		return;
 	labels_set(&labels, "source", source);
 	labels_set(&labels, "anomaly", anomaly);
-	if (count)
-		snapshot_add(ledger_notes(observer->ledger), METRIC_ANOMALIES, &labels, count);
+	snapshot_add(ledger_notes(observer->ledger), METRIC_ANOMALIES, &labels, count);
 }
 
 void observer_anomaly(struct observer *observer, const char *anomaly, u64 count)

@@ -92,5 +92,8 @@ void observer_count(struct observer *observer, const char *source, const char *a
 /* Sets a key of every snapshot's context. Takes the reference. */
 void observer_context(struct observer *observer, const char *key, json_t *value);
 
+/* Whether it dozed, and needs upkeep now: the feed then returns early. */
+bool observer_is_roused(const struct observer *observer);
+
 /* A span or a driver's record, from the kernel. */
 void observer_record(struct observer *observer, const void *record, size_t size);

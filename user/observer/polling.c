@@ -4,8 +4,6 @@
 
 /* A period of this length or more goes by the ledger's ticks, and so costs no wake-up. */
 #define TICK_NS (250 * NS_PER_MS)
-/* Longer than a second, so that a snapshot each second leaves nothing else to do. */
-#define USUAL_PERIOD_NS (NS_PER_S + TICK_NS)
 
 static bool has_own_timer(const struct driver_run *run)
 {
@@ -41,6 +39,14 @@ static void poll_drivers(struct observer *observer, bool for_snapshot)
 	}
 }
 
+bool observer_polls_often(const struct observer *observer)
+{
+	for (unsigned int i = 0; i < observer->driver_count; i++)
+		if (observer->drivers[i].run.poll_period_ns)
+			return true;
+	return false;
+}
+
 void observer_poll_due(struct observer *observer)
 {
 	poll_drivers(observer, false);
@@ -49,7 +55,7 @@ void observer_poll_due(struct observer *observer)
 void observer_poll(struct observer *observer)
 {
 	if (observer->options.counters == COUNTERS_BY_PROCESS)
-		observer->traces_jobs = sources_trace_jobs(observer);
+		observer->traces_jobs = sources_trace_jobs(observer, &(u64){ 0 });
 	poll_drivers(observer, true);
 	late_frames_settle(observer->late_frames,
 			   observer->stopped ? FOREVER_NS : observer->now_ns);

@@ -22,6 +22,11 @@ u64 observer_elapsed_ns(struct observer *observer)
 	return read_time(observer) - observer->start_ns;
 }
 
+bool observer_wants_take(const struct observer *observer)
+{
+	return ledger_wants_take(observer->ledger);
+}
+
 static void survey(struct observer *observer)
 {
 	json_t *context;
@@ -32,28 +37,70 @@ static void survey(struct observer *observer)
 	json_decref(context);
 }
 
-static void upkeep(struct observer *observer)
+static void rescan(struct observer *observer)
 {
-	u64 now_ns = read_time(observer);
-	bool ticks = now_ns >= observer->next_tick_ns;
+	const struct feed_ops *ops = observer->feed->ops;
+	bool surveys;
 
-	if (ticks)
-		observer_tick(observer);
-	if (ticks || now_ns >= observer->next_poll_ns)
-		observer_poll_due(observer);
-	if (now_ns < observer->next_rescan_ns)
-		return;
-	observer->next_rescan_ns = now_ns + RESCAN_NS;
+	observer->next_rescan_ns = observer->now_ns + RESCAN_NS;
 	/* A driver registers its events and its devices one after another, so look twice. */
 	if (kernel_changed(&observer->kernel))
 		observer->surveys_left = 2;
-	if (observer->surveys_left) {
+	surveys = observer->surveys_left;
+	if (surveys) {
 		observer->surveys_left--;
 		survey(observer);
 	}
-	if (observer->feed->ops->rescan)
-		observer->feed->ops->rescan(observer->feed);
-	observer_poll_due(observer);
+	if (ops->rescan && (surveys || !observer->tables->in_kernel))
+		ops->rescan(observer->feed);
+}
+
+static bool needs_ticks(const struct observer *observer)
+{
+	return observer->surveys_left || observer_polls_often(observer) ||
+	       late_frames_wait(observer->late_frames);
+}
+
+/*
+ * With the model in the kernel and nothing unsettled, only the polls need a tick. They come half as
+ * often while the GPU sleeps, which a source of jobs can vouch for.
+ */
+static void doze(struct observer *observer)
+{
+	u64 earlier_job_ns = observer->last_job_ns;
+	bool sleeps;
+
+	if (!observer->tables->in_kernel || observer->options.on_span ||
+	    observer->options.on_flight || needs_ticks(observer) ||
+	    !ledger_doze(observer->ledger, observer->now_ns))
+		return;
+	sleeps = sources_trace_jobs(observer, &observer->last_job_ns) &&
+		 observer->last_job_ns == earlier_job_ns;
+	observer->dozes = true;
+	observer->next_tick_ns = observer->now_ns + (sleeps ? 2 : 1) * USUAL_PERIOD_NS;
+}
+
+bool observer_is_roused(const struct observer *observer)
+{
+	return observer->dozes && (!observer->tables->store->dozing || needs_ticks(observer));
+}
+
+static void upkeep(struct observer *observer)
+{
+	u64 now_ns = read_time(observer);
+	bool ticks = now_ns >= observer->next_tick_ns || observer_is_roused(observer);
+
+	if (ticks) {
+		observer->dozes = false;
+		observer->tables->store->dozing = false;
+		observer_tick(observer);
+	}
+	if (now_ns >= observer->next_rescan_ns)
+		rescan(observer);
+	if (ticks || now_ns >= observer->next_poll_ns)
+		observer_poll_due(observer);
+	if (ticks)
+		doze(observer);
 }
 
 int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
@@ -67,11 +114,17 @@ int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
 		return PROGRESS_ENDED;
 	if (!observer->live)
 		return feed->ops->run(feed, end_ns, wake_fd);
+	/* A snapshot may have taken the record that roused us, or have started a driver's polls. */
+	if (observer_is_roused(observer))
+		upkeep(observer);
 	do {
 		progress = feed->ops->run(
 			feed, MIN(end_ns, MIN(observer->next_tick_ns, observer->next_poll_ns)),
 			wake_fd);
 		upkeep(observer);
+		if (progress == PROGRESS_REACHED && observer->options.wakes_to_take &&
+		    observer_wants_take(observer))
+			progress = PROGRESS_WOKEN;
 		/* When upkeep takes longer than a tick, the feed never gets to wait and be woken. */
 		if (progress == PROGRESS_REACHED && observer->now_ns < end_ns &&
 		    poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0))

@@ -177,18 +177,24 @@ void sources_restart(struct observer *observer, enum since since)
 			host->timed_ns[since][n] = host->sources[n].observed_ns;
 }
 
-bool sources_trace_jobs(const struct observer *observer)
+bool sources_trace_jobs(const struct observer *observer, u64 *last_ns)
 {
+	bool any = false;
+
+	*last_ns = 0;
 	for (unsigned int i = 0; i < observer->driver_count; i++) {
 		const struct hosted_driver *host = &observer->drivers[i];
 
-		for (size_t n = 0; n < host->run.driver->source_count; n++)
-			if (host->sources[n].state != SOURCE_MISSING &&
-			    !strcmp(host->sources[n].feed, observer->feed_name) &&
-			    !strcmp(strchr(host->sources[n].name, '.'), ".jobs"))
-				return true;
+		for (size_t n = 0; n < host->run.driver->source_count; n++) {
+			if (host->sources[n].state == SOURCE_MISSING ||
+			    strcmp(host->sources[n].feed, observer->feed_name) != 0 ||
+			    strcmp(strchr(host->sources[n].name, '.'), ".jobs") != 0)
+				continue;
+			any = true;
+			*last_ns = later_of(*last_ns, health_of(host, n)->last_ns);
+		}
 	}
-	return false;
+	return any;
 }
 
 bool sources_any_attached(const struct observer *observer)

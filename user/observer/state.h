@@ -11,6 +11,9 @@
 
 #define MAX_DRIVER_SOURCES 8
 
+/* Longer than a second, so that a snapshot each second leaves nothing else to do. */
+#define USUAL_PERIOD_NS (1250 * NS_PER_MS)
+
 enum since {
 	SINCE_TAKEN,
 	SINCE_RESET,
@@ -39,6 +42,7 @@ struct observer {
 	bool stopping;
 	bool stopped;
 	bool traces_jobs;
+	bool dozes;
 	struct kernel kernel;
 	struct task_names names;
 	struct tables *tables;
@@ -53,6 +57,7 @@ struct observer {
 	u64 next_tick_ns;
 	u64 next_poll_ns; /* of the drivers that cannot wait for a tick */
 	u64 next_rescan_ns;
+	u64 last_job_ns; /* as of the last doze */
 	unsigned int surveys_left;
 	u64 noted_refused;
 	u64 noted_dropped;
@@ -71,6 +76,9 @@ void observer_send_span(void *context, const struct span *span);
 void observer_poll(struct observer *observer);
 void observer_poll_due(struct observer *observer);
 
+/* Whether a driver has named a period of its own. */
+bool observer_polls_often(const struct observer *observer);
+
 /* sources.c */
 void sources_note_anomalies(struct observer *observer);
 int sources_report(struct observer *observer, enum since since, struct snapshot *snapshot);
@@ -78,8 +86,8 @@ int sources_report(struct observer *observer, enum since since, struct snapshot 
 /* The time that sources have observed so far is no part of the next interval, or total. */
 void sources_restart(struct observer *observer, enum since since);
 
-/* Whether events tell whose job runs. */
-bool sources_trace_jobs(const struct observer *observer);
+/* Whether events tell whose job runs. If so, `last_ns` gets the time of the latest, or 0. */
+bool sources_trace_jobs(const struct observer *observer, u64 *last_ns);
 
 /* Whether a source that is worth observing is attached. */
 bool sources_any_attached(const struct observer *observer);

@@ -18,7 +18,7 @@
 #include "util/log.h"
 #include "util/signals.h"
 
-/* Between scrapes too, so that processes which have come and gone do not pile up. */
+/* Between scrapes too, where an input must be drained or a hitch needs the seconds around it. */
 #define TAKE_PERIOD_NS (2 * NS_PER_S)
 /* Exited processes that keep their own series in /dump.json. */
 #define KEEP_EXITED 64
@@ -200,7 +200,8 @@ static int step(struct collector *collector)
 		error = end_watch(collector);
 	error = error ?: take_signal(collector);
 	export_due = has_fired(collector->export_timer);
-	take_due = has_fired(collector->take_timer);
+	take_due = has_fired(collector->take_timer) ||
+		   (!documents->ended && documents->watch->wants_take);
 	if ((take_due || export_due) && !error)
 		error = take(collector, export_due);
 	if (export_due && !error)
@@ -235,7 +236,7 @@ static int prepare_to_wait(struct collector *collector)
 	    (!hitches || (wake_on(collector, collector->signal_fd) &&
 			  wake_on(collector, hitches_fd(hitches)))) &&
 	    (!collector->network->pid || wake_on(collector, collector->network->channel)) &&
-	    (collector->documents.ended ||
+	    (collector->documents.ended || (!hitches && !options->watch.from) ||
 	     start_timer(collector, &collector->take_timer, TAKE_PERIOD_NS)) &&
 	    ((!options->textfile && !push_is_wanted(&options->push)) ||
 	     start_timer(collector, &collector->export_timer, options->interval_ns)))
@@ -283,6 +284,7 @@ static int open_watch(struct collector *collector)
 	int error;
 
 	options.observer.wait_for_driver = true;
+	options.observer.wakes_to_take = true;
 	options.observer.counters = options.observer.counters ? COUNTERS_ON_REQUEST : COUNTERS_OFF;
 	options.observer.with_cgroup = collector->options->by & TOTALS_BY_CGROUP;
 	options.observer.unsorted = true;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/apps.h"
+#include "kernel/kprobe.h"
 
 #include "apps/state.h"
 
@@ -13,29 +14,16 @@ DRIVER_STATE(struct apps_state, apps);
 #define WL_SURFACE_COMMIT 6
 #define WL_POINTER_SET_CURSOR 0
 
-/*
- * A saved register, by its place on x86-64 and on arm64, which are all that is probed. A plain load
- * spares the two helper calls of kernel/kprobe.h, and the verifier drops the other CPU's.
- */
-#define REGISTER(registers, x86_64, arm64)                             \
-	({                                                             \
-		u64 value;                                             \
-		if (config.argument_offsets[0])                        \
-			asm volatile("%0 = *(u64 *)(%1 + " #x86_64 ")" \
-				     : "=r"(value)                     \
-				     : "r"(registers));                \
-		else                                                   \
-			asm volatile("%0 = *(u64 *)(%1 + " #arm64 ")"  \
-				     : "=r"(value)                     \
-				     : "r"(registers));                \
-		value;                                                 \
-	})
+/* By its number on x86-64 and on arm64, which are all that is probed. */
+#define REGISTER(registers, x86_64, arm64)                                   \
+	(config.cpu == CPU_X86_64 ? SAVED_REGISTER(registers, u64, x86_64) : \
+				    SAVED_REGISTER(registers, u64, arm64))
 
-#define ARGUMENT_0(registers) REGISTER(registers, 112, 0)
-#define ARGUMENT_1(registers) REGISTER(registers, 104, 8)
-#define ARGUMENT_2(registers) REGISTER(registers, 96, 16)
-#define ARGUMENT_5(registers) REGISTER(registers, 64, 40)
-#define INSTRUCTION(registers) REGISTER(registers, 128, 256)
+#define ARGUMENT_0(registers) REGISTER(registers, 14, 0)
+#define ARGUMENT_1(registers) REGISTER(registers, 13, 1)
+#define ARGUMENT_2(registers) REGISTER(registers, 12, 2)
+#define ARGUMENT_5(registers) REGISTER(registers, 8, 5)
+#define INSTRUCTION(registers) REGISTER(registers, 16, 32)
 
 MODEL_FN u64 user_word(u64 address)
 {

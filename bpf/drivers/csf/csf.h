@@ -94,7 +94,7 @@ MODEL_FN void csf_end_wait(struct model *m, struct csf_state *state, const struc
 	if (!wait)
 		return;
 	since_ns = wait->since_ns;
-	pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
+	pending_delete(wait);
 	key = series_key(METRIC_GROUP_WAIT, lone_gpu_number(m, &state->gpu),
 			 process_of(m, event->value[CSF_TGID]), 0);
 	histogram_observe(m, key, now_ns - since_ns);
@@ -142,7 +142,7 @@ MODEL_FN void csf_group_event(struct model *m, void *opaque_state, const struct 
 	state->is_csf = true;
 	state->health[CSF_GROUPS].last_ns = now_ns;
 	if (event->tag == CSF_DESCHEDULED) {
-		pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
+		pending_delete(pending_find(m, csf_context(event), event->value[CSF_HANDLE]));
 	} else if (event->tag == CSF_SUSPENDED || number >= CSG_SLOTS) {
 		/* A suspended group has work left, and still names the slot that it lost. */
 		if (event->tag != CSF_STILL_RUNNABLE)
@@ -169,7 +169,7 @@ MODEL_FN void csf_occupy_late(struct model *m, struct csf_state *state, struct c
 	csf_occupy(m, state, slot, event, now_ns);
 	if (wait)
 		slot->active_ns = wait->since_ns;
-	pending_delete(m, csf_context(event), event->value[CSF_HANDLE]);
+	pending_delete(wait);
 }
 
 MODEL_FN void csf_idle_event(struct model *m, void *opaque_state, const struct event *event)

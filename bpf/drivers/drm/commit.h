@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernel/kprobe.h"
-#include "kernel/pending.h"
 
 #include <bpf/bpf_core_read.h>
 

@@ -81,7 +81,7 @@ __noinline int accept_eventless(u64 address, u32 card, u32 index)
 		drm.health[DRM_FRAMES].last_ns = eventless->swap_ns = side_now(MODEL);
 		drm.eventless_swaps++;
 	}
-	pending_delete(MODEL, commit->events[bounded(index, MAX_CRTCS)], PENDING_EVENT);
+	pending_delete(flip);
 	return 0;
 }
 
@@ -155,7 +155,7 @@ MODEL_FN int commit_passed(const void *registers, enum flip_stage stage)
 			flip->frame.flags |= FRAME_UNFENCED;
 	}
 	if (stage == STAGE_WAIT_APPLY)
-		pending_delete(MODEL, address, PENDING_COMMIT);
+		pending_delete(commit);
 	return 0;
 }
 
@@ -299,6 +299,6 @@ int on_send_event(void *registers)
 	where = WHERE(index, find_head(index, card_of(device), sequence, now_ns));
 	deliver(where, (u64)event, now_ns);
 	record_frame(where, (u64)event, now_ns);
-	pending_delete(MODEL, (u64)event, PENDING_EVENT);
+	pending_delete(flip);
 	return 0;
 }

@@ -308,7 +308,7 @@ MODEL_FN void fence_wait_ended(struct model *m, struct drm_state *drm, u32 tid)
 	if (!start_ns)
 		return;
 	wait = (struct fence_wait){ *start_ns, side_now(m) };
-	pending_delete(m, tid, PENDING_FENCE_WAIT);
+	pending_delete(start_ns);
 	if (wait.end_ns >= wait.start_ns + SHORTEST_FENCE_WAIT_NS)
 		drm->fence_waits[bounded(drm->next_fence_wait++, RECENT_FENCE_WAITS)] = wait;
 }

@@ -2,6 +2,9 @@
 /* The display driver's state in a BPF object, and the global functions that drm/flips.h calls. */
 #pragma once
 
+/* A few commits and fence waits are under way at a time. */
+#define PENDING_SETS 32
+
 #include "kernel/side.h"
 #include "kernel/pending.h"
 

@@ -259,7 +259,7 @@ MODEL_FN void kgsl_retired(struct model *m, void *opaque_state, const struct eve
 		kgsl_account(m, state, batch, event, now_ns);
 	else if (!batch && !is_marker && state->drained)
 		note_anomaly(health, ANOMALY_UNPAIRED);
-	pending_delete(m, event->value[KGSL_CONTEXT], event->value[KGSL_TIMESTAMP]);
+	pending_delete(batch);
 	/* A marker retires without ever having been on the ring. */
 	if (is_marker)
 		return;

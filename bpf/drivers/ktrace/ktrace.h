@@ -96,7 +96,7 @@ MODEL_FN void ktrace_end(struct model *m, struct ktrace_state *state, struct job
 	if (ending == JOB_PREEMPTED)
 		return;
 	job_completed(m, slot->engine, job.owner, atom->arrived_ns, slot->ended_ns);
-	pending_delete(m, job.atom, 0);
+	pending_delete(atom);
 }
 
 MODEL_FN void ktrace_job_event(struct model *m, void *opaque_state, const struct event *event)

@@ -188,7 +188,7 @@ MODEL_FN void msm_on_retired(struct model *m, struct msm_state *state, const str
 
 	if (found) {
 		job = *found;
-		pending_delete(m, 0, (u32)event->value[SUBMIT_ID]);
+		pending_delete(found);
 	} else {
 		job.owner = msm_owner(m, state, event);
 	}

@@ -76,7 +76,7 @@ MODEL_FN void fault_count_fatal(struct model *m, struct sched_state *state, u32 
 	span_stream(m, key, state->faults.since_ns, state->faults.since_ns, 0);
 }
 
-VERIFY_ONCE(fault_count_fatal, (u32 process), process)
+VERIFIED_ONCE_WITH(sched, fault_count_fatal, (u32 process), process)
 
 /* The driver goes on to kill the job, and that tells two rivals apart. */
 MODEL_FN void fault_on_fatal(struct model *m, struct sched_state *state, u32 task)
@@ -84,15 +84,15 @@ MODEL_FN void fault_on_fatal(struct model *m, struct sched_state *state, u32 tas
 	u64 key = fault_key(m, state, 0);
 
 	if (state->faults.owed_fatal)
-		ONCE(fault_count_fatal, m, state, PROCESS_UNKNOWN);
+		ONCE_WITH(m, state, fault_count_fatal, PROCESS_UNKNOWN);
 	fault_served(m, state, task, side_now(m));
 	if (key & METRIC_ESTIMATE)
 		state->faults.owed_fatal = true;
 	else
-		ONCE(fault_count_fatal, m, state, KEY_PROCESS(key));
+		ONCE_WITH(m, state, fault_count_fatal, KEY_PROCESS(key));
 }
 
-VERIFY_ONCE(fault_on_fatal, (u32 task), task)
+VERIFIED_ONCE_WITH(sched, fault_on_fatal, (u32 task), task)
 
 /* Eight characters as they stand in a window that is shifted left for each. */
 #define WINDOW(text)                                                          \
@@ -125,18 +125,18 @@ MODEL_FN void panfrost_on_message(struct model *m, struct sched_state *state, co
 		return;
 	slot = message_after(message, WINDOW("out, js=")) - '0';
 	if (slot < PANFROST_SLOTS) {
-		ONCE(reset_begin, m, state, slot, task);
+		ONCE_WITH(m, state, reset_begin, slot, task);
 		return;
 	}
 	slot = message_after(message, WINDOW("ult, js=")) - '0';
 	if (slot < PANFROST_SLOTS) {
 		state->failing_task = task;
 		if (state->faults.owed_fatal)
-			ONCE(fault_count_fatal, m, state,
-			     owner_process(m, panfrost_slot_owner(m, state, slot)));
+			ONCE_WITH(m, state, fault_count_fatal,
+				  owner_process(m, panfrost_slot_owner(m, state, slot)));
 	} else if (message_after(message, WINDOW("stop fai"))) {
 		state->reset.stuck_ns = side_now(m);
 	} else if (message_after(message, WINDOW("dled Pag"))) {
-		ONCE(fault_on_fatal, m, state, task);
+		ONCE_WITH(m, state, fault_on_fatal, task);
 	}
 }

@@ -140,8 +140,8 @@ MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const s
 	job = handing ? pending_find(m, handing->a, handing->b) : NULL;
 	if (!job || job->worker != event->tid || job->fenced) {
 		/* One within the other would need more than a program's 512 bytes of stack. */
-		ONCE(reset_notice, m, state, event->tid, side_now(m));
-		ONCE(reset_on_resubmit, m, state, slot, side_now(m));
+		ONCE_WITH(m, state, reset_notice, event->tid, side_now(m));
+		ONCE_WITH(m, state, reset_on_resubmit, slot, side_now(m));
 		return;
 	}
 	/* This is nearer to the hardware, if the worker was preempted since. */
@@ -258,7 +258,7 @@ MODEL_FN void sched_note_task(struct model *m, struct sched_state *state,
 	if (likely(task == state->job_thread) || (job && job->kind == RING_IGNORED))
 		return;
 	if (task == state->reset.task || (job && job->fenced && state->job_thread))
-		ONCE(reset_notice, m, state, task, now_ns);
+		ONCE_WITH(m, state, reset_notice, task, now_ns);
 	if (task != state->reset.task && (!job || task != job->worker))
 		state->job_thread = task;
 }
@@ -289,12 +289,11 @@ MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct p
 	} else if (job->kind != RING_IGNORED) {
 		sched_account(m, state, job, task, ending, now_ns);
 	}
-	if (job)
-		pending_delete(m, key.a, key.b);
+	pending_delete(job);
 }
 
-VERIFY_ONCE(sched_on_done, (u64 a, u64 b, u32 task, u32 ending), (struct pending_key){ a, b }, task,
-	    ending)
+VERIFIED_ONCE_WITH(sched, sched_on_done, (u64 a, u64 b, u32 task, u32 ending),
+		   (struct pending_key){ a, b }, task, ending)
 
 /* The fields of the scheduler's events. A new event's tag is 0, and an old one's this. */
 #define SCHED_OLD 1

@@ -29,7 +29,7 @@ MODEL_FN void reset_begin(struct model *m, struct sched_state *state, u32 slot, 
 		job_count(m, METRIC_JOB_FAILURES, engine, panfrost_slot_owner(m, state, slot), 1);
 }
 
-VERIFY_ONCE(reset_begin, (u32 slot, u32 task), slot, task)
+VERIFIED_ONCE_WITH(sched, reset_begin, (u32 slot, u32 task), slot, task)
 
 MODEL_FN void reset_stop_slot(struct model *m, struct sched_state *state, u32 number, u64 stop_ns,
 			      u64 how)
@@ -49,7 +49,7 @@ MODEL_FN void reset_stop_slot(struct model *m, struct sched_state *state, u32 nu
 	run_record_united(m, slot->engine, ring_head_owner(ring), start_ns, slot->stopped_ns, how);
 }
 
-VERIFY_ONCE(reset_stop_slot, (u32 number, u64 stop_ns, u64 how), number, stop_ns, how)
+VERIFIED_ONCE_WITH(sched, reset_stop_slot, (u32 number, u64 stop_ns, u64 how), number, stop_ns, how)
 
 /* The slot that hung goes last, since its run ends last. */
 MODEL_FN void reset_stop_slots(struct model *m, struct sched_state *state)
@@ -64,8 +64,8 @@ MODEL_FN void reset_stop_slots(struct model *m, struct sched_state *state)
 		    panfrost_slot_since_ns(m, state, hung) ?: reset->timeout_ns, reset->done_ns, 0);
 	for (u32 number = 0; number < PANFROST_SLOTS; number++)
 		if (number != hung)
-			ONCE(reset_stop_slot, m, state, number, stop_ns, SPAN_PREEMPTED);
-	ONCE(reset_stop_slot, m, state, hung, reset->stuck_ns ?: stop_ns, 0);
+			ONCE_WITH(m, state, reset_stop_slot, number, stop_ns, SPAN_PREEMPTED);
+	ONCE_WITH(m, state, reset_stop_slot, hung, reset->stuck_ns ?: stop_ns, 0);
 	reset->timeout_ns = 0;
 }
 
@@ -76,7 +76,7 @@ MODEL_FN void reset_notice(struct model *m, struct sched_state *state, u32 task,
 		u64 since_ns = panfrost_slot_since_ns(m, state, number);
 
 		if (since_ns && since_ns + PANFROST_TIMEOUT_NS <= now_ns)
-			ONCE(reset_begin, m, state, number, task);
+			ONCE_WITH(m, state, reset_begin, number, task);
 	}
 	if (!state->reset.timeout_ns)
 		return;
@@ -84,7 +84,7 @@ MODEL_FN void reset_notice(struct model *m, struct sched_state *state, u32 task,
 	reset_stop_slots(m, state);
 }
 
-VERIFY_ONCE(reset_notice, (u32 task, u64 now_ns), task, now_ns)
+VERIFIED_ONCE_WITH(sched, reset_notice, (u32 task, u64 now_ns), task, now_ns)
 
 /* A hardware fence with no hand-over before it. The first on a slot is for the job that stopped. */
 MODEL_FN void reset_on_resubmit(struct model *m, struct sched_state *state, u32 number, u64 now_ns)
@@ -103,7 +103,7 @@ MODEL_FN void reset_on_resubmit(struct model *m, struct sched_state *state, u32 
 	run_show(m, slot->engine, owner, now_ns);
 }
 
-VERIFY_ONCE(reset_on_resubmit, (u32 number, u64 now_ns), number, now_ns)
+VERIFIED_ONCE_WITH(sched, reset_on_resubmit, (u32 number, u64 now_ns), number, now_ns)
 
 /* Whether it is the reset that ends this job, which then has had all its time. */
 MODEL_FN bool reset_ends(const struct sched_state *state, const struct sched_job *job, u32 task)

@@ -92,21 +92,6 @@ struct sched_state {
 
 #ifdef __bpf__
 DRIVER_STATE(struct sched_state, sched);
-
-/*
- * Makes `name` a global function, which is verified once and not for each path that leads to it.
- * Such a function takes scalars only, so it finds the state by itself.
- */
-#define VERIFY_ONCE(name, parameters, ...)        \
-	__noinline int name##_once parameters     \
-	{                                         \
-		name(MODEL, &sched, __VA_ARGS__); \
-		return 0;                         \
-	}
-#define ONCE(name, m, state, ...) name##_once(__VA_ARGS__)
-#else
-#define VERIFY_ONCE(name, parameters, ...)
-#define ONCE(name, ...) name(__VA_ARGS__)
 #endif
 
 MODEL_FN struct ring *sched_ring(struct sched_state *state, u32 engine)

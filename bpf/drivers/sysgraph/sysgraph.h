@@ -47,7 +47,7 @@ MODEL_FN void sysgraph_on_atom(struct model *m, struct sysgraph_state *state, u3
 		if (atom)
 			*atom = (struct sysgraph_atom){ side_now(m), pid };
 	} else if (step == SYSGRAPH_TO_POST) {
-		pending_delete(m, sysgraph_identity(context, subject), 0);
+		pending_delete(pending_find(m, sysgraph_identity(context, subject), 0));
 	} else if (step == SYSGRAPH_TO_INACTIVE && subject < JOB_SLOTS && !*idle_ns &&
 		   state->jobs.slots[bounded(subject, JOB_SLOTS)].depth) {
 		*idle_ns = side_now(m);

@@ -62,6 +62,5 @@ void fences_on_signal(struct model *m, void *state, const struct event *event)
 
 	if (presenter)
 		app_gpu_done(m, presenter, fence->created_ns, side_now(m));
-	if (fence)
-		pending_delete(m, context_key(event), event->value[FENCE_SEQUENCE]);
+	pending_delete(fence);
 }

@@ -215,7 +215,7 @@ static void end_plan(struct model *m, u64 cookie, u64 end_ns)
 
 	if (!plan)
 		return;
-	pending_delete(m, PENDING_PLAN, cookie);
+	pending_delete(plan);
 	deadline_ns = pending_put(m, PENDING_DEADLINE, key);
 	if (deadline_ns)
 		*deadline_ns = end_ns;

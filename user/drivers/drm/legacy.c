@@ -110,7 +110,7 @@ void legacy_flip_completed(struct model *m, void *state, const struct event *eve
 	flip_end(m, state, head, event, TELLER_PAIR,
 		 flip && !flip->overlapped ? &flip->frame : NULL);
 	if (flip && !--flip->requests)
-		pending_delete(m, event->value[FIELD_BUFFER], key_of(event, TELLER_PAIR));
+		pending_delete(flip);
 }
 
 /* The stage that a state begins, in the words of 2013 and of later kernels; FLIP_STAGES if none. */
@@ -175,7 +175,7 @@ void legacy_flip_state(struct model *m, void *state, const struct event *event)
 		return;
 	if (stage == STAGE_ON_SCREEN) {
 		flip_end(m, drm, head, event, TELLER_STATES, &flip->frame);
-		pending_delete(m, event->value[FIELD_BUFFER], key_of(event, TELLER_STATES));
+		pending_delete(flip);
 		return;
 	}
 	crtc_at(drm, head->crtc)->teller = TELLER_STATES;

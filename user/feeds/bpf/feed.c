@@ -101,6 +101,8 @@ static int bpf_run(struct feed *feed, u64 until_ns, int wake_fd)
 		}
 		if (ready < 0 || waited[1].revents)
 			return PROGRESS_WOKEN;
+		if (observer_is_roused(bpf->observer))
+			break;
 	}
 	return PROGRESS_REACHED;
 }

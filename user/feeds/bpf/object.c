@@ -14,7 +14,7 @@
 #define LOG_SIZE 4096
 #define LOG_STATISTICS 4
 
-/* Where struct pt_regs keeps a function's arguments and its result. NULL for another CPU. */
+/* NULL for a CPU whose registers kernel/kprobe.h does not know. */
 static const struct probe_config *registers_of(const char *machine)
 {
 	/* `linux32` makes a 64-bit kernel give its 32-bit name to a program of any width. */
@@ -23,11 +23,11 @@ static const struct probe_config *registers_of(const char *machine)
 		bool if_wide;
 		struct probe_config registers;
 	} cpus[] = {
-		{ "@(aarch64|armv8l)", false, { { 0, 8, 16, 24 }, 0, 8 } },
-		{ "arm*", false, { { 0, 4, 8, 12 }, 0, 4 } },
-		{ "x86_64", false, { { 112, 104, 96, 88 }, 80, 8 } },
-		{ "i?86", true, { { 112, 104, 96, 88 }, 80, 8 } },
-		{ "riscv64", false, { { 80, 88, 96, 104 }, 80, 8 } },
+		{ "@(aarch64|armv8l)", false, { CPU_ARM64, 8 } },
+		{ "arm*", false, { CPU_ARM, 4 } },
+		{ "x86_64", false, { CPU_X86_64, 8 } },
+		{ "i?86", true, { CPU_X86_64, 8 } },
+		{ "riscv64", false, { CPU_RISCV64, 8 } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++)
