@@ -142,7 +142,7 @@ MODEL_FN void run_begin_earlier(struct model *m, u32 number, u32 owner, u64 star
 	clock_enter(gpu, later_of(start_ns, gpu->stamp_ns));
 }
 
-MODEL_COLD void run_tell_span(struct model *m, u32 number, u64 start_ns, u64 end_ns, u64 how)
+MODEL_COLD void run_tell_span(struct model *m, u64 number, u64 start_ns, u64 end_ns, u64 how)
 {
 	const struct engine *engine = engine_at(m, number);
 
@@ -182,7 +182,7 @@ MODEL_FN void run_hand_over(struct model *m, u32 number, const u32 *owner, u64 n
  * Takes back what run_begin() began: the job did not run after all. The clocks give up the time
  * since the last real job left them, which is all that they can tell apart.
  */
-MODEL_FN void run_retract(struct model *m, u32 number)
+MODEL_FN int run_retract(struct model *m, u32 number)
 {
 	struct engine *engine = engine_at(m, number);
 	struct cell *process = cell_at(m, engine->process_busy),
@@ -192,7 +192,9 @@ MODEL_FN void run_retract(struct model *m, u32 number)
 	engine->since_ns = 0;
 	clock_leave(process, later_of(start_ns, process->stamp_ns));
 	clock_leave(gpu, later_of(start_ns, gpu->stamp_ns));
+	return (int)number;
 }
+VERIFIED_ONCE(run_retract, (u32 number), number)
 
 /* The rest needs no lock. */
 MODEL_FN void job_count(struct model *m, u32 metric, u32 engine, u32 owner, u64 amount)
@@ -289,10 +291,10 @@ MODEL_FN void state_forget(struct model *m, struct state *state, u64 now_ns)
 	state->clock = 0;
 }
 
-/* `key` is of POWER_STATE or FREQUENCY_TIME. One lock of the driver covers a state. */
-MODEL_FN void state_change(struct model *m, struct state *state, u64 key, u64 now_ns)
+/* `number` is a cell of POWER_STATE or FREQUENCY_TIME. One lock of the driver covers a state. */
+MODEL_FN void state_enter(struct model *m, struct state *state, u32 number, u64 now_ns)
 {
-	u32 number = cell_number(m, key);
+	struct cell *clock;
 
 	if (number == state->clock)
 		return;
@@ -300,8 +302,14 @@ MODEL_FN void state_change(struct model *m, struct state *state, u64 key, u64 no
 	if (!number)
 		return;
 	state->clock = number;
-	clock_enter(cell_at(m, number), now_ns);
-	cell_at(m, number)->stamp_ns = now_ns;
+	clock = cell_at(m, number);
+	clock_enter(clock, now_ns);
+	clock->stamp_ns = now_ns;
+}
+
+MODEL_FN void state_change(struct model *m, struct state *state, u64 key, u64 now_ns)
+{
+	state_enter(m, state, cell_number(m, key), now_ns);
 }
 
 /* A GPU's clock changed. 0 is a stopped clock. */

@@ -5,7 +5,7 @@
 #include "model/event.h"
 #include "model/store.h"
 
-/* Only user space adds to it: see drivers/devices/devices.h. */
+/* Only user space adds to it: see drivers/common/devices.h. */
 struct devices {
 	u64 name_hashes[MAX_GPUS]; /* 0 is a free place */
 	u8 gpus[MAX_GPUS];
@@ -34,7 +34,7 @@ MODEL_FN u32 device_find(const struct devices *devices, const char name[EVENT_ST
 
 	while (place < MAX_GPUS && devices->name_hashes[place] != hash)
 		place++;
-	return place;
+	return blurred(place, hash);
 }
 
 MODEL_FN u32 device_gpu(const struct devices *devices, u32 place)

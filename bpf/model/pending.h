@@ -11,8 +11,8 @@
 /* Room for about half of the places: fuller, some sets overflow. A program may ask for fewer. */
 #ifndef PENDING_SETS
 #define PENDING_SETS 256
-#endif
 #define PENDING_WAYS 16
+#endif
 #define PENDING_SIZE 96
 
 struct pending_key {
@@ -106,12 +106,18 @@ MODEL_FN int pending_take_way(struct model *m, u32 number)
 }
 VERIFIED_ONCE(pending_take_way, (u32 number), number)
 
+/* What is at a place that pending_search() or pending_open() gave, or NULL for -1. */
+MODEL_FN void *pending_words(struct model *m, int place)
+{
+	struct pending_entry *entry = pending_at(m, place);
+
+	return entry ? entry->words : NULL;
+}
+
 /* The entry, to read and change in place until the next put or delete, or NULL. */
 MODEL_FN void *pending_find(struct model *m, u64 a, u64 b)
 {
-	struct pending_entry *entry = pending_at(m, ONCE(m, pending_search, a, b));
-
-	return entry ? entry->words : NULL;
+	return pending_words(m, ONCE(m, pending_search, a, b));
 }
 
 MODEL_FN int pending_open(struct model *m, u64 a, u64 b)
@@ -140,9 +146,7 @@ VERIFIED_ONCE(pending_open, (u64 a, u64 b), a, b)
 /* A zeroed entry in place of any with this key, or NULL. */
 MODEL_FN void *pending_put(struct model *m, u64 a, u64 b)
 {
-	struct pending_entry *entry = pending_at(m, ONCE(m, pending_open, a, b));
-
-	return entry ? entry->words : NULL;
+	return pending_words(m, ONCE(m, pending_open, a, b));
 }
 
 /* Takes what pending_find() gave, NULL too. */

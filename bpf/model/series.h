@@ -65,6 +65,11 @@ MODEL_FN u32 histogram_number(struct model *m, u64 key)
 	return (u32)ONCE(m, histogram_find, key);
 }
 
+/* The number that a hot path keeps. The key is worked out only while that is 0. */
+#define cell_kept(m, kept, key) (likely(*(kept)) ? *(kept) : (*(kept) = cell_number(m, key)))
+#define histogram_kept(m, kept, key) \
+	(likely(*(kept)) ? *(kept) : (*(kept) = histogram_number(m, key)))
+
 /* Needs no lock. Adding 0 makes the series known. */
 MODEL_FN void counter_add(struct model *m, u64 key, u64 amount)
 {

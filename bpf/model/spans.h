@@ -64,7 +64,7 @@ MODEL_FN void history_append(struct span_ring *ring, u64 key, u64 start_ns, u64 
 {
 	u64 written = ring->written;
 
-	ring->spans[bounded(written, SPAN_RING_LENGTH)] =
+	*in_register(&ring->spans[bounded(written, SPAN_RING_LENGTH)]) =
 		(struct span){ key, start_ns, end_ns, value };
 	ring->seal = span_seal(key, start_ns, end_ns, value);
 	compiler_barrier();
@@ -75,7 +75,8 @@ MODEL_FN void history_append(struct span_ring *ring, u64 key, u64 start_ns, u64 
 MODEL_FN void span_of_engine(struct model *m, u64 key, u64 start_ns, u64 end_ns, u64 value)
 {
 	if (side_store(m)->span_outputs & SPANS_TO_HISTORY)
-		history_append(&side_store(m)->engine_history[bounded(KEY_PLACE(key), MAX_ENGINES)],
+		history_append(in_register(&STORE_TABLE(
+				       m, engine_history)[bounded(key >> 8, MAX_ENGINES)]),
 			       key, start_ns, end_ns, value);
 	span_stream(m, key, start_ns, end_ns, value);
 }
@@ -86,7 +87,8 @@ MODEL_FN void span_of_gpu(struct model *m, enum gpu_history kind, u64 key, u64 s
 {
 	/* The clock that holds during a late frame may have been set before frames were followed. */
 	if (kind == HISTORY_CLOCK || side_store(m)->span_outputs & SPANS_TO_HISTORY)
-		history_append(&side_store(m)->gpu_history[bounded(KEY_PLACE(key), MAX_GPUS)][kind],
+		history_append(in_register(&STORE_TABLE(
+				       m, gpu_history)[bounded(key >> 8, MAX_GPUS)][kind]),
 			       key, start_ns, end_ns, value);
 	span_stream(m, key, start_ns, end_ns, value);
 }

@@ -51,16 +51,18 @@ typedef long long s64;
 #define opaque(variable) ((void)0)
 #endif
 
-/* An address to work out once. Left alone, clang works it out again for each field that is used. */
+/* A value to work out once. Left alone, clang works an address out again for each field that is used. */
 #ifdef __bpf__
-#define in_register(pointer)                     \
-	({                                       \
-		__auto_type address = (pointer); \
-		asm("" : "+r"(address));         \
-		address;                         \
+#define POINTER_TYPE_CLASS 5
+#define in_register(value)                                                                     \
+	({                                                                                     \
+		__auto_type held = (value);                                                    \
+		asm("" : "+r"(held));                                                          \
+		__builtin_assume(__builtin_classify_type(held) != POINTER_TYPE_CLASS || held); \
+		held;                                                                          \
 	})
 #else
-#define in_register(pointer) (pointer)
+#define in_register(value) (value)
 #endif
 
 #define compiler_barrier() asm volatile("" ::: "memory")

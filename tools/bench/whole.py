@@ -14,7 +14,7 @@ from bench import report
 from bench.busy import STAMP, Cost, Meter
 
 SECONDS = 20
-IDLE_SECONDS = 120
+IDLE_SECONDS = 200
 SETTLING = 15
 TRACING = "/sys/kernel/tracing"
 FOR = SETTLING + SECONDS + 1
@@ -22,8 +22,11 @@ LOAD = (f"/tmp/gpusim load name=game job=4ms period=16ms for={FOR}"
         f" + name=compute slot=1 job=1ms period=10ms for={FOR} &"
         f" /tmp/kmsflip job=1ms frames={60 * FOR} & client=$!")
 LOADED = f"{LOAD}\nsleep {SETTLING}; {STAMP}; sleep {SECONDS}; {STAMP}; wait $client; sleep 1"
-WAKES = "for pid in $(pidof gpu-top gpu-top-net); do grep ^voluntary /proc/$pid/status; done"
-IDLE = f"sleep {SETTLING}; {STAMP}; {WAKES}; sleep {IDLE_SECONDS}; {WAKES}; {STAMP}"
+# Starting a program would wake the agent.
+WAKES = ("for pid in $pids; do while read -r line; do case $line in voluntary*) echo $line;; esac;"
+         " done </proc/$pid/status; done")
+IDLE = (f"pids=$(pidof gpu-top gpu-top-net || true); sleep {SETTLING};"
+        f" {WAKES}; {STAMP}; sleep {IDLE_SECONDS}; {STAMP}; {WAKES}")
 AGENT = """watch() {
     : >/tmp/said; gpu-top serve 2>/tmp/said & agent=$!
     until grep -q serving /tmp/said; do sleep 1; done

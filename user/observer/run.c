@@ -10,6 +10,9 @@
 #include "util/clock.h"
 
 #define RESCAN_NS (2 * NS_PER_S)
+/* While the GPU sleeps, a tick mostly just looks whether it still does. */
+#define SLEEPING_TICK_NS (2500 * NS_PER_MS)
+#define SLEEPING_TICKS_A_POLL 4
 
 static u64 read_time(struct observer *observer)
 {
@@ -61,23 +64,22 @@ static bool needs_ticks(const struct observer *observer)
 	       late_frames_wait(observer->late_frames);
 }
 
-/*
- * With the model in the kernel and nothing unsettled, only the polls need a tick. They come half as
- * often while the GPU sleeps, which a source of jobs can vouch for.
- */
-static void doze(struct observer *observer)
+/* Whether a source of jobs vouches that there was none since the tick before. */
+static bool gpu_has_slept(struct observer *observer)
 {
 	u64 earlier_job_ns = observer->last_job_ns;
-	bool sleeps;
 
-	if (!observer->tables->in_kernel || observer->options.on_span ||
-	    observer->options.on_flight || needs_ticks(observer) ||
-	    !ledger_doze(observer->ledger, observer->now_ns))
-		return;
-	sleeps = sources_trace_jobs(observer, &observer->last_job_ns) &&
-		 observer->last_job_ns == earlier_job_ns;
-	observer->dozes = true;
-	observer->next_tick_ns = observer->now_ns + (sleeps ? 2 : 1) * USUAL_PERIOD_NS;
+	return sources_trace_jobs(observer, &observer->last_job_ns) &&
+	       observer->last_job_ns == earlier_job_ns;
+}
+
+/* With the model in the kernel and nothing unsettled, only the polls need a tick. */
+static void doze(struct observer *observer, u64 length_ns)
+{
+	observer->dozes = !observer->options.on_span && !observer->options.on_flight &&
+			  !needs_ticks(observer) && ledger_doze(observer->ledger, observer->now_ns);
+	if (observer->dozes)
+		observer->next_tick_ns = observer->now_ns + length_ns;
 }
 
 bool observer_is_roused(const struct observer *observer)
@@ -85,22 +87,30 @@ bool observer_is_roused(const struct observer *observer)
 	return observer->dozes && (!observer->tables->store->dozing || needs_ticks(observer));
 }
 
+static void tick(struct observer *observer)
+{
+	bool in_kernel = observer->tables->in_kernel, slept = in_kernel && gpu_has_slept(observer);
+
+	observer->sleeping_ticks = slept && observer->dozes && !observer_is_roused(observer) ?
+					   observer->sleeping_ticks + 1 :
+					   0;
+	observer->dozes = false;
+	observer->tables->store->dozing = false;
+	observer_tick(observer);
+	if (observer->now_ns >= observer->next_rescan_ns)
+		rescan(observer);
+	if (observer->sleeping_ticks % SLEEPING_TICKS_A_POLL == 0 || observer->surveys_left)
+		observer_poll_due(observer);
+	if (in_kernel)
+		doze(observer, slept ? SLEEPING_TICK_NS : USUAL_PERIOD_NS);
+}
+
 static void upkeep(struct observer *observer)
 {
-	u64 now_ns = read_time(observer);
-	bool ticks = now_ns >= observer->next_tick_ns || observer_is_roused(observer);
-
-	if (ticks) {
-		observer->dozes = false;
-		observer->tables->store->dozing = false;
-		observer_tick(observer);
-	}
-	if (now_ns >= observer->next_rescan_ns)
-		rescan(observer);
-	if (ticks || now_ns >= observer->next_poll_ns)
+	if (read_time(observer) >= observer->next_tick_ns || observer_is_roused(observer))
+		tick(observer);
+	else if (observer->now_ns >= observer->next_poll_ns)
 		observer_poll_due(observer);
-	if (ticks)
-		doze(observer);
 }
 
 int observer_run(struct observer *observer, u64 until_ns, int wake_fd)

@@ -39,7 +39,7 @@ struct clock_state {
  */
 MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 device)
 {
-	struct gpu_clock *clock = &state->clocks[bounded(device, MAX_GPUS)];
+	struct gpu_clock *clock = in_register(&state->clocks[bounded(device, MAX_GPUS)]);
 
 	if (!clock->told || (clock->state.clock && clock->counted_khz == clock->told_khz))
 		return;
@@ -58,7 +58,7 @@ MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 devic
 MODEL_FN void clock_tell(struct model *m, struct clock_state *state, u32 device, enum rank rank,
 			 u64 khz)
 {
-	struct gpu_clock *clock = &state->clocks[bounded(device, MAX_GPUS)];
+	struct gpu_clock *clock = in_register(&state->clocks[bounded(device, MAX_GPUS)]);
 
 	if (device >= DEVICE_NONE)
 		return;

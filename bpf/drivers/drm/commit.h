@@ -2,19 +2,20 @@
 /* Reads what an atomic commit does to each CRTC, from the kernel's types. Only for a BPF program. */
 #pragma once
 
+#include "drm/once.h"
 #include "kernel/kprobe.h"
 
 #include <bpf/bpf_core_read.h>
 
 #include "drm.h"
-#include "drm/once.h"
 
 #define PLANES_PER_FLIP 8
 #define PLANE_SHIFT 26
 #define FRAMEBUFFER_MASK ((1U << PLANE_SHIFT) - 1)
 
 struct commit {
-	u64 events[MAX_CRTCS]; /* by CRTC index */
+	u16 flips[MAX_CRTCS]; /* by CRTC index: 1 + its place in the pending table */
+	u64 number;	      /* among the swaps */
 	u64 request_ns;
 	u64 task;
 	u32 owner;
@@ -32,7 +33,7 @@ struct commit {
 
 struct flip {
 	struct frame frame;
-	u64 commit; /* the address */
+	u64 commit; /* its number */
 	u16 crtc;
 	u16 marks;
 	u32 change_count;
@@ -41,10 +42,10 @@ struct flip {
 
 _Static_assert(sizeof(struct commit) <= PENDING_SIZE && sizeof(struct flip) <= PENDING_SIZE, "");
 
-#define STATE_MEMBER(address, member)                                           \
-	(bpf_core_type_exists(struct drm_atomic_commit) ?                       \
-		 pointer_at(&((struct drm_atomic_commit *)(address))->member) : \
-		 pointer_at(&((struct drm_atomic_state *)(address))->member))
+#define STATE_MEMBER(start, address, member)                                           \
+	(bpf_core_type_exists(struct drm_atomic_commit) ?                              \
+		 start_pointer(start, (struct drm_atomic_commit *)(address), member) : \
+		 start_pointer(start, (struct drm_atomic_state *)(address), member))
 
 #define ELEMENT(type, array, index) ((type *)((u64)(array) + (u64)(index)*bpf_core_type_size(type)))
 
@@ -54,46 +55,57 @@ MODEL_FN bool refreshes_itself(const struct drm_crtc_state *state)
 	       u32_at(&state->self_refresh_active) & 0xff;
 }
 
-/* The bodies of loops are global functions, which the verifier reads once. */
-__noinline int accept_crtc(u64 address, u64 crtcs, u32 index)
+/* The bodies of loops are global functions, which the verifier reads once. `place` is the commit's. */
+__noinline int accept_crtc(int place, u64 crtcs, u32 index)
 {
 	struct __drm_crtcs_state *states = ELEMENT(struct __drm_crtcs_state, crtcs, index);
 	struct drm_crtc_state *state = pointer_at(&states->new_state);
-	u64 event = state ? (u64)pointer_at(&state->event) : 0, key = event ?: (u64)state;
-	struct flip *flip = key ? pending_put(MODEL, key, PENDING_EVENT) : NULL;
-	struct commit *commit = flip ? pending_find(MODEL, address, PENDING_COMMIT) : NULL;
+	u64 event = state ? (u64)pointer_at(&state->event) : 0;
+	int own = state ? ONCE(MODEL, pending_open, event ?: (u64)state, PENDING_EVENT) : -1;
+	struct flip *flip = pending_words(MODEL, own);
+	struct commit *commit = flip ? pending_words(MODEL, place) : NULL;
+	struct start start;
 
 	if (!commit)
 		return 0;
-	commit->events[bounded(index, MAX_CRTCS)] = key;
+	commit->flips[bounded(index, MAX_CRTCS)] = own + 1;
 	commit->crtc_count = index + 1;
 	commit->eventless |= !event;
-	flip->commit = address;
+	flip->commit = commit->number;
 	flip->crtc = index;
 	flip->marks = event ? 0 : FLIP_EVENTLESS;
 	flip->frame.request_ns = commit->request_ns;
 	flip->frame.owner = commit->owner;
-	if (refreshes_itself(state))
-		flip->marks |= FLIP_RESTS;
-	else if (!(u32_at(&state->active) & 0xff))
-		flip->frame.flags = FRAME_OFF;
-	else if (BPF_CORE_READ_BITFIELD_PROBED(state, mode_changed))
+	start_read(&start, state);
+	if (!start_flag(&start, state, active)) {
+		if (refreshes_itself(state))
+			flip->marks |= FLIP_RESTS;
+		else
+			flip->frame.flags = FRAME_OFF;
+	} else if (start_flag(&start, state, mode_changed)) {
 		flip->frame.flags = FRAME_MODESET;
-	else if (BPF_CORE_READ_BITFIELD_PROBED(state, active_changed) ||
-		 BPF_CORE_READ_BITFIELD_PROBED(state, connectors_changed))
+	} else if (start_flag(&start, state, active_changed) ||
+		   start_flag(&start, state, connectors_changed)) {
 		flip->frame.flags = refreshes_itself(pointer_at(&states->old_state)) ?
 					    FRAME_WAKES :
 					    FRAME_MODESET;
+	}
 	return 0;
 }
 
 /* The flip of a commit on one CRTC, while its event has not been sent. */
-MODEL_FN struct flip *flip_of(const struct commit *commit, u64 address, u32 index)
+MODEL_FN struct flip *flip_of(const struct commit *commit, u32 index)
 {
-	u64 event = index < MAX_CRTCS ? commit->events[bounded(index, MAX_CRTCS)] : 0;
-	struct flip *flip = event ? pending_find(MODEL, event, PENDING_EVENT) : NULL;
+	struct pending_entry *entry =
+		index < MAX_CRTCS ?
+			pending_at(MODEL, commit->flips[bounded(index, MAX_CRTCS)] - 1) :
+			NULL;
+	struct flip *flip = entry ? (struct flip *)entry->words : NULL;
 
-	return flip && flip->commit == address ? flip : NULL;
+	return flip && entry->last_use && entry->key.b == PENDING_EVENT &&
+			       flip->commit == commit->number ?
+		       flip :
+		       NULL;
 }
 
 MODEL_FN void flip_add_change(struct flip *flip, u32 plane, u32 framebuffer)
@@ -112,10 +124,8 @@ MODEL_FN bool plane_is_touched(const struct drm_plane_state *old, const struct d
 	       u32_at(&old->crtc_y) != u32_at(&new->crtc_y);
 }
 
-MODEL_FN u16 plane_mark(const struct drm_plane_state *state)
+MODEL_FN u16 plane_mark(const struct drm_plane *plane)
 {
-	const struct drm_plane *plane = pointer_at(&state->plane);
-
 	return u32_at(&plane->type) == DRM_PLANE_TYPE_CURSOR ? FLIP_MOVES_CURSOR : FLIP_DRAWS;
 }
 
@@ -127,38 +137,54 @@ MODEL_FN bool flip_is_frame(const struct flip *flip)
 		(flip->marks & (FLIP_MOVES_CURSOR | FLIP_DRAWS)) != FLIP_MOVES_CURSOR);
 }
 
-__noinline int accept_plane(u64 address, u64 planes, u32 plane)
+/* A plane has left the CRTC at this address. */
+__noinline int accept_departure(int place, u64 crtc, u64 plane, u32 number)
+{
+	const struct commit *commit = pending_words(MODEL, place);
+	struct flip *flip =
+		commit ? flip_of(commit, u32_at(&((struct drm_crtc *)crtc)->index)) : NULL;
+
+	if (flip) {
+		flip_add_change(flip, number, 0);
+		flip->marks |= plane_mark((struct drm_plane *)plane);
+	}
+	return 0;
+}
+
+__noinline int accept_plane(int place, u64 planes, u32 plane)
 {
 	struct __drm_planes_state *states = ELEMENT(struct __drm_planes_state, planes, plane);
 	struct drm_plane_state *new = pointer_at(&states->new_state), *old;
-	struct commit *commit = new ? pending_find(MODEL, address, PENDING_COMMIT) : NULL;
-	struct drm_crtc *crtc, *old_crtc;
+	struct commit *commit = new ? pending_words(MODEL, place) : NULL;
 	struct drm_framebuffer *buffer;
+	struct drm_crtc *crtc, *old_crtc;
+	struct start start;
 	struct flip *flip;
 	bool swapped;
+	void *old_buffer;
 	u32 id;
 
 	if (!commit)
 		return 0;
-	if (pointer_at(&new->fence))
-		commit->fenced = true;
 	old = pointer_at(&states->old_state);
-	crtc = pointer_at(&new->crtc);
-	old_crtc = pointer_at(&old->crtc);
-	flip = old_crtc && old_crtc != crtc ? flip_of(commit, address, u32_at(&old_crtc->index)) :
-					      NULL;
-	if (flip) {
-		flip_add_change(flip, plane, 0);
-		flip->marks |= plane_mark(new);
-	}
-	flip = crtc ? flip_of(commit, address, u32_at(&crtc->index)) : NULL;
-	buffer = pointer_at(&new->fb);
-	if (!flip || !buffer)
-		return 0;
+	start_read(&start, old);
+	old_crtc = start_pointer(&start, old, crtc);
+	old_buffer = start_pointer(&start, old, fb);
+	start_read(&start, new);
+	crtc = start_pointer(&start, new, crtc);
+	buffer = start_pointer(&start, new, fb);
 	/* Drivers add planes to a commit that it leaves as they are. */
-	swapped = old_crtc != crtc || pointer_at(&old->fb) != buffer;
+	swapped = old_crtc != crtc || old_buffer != buffer;
+	if (start_pointer(&start, new, fence))
+		commit->fenced = true;
+	if (old_crtc && old_crtc != crtc)
+		accept_departure(place, (u64)old_crtc, (u64)start_pointer(&start, new, plane),
+				 plane);
+	flip = crtc && buffer ? flip_of(commit, u32_at(&crtc->index)) : NULL;
+	if (!flip)
+		return 0;
 	if (swapped || plane_is_touched(old, new))
-		flip->marks |= plane_mark(new);
+		flip->marks |= plane_mark(start_pointer(&start, new, plane));
 	id = u32_at(&buffer->base.id);
 	if (!flip->frame.framebuffer)
 		flip->frame.framebuffer = id;

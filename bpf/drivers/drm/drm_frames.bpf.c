@@ -32,9 +32,11 @@ int on_nonblocking_commit(void *registers)
 	return commit_requested(registers, false);
 }
 
-__noinline int card_name(u32 minor)
+__noinline int card_name(u64 device)
 {
+	const struct drm_minor *primary = pointer_at(&((struct drm_device *)device)->primary);
 	char text[NAME_SIZE] __attribute__((aligned(8))) = "card";
+	u32 minor = u32_at(&primary->index);
 
 	if (minor >= 10) {
 		text[4] = (char)('0' + minor / 10 % 10);
@@ -45,11 +47,16 @@ __noinline int card_name(u32 minor)
 	return (int)name_number(MODEL, text);
 }
 
-MODEL_FN u32 card_of(const struct drm_device *device)
+/* The loader drops what a CRTC remembers of its card whenever devices have come or gone. */
+MODEL_FN u32 card_of(const struct drm_device *device, u32 index)
 {
-	const struct drm_minor *minor = pointer_at(&device->primary);
+	u64 *last = &crtc_at(&drm, index)->last_card, card = *last ^ (u64)device * MAX_NAMES;
 
-	return card_name(u32_at(&minor->index));
+	if (unlikely(card >= MAX_NAMES)) {
+		card = (u32)card_name((u64)device);
+		*last = (u64)device * MAX_NAMES | card;
+	}
+	return card;
 }
 
 /* No vblank came for the commit before, as none does while nobody waits for one. */
@@ -64,10 +71,10 @@ __noinline int flush_eventless(u32 index)
 }
 
 /* Qualcomm's and MediaTek's drivers make no event unless asked, and their composers do not ask. */
-__noinline int accept_eventless(u64 address, u32 card, u32 index)
+__noinline int accept_eventless(int place, u32 card, u32 index)
 {
-	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
-	const struct flip *flip = commit ? flip_of(commit, address, index) : NULL;
+	const struct commit *commit = pending_words(MODEL, place);
+	const struct flip *flip = commit ? flip_of(commit, index) : NULL;
 	struct eventless *eventless = &crtc_at(&drm, index)->eventless;
 
 	if (!flip || !(flip->marks & FLIP_EVENTLESS))
@@ -86,12 +93,12 @@ __noinline int accept_eventless(u64 address, u32 card, u32 index)
 }
 
 /* A commit is one frame, however many CRTCs it has, and a mode set is none. Returns its CRTC, or -1. */
-__noinline int find_frame(u64 address)
+__noinline int find_frame(int place)
 {
-	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
+	const struct commit *commit = pending_words(MODEL, place);
 
 	for (u32 i = 0; commit && i < MAX_CRTCS && i < commit->crtc_count; i++) {
-		const struct flip *flip = flip_of(commit, address, i);
+		const struct flip *flip = flip_of(commit, i);
 
 		if (flip && flip_is_frame(flip) &&
 		    !(flip->frame.flags & (FRAME_MODESET | FRAME_OFF)))
@@ -100,37 +107,51 @@ __noinline int find_frame(u64 address)
 	return -1;
 }
 
+__noinline int accept_all(int place, u64 address, u64 crtcs, u64 planes)
+{
+	const struct drm_device *device = (void *)address;
+	u32 count = u32_at(&device->mode_config.num_crtc);
+
+	for (u32 i = 0; i < MAX_CRTCS && i < count; i++)
+		accept_crtc(place, crtcs, i);
+	count = u32_at(&device->mode_config.num_total_plane);
+	for (u32 i = 0; i < MAX_PLANES && i < count; i++)
+		accept_plane(place, planes, i);
+	return 0;
+}
+
 /* drm_atomic_helper_swap_state(state, stall), in the committing task: it will not fail now. */
 SEC("kprobe")
 int on_swap_state(void *registers)
 {
 	u64 address = kprobe_argument(registers, 0), task = bpf_get_current_pid_tgid();
-	struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
-	struct drm_device *device = STATE_MEMBER(address, dev);
-	u64 crtcs = (u64)STATE_MEMBER(address, crtcs), planes = (u64)STATE_MEMBER(address, planes);
-	u32 crtc_count = u32_at(&device->mode_config.num_crtc);
-	u32 plane_count = u32_at(&device->mode_config.num_total_plane), card;
+	int place = ONCE(MODEL, pending_search, address, PENDING_COMMIT);
+	struct commit *commit = pending_words(MODEL, place);
+	struct drm_device *device;
+	struct start start;
+	u32 card;
 
 	/* Its request went unseen, and any entry is an earlier commit's. */
 	if (!commit || commit->accepted || commit->task != task) {
-		commit = pending_put(MODEL, address, PENDING_COMMIT);
+		place = ONCE(MODEL, pending_open, address, PENDING_COMMIT);
+		commit = pending_words(MODEL, place);
 		drm.unrequested_swaps++;
 	}
-	drm.swaps++;
 	if (!commit)
 		return 0;
+	commit->number = ++drm.swaps;
 	commit->accepted = true;
 	commit->owner = owner_of(MODEL, task >> 32);
-	for (u32 i = 0; i < MAX_CRTCS && i < crtc_count; i++)
-		accept_crtc(address, crtcs, i);
-	for (u32 i = 0; i < MAX_PLANES && i < plane_count; i++)
-		accept_plane(address, planes, i);
-	commit_presents(commit->owner, find_frame(address), commit->request_ns);
+	start_read(&start, (void *)address);
+	device = STATE_MEMBER(&start, address, dev);
+	accept_all(place, (u64)device, (u64)STATE_MEMBER(&start, address, crtcs),
+		   (u64)STATE_MEMBER(&start, address, planes));
+	commit_presents(commit->owner, find_frame(place), commit->request_ns);
 	if (!commit->eventless)
 		return 0;
-	card = card_of(device);
-	for (u32 i = 0; i < MAX_CRTCS && i < crtc_count; i++)
-		accept_eventless(address, card, i);
+	card = card_of(device, 0);
+	for (u32 i = 0; i < MAX_CRTCS; i++)
+		accept_eventless(place, card, i);
 	return 0;
 }
 
@@ -140,7 +161,7 @@ MODEL_FN int commit_passed(const void *registers, enum flip_stage stage)
 	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
 
 	for (u32 i = 0; commit && i < MAX_CRTCS && i < commit->crtc_count; i++) {
-		struct flip *flip = flip_of(commit, address, i);
+		struct flip *flip = flip_of(commit, i);
 
 		if (!flip)
 			continue;
@@ -182,47 +203,43 @@ __noinline int show_plane(u32 where, u32 plane, u32 framebuffer, u64 now_ns)
 	return 0;
 }
 
-__noinline int record_stage(u64 key, u32 framebuffer, u64 start_ns, u64 end_ns)
+/* `stage` may have METRIC_ESTIMATE. */
+__noinline int record_stage(u32 where, u32 stage, u32 framebuffer, u64 start_ns, u64 end_ns)
 {
-	stage_record(MODEL, &drm, key & 0xff, KEY_PLACE(key), KEY_DETAIL(key), framebuffer,
-		     start_ns, end_ns);
+	stage_record(MODEL, &drm, head_at(&drm, where >> 8, where & 0xff), stage & METRIC_ESTIMATE,
+		     stage, framebuffer, start_ns, end_ns);
 	return 0;
 }
 
-#define STAGE_KEY(estimate, head, stage) \
-	series_key(METRIC_FLIP_STAGE | (estimate), (head)->display, PROCESS_NONE, stage)
-
-__noinline int record_waits(u32 where, u64 event, u32 framebuffer, u64 now_ns)
+/* `place` is the flip's, here and below. */
+__noinline int record_waits(u32 where, int place, u32 framebuffer, u64 now_ns)
 {
 	const struct head *head = head_at(&drm, where >> 8, where & 0xff);
-	const struct flip *flip = pending_find(MODEL, event, PENDING_EVENT);
+	const struct flip *flip = pending_words(MODEL, place);
 	const struct frame *frame;
 
 	if (!flip)
 		return 0;
 	frame = &flip->frame;
-	record_stage(STAGE_KEY(0, head, STAGE_WAIT_FENCE), framebuffer, frame->request_ns,
-		     frame->fence_ns);
+	record_stage(where, STAGE_WAIT_FENCE, framebuffer, frame->request_ns, frame->fence_ns);
 	if (frame->applied_ns) {
-		record_stage(STAGE_KEY(0, head, STAGE_WAIT_APPLY), framebuffer, frame->fence_ns,
+		record_stage(where, STAGE_WAIT_APPLY, framebuffer, frame->fence_ns,
 			     frame->applied_ns);
-		record_stage(STAGE_KEY(0, head, STAGE_WAIT_FLIP), framebuffer, frame->applied_ns,
-			     now_ns);
+		record_stage(where, STAGE_WAIT_FLIP, framebuffer, frame->applied_ns, now_ns);
 	} else {
 		/*
 		 * With no vblank, a frame is on screen as it is applied. i915 and msm say "applied"
 		 * only after the vblank, so there the wait for it is in this stage.
 		 */
-		record_stage(
-			STAGE_KEY(head->sequence ? METRIC_ESTIMATE : 0, head, STAGE_WAIT_APPLY),
-			framebuffer, frame->fence_ns, now_ns);
+		record_stage(where, STAGE_WAIT_APPLY | (head->sequence ? METRIC_ESTIMATE : 0),
+			     framebuffer, frame->fence_ns, now_ns);
 	}
 	return 0;
 }
 
-__noinline int record_frame(u32 where, u64 event, u64 now_ns)
+__noinline int record_frame(u32 where, int place, u64 now_ns)
 {
-	const struct flip *flip = pending_find(MODEL, event, PENDING_EVENT);
+	const struct flip *flip = pending_words(MODEL, place);
 	bool is_frame, recorded = false;
 
 	if (!flip)
@@ -239,23 +256,23 @@ __noinline int record_frame(u32 where, u64 event, u64 now_ns)
 
 		show_plane(where, flip->changes[i] >> PLANE_SHIFT, framebuffer, now_ns);
 		if (framebuffer && is_frame) {
-			record_waits(where, event, framebuffer, now_ns);
+			record_waits(where, place, framebuffer, now_ns);
 			recorded = true;
 		}
 	}
 	if (!is_frame)
 		return 0;
 	if (!recorded)
-		record_waits(where, event, flip->frame.framebuffer, now_ns);
+		record_waits(where, place, flip->frame.framebuffer, now_ns);
 	frame_record_latency(MODEL, head_at(&drm, where >> 8, where & 0xff), &flip->frame, now_ns);
 	commit_shown(flip->frame.owner, flip->frame.request_ns, flip->frame.fence_ns, now_ns,
 		     flip->frame.fenced);
 	return 0;
 }
 
-__noinline int deliver(u32 where, u64 event, u64 now_ns)
+__noinline int deliver(u32 where, int place, u64 now_ns)
 {
-	const struct flip *flip = pending_find(MODEL, event, PENDING_EVENT);
+	const struct flip *flip = pending_words(MODEL, place);
 	struct head *head = head_at(&drm, where >> 8, where & 0xff);
 
 	if (flip && !flip_is_frame(flip))
@@ -280,6 +297,7 @@ int on_send_event(void *registers)
 	u32 index = u32_at(&event->pipe), sequence = 0, where;
 	u64 now_ns = side_now(MODEL);
 	const struct flip *flip;
+	int place;
 
 	if (!drm.follows_commits || index >= MAX_CRTCS)
 		return 0;
@@ -289,16 +307,17 @@ int on_send_event(void *registers)
 	if (type != DRM_EVENT_FLIP_COMPLETE || store.stopped)
 		return 0;
 	/* A driver that sends the event itself may have left its pipe unset. */
-	flip = pending_find(MODEL, (u64)event, PENDING_EVENT);
+	place = ONCE(MODEL, pending_search, (u64)event, PENDING_EVENT);
+	flip = pending_words(MODEL, place);
 	if (flip)
 		index = flip->crtc;
 	if (index < u32_at(&device->num_crtcs))
 		sequence =
 			u32_at(&ELEMENT(struct drm_vblank_crtc, pointer_at(&device->vblank), index)
 					->count);
-	where = WHERE(index, find_head(index, card_of(device), sequence, now_ns));
-	deliver(where, (u64)event, now_ns);
-	record_frame(where, (u64)event, now_ns);
+	where = WHERE(index, find_head(index, card_of(device, index), sequence, now_ns));
+	deliver(where, place, now_ns);
+	record_frame(where, place, now_ns);
 	pending_delete(flip);
 	return 0;
 }

@@ -113,7 +113,7 @@ MODEL_FN void head_count(struct model *m, struct drm_state *drm, u32 index, u32 
 	span_stream(m, head_key(head, METRIC_FLIPS), now_ns, now_ns, 0);
 
 	if (last_ns && last_ns <= now_ns) {
-		histogram_count(m, head->interval_histogram, now_ns - last_ns, false);
+		ONCE(m, histogram_count_shared, head->interval_histogram, now_ns - last_ns);
 		if (flip_is_fresh(head, frame, vblanks, now_ns)) {
 			cadence_reset(&head->cadence);
 		} else if (HEAD_JUDGE(m, drm, index, number, vblanks, now_ns - last_ns)) {

@@ -8,12 +8,12 @@
 
 MODEL_FN struct crtc *crtc_at(struct drm_state *drm, u32 index)
 {
-	return &drm->crtcs[bounded(index, MAX_CRTCS)];
+	return in_register(&drm->crtcs[bounded(index, MAX_CRTCS)]);
 }
 
 MODEL_FN struct head *head_at(struct drm_state *drm, u32 index, u32 number)
 {
-	return &crtc_at(drm, index)->heads[bounded(number, MAX_HEADS)];
+	return in_register(&crtc_at(drm, index)->heads[bounded(number, MAX_HEADS)]);
 }
 
 MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
@@ -72,6 +72,12 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 
 	if (!card && drm->follows_commits)
 		card = drm->lone_card;
+	head = head_at(drm, index, 0);
+	if (likely(card && head->card == card)) {
+		head->sequence = sequence;
+		head->seen_ns = now_ns;
+		return 0;
+	}
 	for (u32 i = 0; i < MAX_HEADS; i++) {
 		u64 misfit;
 
@@ -93,6 +99,7 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 	if (card && !head->card) {
 		head->card = card;
 		head->display = head->flips_cell = head->period_cell = 0;
+		__builtin_memset(head->stage_histograms, 0, sizeof(head->stage_histograms));
 	}
 	head->crtc = index;
 	head->number = best;
@@ -124,9 +131,7 @@ MODEL_FN bool head_open(struct model *m, struct head *head)
 
 MODEL_FN void head_show_period(struct model *m, struct head *head)
 {
-	if (!head->refresh.period_ns)
-		return;
-	if (unlikely(!head->period_cell))
-		head->period_cell = cell_number(m, head_key(head, METRIC_REFRESH_PERIOD));
-	cell_at(m, head->period_cell)->value = head->refresh.period_ns;
+	if (head->refresh.period_ns)
+		cell_at(m, cell_kept(m, &head->period_cell, head_key(head, METRIC_REFRESH_PERIOD)))
+			->value = head->refresh.period_ns;
 }

@@ -3,7 +3,8 @@
 #pragma once
 
 /* A few commits and fence waits are under way at a time. */
-#define PENDING_SETS 32
+#define PENDING_SETS 128
+#define PENDING_WAYS 4
 
 #include "kernel/side.h"
 #include "kernel/pending.h"

@@ -4,16 +4,18 @@
 
 #include "drm/flips.h"
 
-/* Nothing unless both ends are known. `metric` is FLIP_STAGE, perhaps as an estimate. */
-MODEL_FN void stage_record(struct model *m, struct drm_state *drm, u32 metric, u32 display,
+/* Nothing unless both ends are known. `estimate` is 0 or METRIC_ESTIMATE. */
+MODEL_FN void stage_record(struct model *m, struct drm_state *drm, struct head *head, u32 estimate,
 			   enum flip_stage stage, u32 framebuffer, u64 start_ns, u64 end_ns)
 {
-	u64 key = series_key(metric, display, PROCESS_NONE,
-			     drm->stage_names[bounded(stage, FLIP_STAGES)]);
+	u64 at = bounded(stage, FLIP_STAGES);
+	u64 key = head_key(head, METRIC_FLIP_STAGE | estimate) | (u64)drm->stage_names[at] << 32;
+	u16 *kept =
+		in_register(&head->stage_histograms[bounded(estimate / METRIC_ESTIMATE, 2)][at]);
 
-	if (!display || !start_ns || end_ns < start_ns)
+	if (!head->display || !start_ns || end_ns < start_ns)
 		return;
-	histogram_observe(m, key, end_ns - start_ns);
+	ONCE(m, histogram_count_shared, histogram_kept(m, kept, key), end_ns - start_ns);
 	span_stream(m, key, start_ns, end_ns, framebuffer);
 }
 
@@ -30,8 +32,8 @@ MODEL_FN void plane_show(struct model *m, struct drm_state *drm, u32 index, u32 
 
 	if (shown->framebuffer == framebuffer)
 		return;
-	stage_record(m, drm, METRIC_FLIP_STAGE, head_at(drm, index, head)->display, STAGE_ON_SCREEN,
-		     shown->framebuffer, shown->since_ns, now_ns);
+	stage_record(m, drm, head_at(drm, index, head), 0, STAGE_ON_SCREEN, shown->framebuffer,
+		     shown->since_ns, now_ns);
 	*shown = (struct shown){ framebuffer ? now_ns : 0, framebuffer };
 }
 

@@ -65,7 +65,8 @@ struct head {
 	u32 age_cell;
 	u32 interval_histogram;
 	u32 period_cell;
-	u32 estimate;	     /* METRIC_ESTIMATE if its flips are inferred, else 0 */
+	u32 estimate; /* METRIC_ESTIMATE if its flips are inferred, else 0 */
+	u16 stage_histograms[2][FLIP_STAGES]; /* exact ones, and estimates */
 	u64 usual_commit_ns; /* in frames that were on time: from the flip before to the request */
 	u64 usual_fence_ns;  /* and from there to the fence */
 	struct frame frame; /* of the flip that is being counted; zeros if no commit was followed */
@@ -94,6 +95,7 @@ struct crtc {
 	u32 delivered;	     /* the event that is being sent came by the tracepoint */
 	u32 vblank_sequence; /* the last */
 	u32 unused;
+	u64 last_card; /* a device's address, and below it the number of its name */
 	struct eventless eventless;
 	struct shown shown[MAX_HEADS][MAX_PLANES];
 };

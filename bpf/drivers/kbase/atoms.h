@@ -15,7 +15,7 @@ MODEL_FN u32 kbase_atom_name(u32 context, u32 number)
 /* Atoms of one context are neighbours, and contexts lie far apart. */
 MODEL_FN struct kbase_atom *kbase_atom_pair(struct kbase_state *kbase, u32 atom)
 {
-	return &kbase->atoms[2 * bounded(atom + (atom >> 8) * 1009, KBASE_ATOMS / 2)];
+	return in_register(&kbase->atoms[2 * bounded(atom + (atom >> 8) * 1009, KBASE_ATOMS / 2)]);
 }
 
 MODEL_FN struct kbase_atom *kbase_atom_find(struct kbase_state *kbase, u32 atom)

@@ -7,8 +7,6 @@
 #include "kbase.h"
 #include "kbase/faults.h"
 
-DRIVER_STATE(struct kbase_state, kbase);
-
 /* Midgard's driver, and Bifrost's before r17, have one GPU and no number for it. */
 MODEL_FN u32 device_index(const struct kbase_device *device)
 {
@@ -30,7 +28,7 @@ MODEL_FN u32 address_space_pid(const struct kbase_device *device, u32 space)
 __noinline int note_fault(u64 device, u32 space, u64 now_ns)
 {
 	u32 index = device_index((struct kbase_device *)device);
-	struct kbase_gpu *gpu = kbase_gpu_at(&kbase, KBASE_FAULTS, index);
+	struct kbase_gpu *gpu = kbase_gpu_at(&kbase_state, KBASE_FAULTS, index);
 	u32 owner = owner_of(MODEL, address_space_pid((struct kbase_device *)device, space));
 
 	if (gpu)
@@ -59,7 +57,7 @@ int fatal_fault_owner(void *registers)
 	const struct kbase_context *context = (void *)kprobe_argument(registers, 0);
 
 	if (!store.stopped)
-		kbase_on_fatal_fault(MODEL, &kbase, device_index(pointer_at(&context->kbdev)),
+		kbase_on_fatal_fault(MODEL, &kbase_state, device_index(pointer_at(&context->kbdev)),
 				     u32_at(&context->tgid));
 	return 0;
 }

@@ -11,100 +11,88 @@
 #include "kbase/power.h"
 #include "kbase/sysgraph.h"
 
-DRIVER_STATE(struct kbase_state, kbase);
-
 SEC("raw_tp")
 int job_slot(u64 *argument)
 {
-	kbase_on_job_slot(MODEL, &kbase, argument, (void *)(argument + 1));
+	kbase_on_job_slot(MODEL, &kbase_state, argument, (void *)(argument + 1));
 	return 0;
 }
 
 SEC("raw_tp")
 int job_slot_old(u64 *argument)
 {
-	kbase_on_job_slot(MODEL, &kbase, &(u64){ 0 }, (void *)argument);
+	kbase_on_job_slot(MODEL, &kbase_state, &(u64){ 0 }, (void *)argument);
 	return 0;
 }
 
 SEC("raw_tp")
 int sysgraph(u64 *argument)
 {
-	kbase_on_sysgraph(MODEL, &kbase, argument[0], argument[1], argument[2]);
+	kbase_on_sysgraph(MODEL, &kbase_state, argument[0], argument[1], argument[2]);
 	return 0;
 }
 
 SEC("raw_tp")
 int sysgraph_gpu(u64 *argument)
 {
-	kbase_on_sysgraph_gpu(MODEL, &kbase, argument[0], argument[1], argument[2], argument[3]);
+	kbase_on_sysgraph_gpu(MODEL, &kbase_state, argument[0], argument[1], argument[2], argument[3]);
 	return 0;
-}
-
-/* Out of line, so that a repeated status saves no registers. */
-__noinline int power_report(u32 index, u32 id, u64 cores)
-{
-	kbase_power_report(MODEL, &kbase, index, kbase_domain_number(id), cores);
-	return (int)index;
 }
 
 SEC("raw_tp")
 int pm_status(u64 *argument)
 {
-	if (kbase_power_is_news(&kbase, argument[0], argument[1], argument[2]))
-		power_report(argument[0], argument[1], argument[2]);
+	kbase_on_power_status(MODEL, &kbase_state, argument[0], argument[1], argument[2]);
 	return 0;
 }
 
 SEC("raw_tp")
 int pm_status_old(u64 *argument)
 {
-	if (kbase_power_is_news(&kbase, 0, argument[0], argument[1])) {
-		kbase.unnumbered_gpus = true;
-		power_report(0, argument[0], argument[1]);
-	}
+	kbase_state.unnumbered_gpus = true;
+	kbase_on_power_status(MODEL, &kbase_state, 0, argument[0], argument[1]);
 	return 0;
 }
 
 SEC("raw_tp")
 int pm_power_on(u64 *argument)
 {
-	kbase_on_power_request(MODEL, &kbase, argument[0], argument[1], true);
+	kbase_on_power_request(MODEL, &kbase_state, argument[0], argument[1], true);
 	return 0;
 }
 
 SEC("raw_tp")
 int pm_power_off(u64 *argument)
 {
-	kbase_on_power_request(MODEL, &kbase, argument[0], argument[1], false);
+	kbase_on_power_request(MODEL, &kbase_state, argument[0], argument[1], false);
 	return 0;
 }
 
 SEC("raw_tp")
 int fault(u64 *argument)
 {
-	kbase_on_fault_served(MODEL, &kbase, argument[0], (u32)argument[1], argument[2]);
+	kbase_on_fault_served(MODEL, &kbase_state, argument[0], (u32)argument[1], argument[2]);
 	return 0;
 }
 
 SEC("raw_tp")
 int fault_old(u64 *argument)
 {
-	kbase_on_fault_served(MODEL, &kbase, 0, (u32)argument[0], argument[1]);
+	kbase_on_fault_served(MODEL, &kbase_state, 0, (u32)argument[0], argument[1]);
 	return 0;
 }
 
 SEC("raw_tp")
 int memory(u64 *argument)
 {
-	kbase_on_memory(MODEL, &kbase, argument[0], (s64)argument[1]);
+	kbase_on_memory(MODEL, &kbase_state, argument[0], (s64)argument[1]);
 	return 0;
 }
 
 SEC("raw_tp")
 int memory_old(u64 *argument)
 {
-	kbase_on_memory(MODEL, &kbase, 0, (s64)argument[0]);
+	kbase_on_memory(MODEL, &kbase_state, 0, (s64)argument[0]);
 	return 0;
 }
 
@@ -116,7 +104,7 @@ int fault_begin(void *registers)
 
 	for (u32 space = 0; space < KBASE_ADDRESS_SPACES; space++)
 		if (status >> space & 1)
-			kbase.fault_since_ns[space] = now_ns;
+			kbase_state.fault_since_ns[space] = now_ns;
 	return 0;
 }
 
@@ -125,14 +113,14 @@ SEC("kprobe")
 int fatal_fault(void *registers)
 {
 	if (!store.stopped)
-		kbase_on_fatal_fault(MODEL, &kbase, kbase.sysgraph_gpu, 0);
+		kbase_on_fatal_fault(MODEL, &kbase_state, kbase_state.sysgraph_gpu, 0);
 	return 0;
 }
 
 /* Out of line, so that a job that ended well saves no registers. */
 __noinline int job_failed(u32 slot)
 {
-	kbase_on_job_failed(MODEL, &kbase, slot);
+	kbase_on_job_failed(MODEL, &kbase_state, slot);
 	return (int)slot;
 }
 
@@ -160,7 +148,7 @@ int job_stopped(void *registers)
 {
 	u32 slot = kprobe_argument(registers, 1);
 
-	if (!store.stopped && !kbase_take_soft_stop(MODEL, &kbase, slot))
+	if (!store.stopped && !kbase_take_soft_stop(MODEL, &kbase_state, slot))
 		job_failed(slot);
 	return 0;
 }
@@ -168,7 +156,7 @@ int job_stopped(void *registers)
 SEC("raw_tp")
 int reset(u64 *argument)
 {
-	kbase_on_reset(MODEL, &kbase);
+	kbase_on_reset(MODEL, &kbase_state);
 	return 0;
 }
 
@@ -176,6 +164,6 @@ SEC("kprobe")
 int reset_worker(void *registers)
 {
 	if (!store.stopped)
-		kbase_on_reset(MODEL, &kbase);
+		kbase_on_reset(MODEL, &kbase_state);
 	return 0;
 }

@@ -12,28 +12,18 @@
 #define KBASE_SHADER 0
 #define KBASE_TILER 1
 #define KBASE_L2 2
-#define KBASE_REPORTED (1ULL << 63)
 
-/* NULL for the core stacks, which are not followed. */
-MODEL_FN struct kbase_domain *kbase_domain_at(struct kbase_state *kbase, u32 index, u64 number)
+/* KBASE_DOMAINS or more for the core stacks, which are not followed. */
+MODEL_FN u64 kbase_domain_number(u64 id)
 {
-	struct kbase_gpu *gpu = kbase_gpu_at(kbase, KBASE_POWER, index);
-
-	if (!gpu || number >= KBASE_DOMAINS)
-		return NULL;
-	return &gpu->domains[bounded(number, KBASE_DOMAINS)];
-}
-
-MODEL_FN u64 kbase_domain_number(u32 id)
-{
-	return ((u64)id - KBASE_FIRST_DOMAIN) >> 4;
+	return (id - KBASE_FIRST_DOMAIN) >> 4;
 }
 
 /* With the shaders off nothing runs, so whatever seems to was evicted. */
-MODEL_FN void kbase_pause_slots(struct model *m, struct kbase_state *kbase, u32 index)
+MODEL_FN void kbase_pause_slots(struct model *m, struct kbase_gpu *gpu)
 {
 	for (u32 i = 0; i < KBASE_SLOTS; i++)
-		kbase_slot_pause(m, &kbase->gpus[bounded(index, KBASE_GPUS)].slots[i]);
+		kbase_slot_pause(m, &gpu->slots[i]);
 }
 
 /*
@@ -48,71 +38,119 @@ MODEL_FN void kbase_note_first_report(struct kbase_gpu *gpu, u32 number)
 			gpu->domains[i].uncounted = true;
 }
 
-MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u32 index, u32 number,
-				 u64 cores)
+/* A key of the domain's, once its GPU has a number. */
+MODEL_FN u64 kbase_domain_key(const struct kbase_state *kbase, const struct kbase_gpu *gpu,
+			      u64 number, u32 metric, u32 state_name)
 {
-	struct kbase_domain *domain = kbase_domain_at(kbase, index, number);
-	struct kbase_gpu *device = &kbase->gpus[bounded(index, KBASE_GPUS)];
-	u32 gpu = kbase_gpu_number(m, kbase, index), on = cores != 0;
-	u32 name = kbase->names.domains[bounded(number, KBASE_DOMAINS)];
-	u64 ups = series_key(METRIC_POWER_UPS, gpu, PROCESS_NONE, name), now_ns = side_now(m);
-	bool known, rose;
+	return series_key(
+		metric, gpu->number, PROCESS_NONE,
+		TWO_NAMES(kbase->names.domains[bounded(number, KBASE_DOMAINS)], state_name));
+}
 
-	if (!domain || (device->csf && number != KBASE_L2))
-		return;
-	kbase->health[KBASE_POWER].last_ns = now_ns;
-	known = domain->state.clock;
-	/* If the cores that were asked for are all that is on, the domain was off before. */
-	rose = on && (known ? !domain->on : domain->requested_cores == cores);
-	if (!known && on && !kbase->unnumbered_gpus)
-		kbase_note_first_report(device, number);
-	if (domain->rising_ns && on) {
-		span_of_gpu(m, HISTORY_POWER, ups, domain->rising_ns, now_ns, 0);
+#define DOMAIN_KEY(metric, state_name) kbase_domain_key(kbase, gpu, number, metric, state_name)
+
+/* A report ends the power-up, or the request, that is under way. */
+MODEL_FN void kbase_power_settled(struct model *m, struct kbase_state *kbase, u64 index, u64 number,
+				  u64 cores, u64 now_ns)
+{
+	struct kbase_gpu *gpu = in_register(&kbase->gpus[bounded(index, KBASE_GPUS)]);
+	struct kbase_domain *domain = in_register(&gpu->domains[bounded(number, KBASE_DOMAINS)]);
+
+	if (domain->rising_ns && cores) {
+		span_of_gpu(m, HISTORY_POWER, DOMAIN_KEY(METRIC_POWER_UPS, 0), domain->rising_ns,
+			    now_ns, 0);
 		/* On the new layout L2 comes up through the tiler, with no request of its own. */
 		if (number != KBASE_L2 || kbase->has_requests)
-			histogram_observe(m,
-					  series_key(METRIC_POWER_UP_TIME, gpu, PROCESS_NONE, name),
-					  now_ns - domain->rising_ns);
+			ONCE(m, histogram_count_shared,
+			     histogram_kept(m, &domain->up_histogram,
+					    DOMAIN_KEY(METRIC_POWER_UP_TIME, 0)),
+			     now_ns - domain->rising_ns);
 	}
-	domain->rising_ns = rose && !kbase->has_requests ? now_ns : 0;
 	if (domain->requested_ns) {
-		histogram_observe(m, series_key(METRIC_POWER_TRANSITION, gpu, PROCESS_NONE, name),
+		histogram_observe(m, DOMAIN_KEY(METRIC_POWER_TRANSITION, 0),
 				  now_ns - domain->requested_ns);
 		domain->requested_ns = domain->requested_cores = 0;
 	}
-	domain->repeat = domain->rising_ns ? 0 : cores | KBASE_REPORTED;
-	if (known && domain->on == on)
-		return;
-	counter_add(m, ups, on ? rose : known && domain->uncounted);
-	if (!on) {
-		domain->uncounted = false;
-		device->seen_off = true;
-	}
-	if (number == KBASE_SHADER && !on)
-		kbase_pause_slots(m, kbase, index);
-	domain->on = on;
-	state_change(m, &domain->state,
-		     series_key(METRIC_POWER_STATE, gpu, PROCESS_NONE,
-				TWO_NAMES(name, on ? kbase->names.on : kbase->names.off)),
-		     now_ns);
 }
+VERIFIED_ONCE_WITH(kbase_state, kbase_power_settled, (u64 index, u64 number, u64 cores, u64 now_ns),
+		   index, number, cores, now_ns)
 
-/* Whether a mali_pm_status tells anything. Most do not, and must cost next to nothing. */
-MODEL_FN bool kbase_power_is_news(struct kbase_state *kbase, u32 index, u32 id, u64 cores)
+/* The first report of a domain, and its first change. */
+MODEL_FN void kbase_power_open(struct model *m, struct kbase_state *kbase, u64 index, u64 number,
+			       u64 on)
 {
-	struct kbase_domain *domain = kbase_domain_at(kbase, index, kbase_domain_number(id));
+	struct kbase_gpu *gpu = &kbase->gpus[bounded(index, KBASE_GPUS)];
+	struct kbase_domain *domain = &gpu->domains[bounded(number, KBASE_DOMAINS)];
 
-	return domain && domain->repeat != (cores | KBASE_REPORTED);
+	kbase_gpu_number(m, kbase, index);
+	if (!domain->state.clock && on && !kbase->unnumbered_gpus)
+		kbase_note_first_report(gpu, number);
+	domain->ups_cell = cell_number(m, DOMAIN_KEY(METRIC_POWER_UPS, 0));
+	domain->state_cells[bounded(on, 2)] = cell_number(
+		m, DOMAIN_KEY(METRIC_POWER_STATE, on ? kbase->names.on : kbase->names.off));
+}
+VERIFIED_ONCE_WITH(kbase_state, kbase_power_open, (u64 index, u64 number, u64 on), index, number,
+		   on)
+
+/* Takes a report that is news. */
+MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64 index, u64 number,
+				 u64 cores)
+{
+	struct kbase_gpu *gpu = in_register(&kbase->gpus[bounded(index, KBASE_GPUS)]);
+	struct kbase_domain *domain = in_register(&gpu->domains[bounded(number, KBASE_DOMAINS)]);
+	u64 on = bounded(cores != 0, 2), now_ns;
+	bool rose;
+
+	if (gpu->csf && number != KBASE_L2)
+		return;
+	if (unlikely(!domain->state.clock || !domain->state_cells[on]))
+		ONCE_WITH(m, kbase, kbase_power_open, index, number, on);
+	kbase->health[KBASE_POWER].last_ns = now_ns = side_now(m);
+	/* If the cores that were asked for are all that is on, the domain was off before. */
+	rose = cores && (domain->state.clock ? !domain->on : domain->requested_cores == cores);
+	if (domain->rising_ns | domain->requested_ns)
+		ONCE_WITH(m, kbase, kbase_power_settled, index, number, cores, now_ns);
+	domain->rising_ns = rose && !kbase->has_requests ? now_ns : 0;
+	domain->repeat = domain->rising_ns ? 0 : ~cores;
+	if (domain->state.clock && domain->on == on)
+		return;
+	if (rose || (!cores && domain->state.clock && domain->uncounted))
+		cell_at(m, domain->ups_cell)->value++;
+	if (!cores) {
+		domain->uncounted = false;
+		gpu->seen_off = true;
+		if (number == KBASE_SHADER)
+			kbase_pause_slots(m, gpu);
+	}
+	domain->on = on;
+	state_enter(m, &domain->state, domain->state_cells[bounded(domain->on, 2)], now_ns);
+}
+VERIFIED_ONCE_WITH(kbase_state, kbase_power_report, (u64 index, u64 number, u64 cores), index,
+		   number, cores)
+
+/* mali_pm_status. Most tell nothing, and must cost next to nothing. */
+MODEL_FN void kbase_on_power_status(struct model *m, struct kbase_state *kbase, u64 index, u64 id,
+				    u64 cores)
+{
+	u64 number = kbase_domain_number(id);
+
+	opaque(number);
+	if (unlikely(index >= KBASE_GPUS))
+		note_anomaly(&kbase->health[KBASE_POWER], ANOMALY_OUT_OF_RANGE);
+	else if (number < KBASE_DOMAINS &&
+		 unlikely(kbase->gpus[index].domains[number].repeat != ~cores))
+		ONCE_WITH(m, kbase, kbase_power_report, index, number, cores);
 }
 
 /* mali_pm_power_on and mali_pm_power_off, of the old layout. */
 MODEL_FN void kbase_on_power_request(struct model *m, struct kbase_state *kbase, u32 id, u64 cores,
 				     bool up)
 {
-	struct kbase_domain *domain = kbase_domain_at(kbase, 0, kbase_domain_number(id));
+	u64 number = kbase_domain_number(id);
+	struct kbase_domain *domain = &kbase->gpus->domains[bounded(number, KBASE_DOMAINS)];
 
 	kbase->has_requests = true;
-	if (!domain)
+	if (number >= KBASE_DOMAINS)
 		return;
 	if (!domain->requested_ns)
 		domain->requested_ns = side_now(m);

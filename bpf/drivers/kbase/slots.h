@@ -22,10 +22,11 @@ MODEL_FN u64 kbase_head_start_ns(const struct kbase_slot *slot)
 /* Nothing runs here. The queue stays, in case an end comes all the same. */
 MODEL_FN void kbase_slot_pause(struct model *m, struct kbase_slot *slot)
 {
-	if (slot->running)
-		run_retract(m, slot->engine);
-	slot->running = false;
 	slot->idle = true;
+	if (likely(!slot->running))
+		return;
+	slot->running = false;
+	ONCE(m, run_retract, slot->engine);
 }
 
 MODEL_FN void kbase_slot_clear(struct model *m, struct kbase_slot *slot)

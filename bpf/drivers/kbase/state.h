@@ -64,14 +64,17 @@ struct kbase_slot {
 };
 
 struct kbase_domain {
-	/* The last mask with KBASE_REPORTED, or 0 if the next report matters even if it repeats. */
+	/* The last mask, inverted, or 0 if the next report matters even if it repeats. */
 	u64 repeat;
 	u64 requested_ns; /* old layout: a request that has not settled */
 	u64 requested_cores;
 	u64 rising_ns; /* a power-up is under way */
 	struct state state;
 	u16 on;
-	u16 uncounted; /* the watch began with its power-up, if it ever goes down */
+	u16 uncounted;	    /* the watch began with its power-up, if it ever goes down */
+	u16 state_cells[2]; /* off and on */
+	u16 ups_cell;
+	u16 up_histogram;
 };
 
 struct kbase_fault {
@@ -127,6 +130,10 @@ struct kbase_state {
 	u64 saw_fault_begin;
 	struct kbase_atom atoms[KBASE_ATOMS];
 };
+
+#ifdef __bpf__
+DRIVER_STATE(struct kbase_state, kbase_state);
+#endif
 
 /* NULL, with an anomaly, for a device index that cannot be. */
 MODEL_FN struct kbase_gpu *kbase_gpu_at(struct kbase_state *kbase, enum kbase_source source,

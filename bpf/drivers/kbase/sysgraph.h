@@ -22,32 +22,41 @@ MODEL_FN struct kbase_slot *kbase_sysgraph_slot(struct kbase_state *kbase, u64 n
 	opaque(number);
 	if (number >= KBASE_SLOTS || kbase->several_gpus)
 		return NULL;
-	return &kbase->gpus[bounded(kbase->sysgraph_gpu, KBASE_GPUS)].slots[number];
+	return in_register(&kbase->gpus[bounded(kbase->sysgraph_gpu, KBASE_GPUS)].slots[number]);
 }
+
+/* Out of line, so that the other messages save no registers. */
+MODEL_FN void kbase_on_arrive(struct model *m, struct kbase_state *kbase, u32 atom)
+{
+	kbase_atom_arrive(kbase, atom, side_now(m));
+}
+VERIFIED_ONCE_WITH(kbase_state, kbase_on_arrive, (u32 atom), atom)
 
 /* sysgraph: `subject` is an atom's number, but for ACTIVE and INACTIVE a slot. */
 MODEL_FN void kbase_on_sysgraph(struct model *m, struct kbase_state *kbase, u32 message,
-				u32 context, u32 subject)
+				u32 context, u64 subject)
 {
+	u32 before_inactive = kbase->inactive_message - message;
 	struct kbase_slot *slot;
 	struct kbase_atom *atom;
 
-	if (message == kbase->inactive_message && message != SYSGRAPH_ARRIVE) {
+	if (message == SYSGRAPH_ARRIVE) {
+		if (!kbase->several_gpus)
+			ONCE_WITH(m, kbase, kbase_on_arrive, kbase_atom_name(context, subject));
+	} else if (before_inactive <= SYSGRAPH_INACTIVE - SYSGRAPH_ACTIVE) {
 		slot = kbase_sysgraph_slot(kbase, subject);
 		if (!slot || !slot->count)
 			return;
+		if (before_inactive) {
+			if (slot->head == HEAD_DOUBTFUL)
+				slot->head = HEAD_PROMOTED;
+			return;
+		}
 		/* It comes just before a STOP, but just after a soft-stop. */
+		slot->idle = true;
 		if (slot->head == HEAD_DOUBTFUL)
 			kbase_slot_pause(m, slot);
-		slot->idle = true;
-	} else if (message == SYSGRAPH_ARRIVE) {
-		if (!kbase->several_gpus)
-			kbase_atom_arrive(kbase, kbase_atom_name(context, subject), side_now(m));
-	} else if (message == kbase->inactive_message - 1U) {
-		slot = kbase_sysgraph_slot(kbase, subject);
-		if (slot && slot->head == HEAD_DOUBTFUL)
-			slot->head = HEAD_PROMOTED;
-	} else if (message == kbase->inactive_message - 2U) {
+	} else if (before_inactive == SYSGRAPH_INACTIVE - SYSGRAPH_POST) {
 		/* A software-only atom, or one that was cancelled, never reached a slot. */
 		atom = kbase_atom_find(kbase, kbase_atom_name(context, subject));
 		if (atom)
@@ -76,8 +85,8 @@ MODEL_FN void kbase_requeue_ended(struct model *m, struct kbase_state *kbase,
 	run_begin(m, slot->engine, slot->ended.owner, slot->ended_ns);
 }
 
-MODEL_FN void kbase_on_complete(struct model *m, struct kbase_state *kbase, struct kbase_slot *slot,
-				u32 name)
+MODEL_COLD void kbase_on_complete(struct model *m, struct kbase_state *kbase,
+				  struct kbase_slot *slot, u32 name)
 {
 	struct kbase_atom *atom = kbase_atom_find(kbase, name);
 
@@ -121,7 +130,7 @@ MODEL_FN void kbase_learn_numbering(struct kbase_state *kbase, const struct kbas
 
 /* sysgraph_gpu: a SUBMIT follows each START, and a COMPLETE each STOP, under the same lock. */
 MODEL_FN void kbase_on_sysgraph_gpu(struct model *m, struct kbase_state *kbase, u32 message,
-				    u32 context, u32 number, u32 slot_number)
+				    u32 context, u32 number, u64 slot_number)
 {
 	struct kbase_slot *slot = kbase_sysgraph_slot(kbase, slot_number);
 	u32 name = kbase_atom_name(context, number);

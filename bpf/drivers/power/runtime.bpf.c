@@ -18,7 +18,7 @@ MODEL_FN u32 find_gpu(u64 device)
 	if (place < DEVICE_NONE)
 		return place;
 	record_device_name(device, name);
-	place = blurred(device_find(&state.devices, name), device);
+	place = device_find(&state.devices, name);
 	if (place < DEVICE_NONE)
 		state.last_gpu = identity | place;
 	return place;

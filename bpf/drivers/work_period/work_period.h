@@ -7,6 +7,7 @@
 struct work_period_state {
 	struct source_health health;
 	u32 gpu_names[MAX_GPUS]; /* kbase's, by the event's number */
+	u8 gpus[MAX_GPUS];	 /* the model's numbers, once it has them */
 	u64 raw_offset_ns;	 /* our clock less the driver's; it wraps when negative */
 };
 
@@ -25,11 +26,15 @@ MODEL_FN u64 work_period_end_ns(struct work_period_state *state, u64 raw_end_ns,
 }
 
 /* kgsl calls its only GPU 1, so a number that is no known Mali means the machine's GPU. */
-MODEL_FN u32 work_period_gpu(struct model *m, const struct work_period_state *state, u32 gpu_id)
+MODEL_FN u32 work_period_gpu(struct model *m, struct work_period_state *state, u32 gpu_id)
 {
-	u32 name = state->gpu_names[bounded(gpu_id, MAX_GPUS)];
+	u64 at = bounded(gpu_id, MAX_GPUS);
 
-	return gpu_id < MAX_GPUS ? side_find(m, entry_key(TABLE_GPUS, name)) : GPU_DEFAULT;
+	if (gpu_id >= MAX_GPUS)
+		return GPU_DEFAULT;
+	if (!state->gpus[at])
+		state->gpus[at] = side_find(m, entry_key(TABLE_GPUS, state->gpu_names[at]));
+	return state->gpus[at];
 }
 
 MODEL_FN void work_period_report(struct model *m, struct work_period_state *state, u32 gpu_id,

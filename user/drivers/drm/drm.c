@@ -178,6 +178,8 @@ static void find_lone_card(struct driver_run *run)
 	if (!drm->follows_commits || drm->surveyed == run->kernel->fingerprint)
 		return;
 	drm->surveyed = run->kernel->fingerprint;
+	for (size_t i = 0; i < MAX_CRTCS; i++)
+		drm->crtcs[i].last_card = 0;
 	files_each(count_card, &cards, "/sys/class/drm");
 	drm->lone_card =
 		cards.first[0] && !cards.several ? driver_name(run->model, cards.first) : 0;

@@ -131,17 +131,15 @@ static enum flip_stage stage_of(const char *state)
 }
 
 /* The framebuffer's flip, once it has entered `stage`. NULL if there is no room. */
-static struct legacy_flip *flip_advance(struct model *m, struct drm_state *drm,
-					const struct head *head, const struct event *event,
-					enum flip_stage stage)
+static struct legacy_flip *flip_advance(struct model *m, struct drm_state *drm, struct head *head,
+					const struct event *event, enum flip_stage stage)
 {
 	struct legacy_flip *flip = flip_find(m, event, TELLER_STATES);
 	u32 framebuffer = (u32)event->value[FIELD_BUFFER];
 	u64 now_ns = side_now(m);
 
 	if (flip && flip->stage < stage) {
-		stage_record(m, drm, METRIC_FLIP_STAGE, head->display, flip->stage, framebuffer,
-			     flip->stage_ns, now_ns);
+		stage_record(m, drm, head, 0, flip->stage, framebuffer, flip->stage_ns, now_ns);
 		return flip;
 	}
 	if (flip)

@@ -36,7 +36,7 @@ static void on_job_slot(struct model *m, void *state, const struct event *event)
 
 static void on_sysgraph(struct model *m, void *state, const struct event *event)
 {
-	kbase_on_sysgraph(m, state, event->value[0], event->value[1], event->value[2]);
+	kbase_on_sysgraph(m, state, event->value[0], event->value[1], (u32)event->value[2]);
 }
 
 static void on_sysgraph_gpu(struct model *m, void *state, const struct event *event)
@@ -50,8 +50,7 @@ static void on_power_status(struct model *m, void *state, const struct event *ev
 	const u64 *value = event->value;
 
 	((struct kbase_state *)state)->unnumbered_gpus = !event_has(event, 0);
-	if (kbase_power_is_news(state, value[0], value[1], value[2]))
-		kbase_power_report(m, state, value[0], kbase_domain_number(value[1]), value[2]);
+	kbase_on_power_status(m, state, (u32)value[0], (u32)value[1], value[2]);
 }
 
 static void on_power_request(struct model *m, void *state, const struct event *event)
