@@ -25,7 +25,7 @@ static u64 sum_of_values(struct ledger *ledger)
 
 static void a_span_whose_count_came_first_is_left_out(void **state)
 {
-	struct model m = { .tables = tables_create_local() };
+	struct model m = { .tables = tables_create_local(), .now_ns = &(u64){ 1000 } };
 	struct ledger *ledger = ledger_create(&m, &(struct ledger_options){ 0 }, 1);
 	struct span_ring *ring = &side_store(&m)->engine_history[1];
 	u64 key = series_key(METRIC_JOB_RUN, 1, PROCESS_UNKNOWN, 0);

@@ -339,6 +339,7 @@ static int collect(struct collector *collector)
 	if (error)
 		return error;
 	announce(collector);
+	memory_give_back();
 	while (!error && !signals_stop_requested())
 		error = step(collector);
 	error = error ? error : end_watch(collector);

@@ -22,7 +22,7 @@ struct source {
 	bool auxiliary; /* its events alone do not make a GPU worth observing; not dumped */
 	char feed[16];	/* bpf, tracefs, file, sysfs, ... */
 	u64 observed_ns;
-	char code[24];		    /* of `why`, for scripts: see docs/manual.md */
+	char code[24];		    /* of `why`, for scripts: see docs/doctor.md */
 	char why[SOURCE_TEXT_SIZE]; /* it is missing or silent; if active, what it still lacks */
 	char remedy[SOURCE_TEXT_SIZE];
 };

@@ -26,7 +26,7 @@ enum message {
 
 struct bench {
 	uint64_t events, processes, cpus, gpus, seed;
-	bool status, irq, sysgraph;
+	bool status, irq, sysgraph, shallow;
 	int pids[MAX_PROCESSES];
 };
 
@@ -104,7 +104,8 @@ static int fire_jobs(struct stream *stream, uint64_t jobs, uint32_t repeats)
 		unsigned int depth = stream->depth[slot];
 
 		if (started < jobs &&
-		    (!depth || (depth == 1 && random_in(&stream->seed, (struct range){ 0, 1 })))) {
+		    (!depth || (depth == 1 && !stream->bench->shallow &&
+				random_in(&stream->seed, (struct range){ 0, 1 })))) {
 			unsigned int process = random_in(
 				&stream->seed, (struct range){ 0, stream->bench->processes - 1 });
 
@@ -234,6 +235,7 @@ static int parse_bench(struct bench *bench, char **words)
 		{ "seed", SETTING_NUMBER, &bench->seed },
 		{ "irq", SETTING_FLAG, &bench->irq },
 		{ "sysgraph", SETTING_FLAG, &bench->sysgraph },
+		{ "shallow", SETTING_FLAG, &bench->shallow },
 	};
 
 	bench->status = words[0] && !strcmp(words[0], "status");
