@@ -19,6 +19,8 @@
 #define PUBLISH_NS (250 * NS_PER_MS)
 /* A count of 32 bits lasts four seconds at 1 GHz. Polls come about once a second. */
 #define NARROW_NS (900 * NS_PER_MS)
+/* A sample may end before ours begin, if we were held up on opening. Any earlier time is nonsense. */
+#define EARLIEST_NS NS_PER_S
 
 int sampler_open(struct sampler *sampler, struct driver_run *run, const struct kernel_gpu *gpu,
 		 struct source *why)
@@ -163,7 +165,9 @@ static void take(struct sampler *sampler, struct driver_run *run, struct sample 
 	u64 end_ns = sample->end_ns + offset_ns;
 
 	sample->start_ns = sampler->last_end_ns;
-	sample->end_ns = end_ns >= sample->start_ns && end_ns < now_ns ? end_ns : now_ns;
+	sample->end_ns = end_ns + EARLIEST_NS >= sample->start_ns && end_ns < now_ns ?
+				 later_of(end_ns, sample->start_ns) :
+				 now_ns;
 	sampler->last_end_ns = sample->end_ns;
 	if (unlikely(sample->flags & SAMPLE_FAILED)) {
 		note(sampler, run, "failed-sample");
