@@ -11,7 +11,8 @@
 #include "feeds/bpf/attach.h"
 #include "observer/formats.h"
 
-#define LOG_SIZE 4096
+/* Newer kernels write two lines for each global function, and refuse a program whose log overflows. */
+#define LOG_SIZE 16384
 #define LOG_STATISTICS 4
 
 /* NULL for a CPU whose registers kernel/kprobe.h does not know. */
