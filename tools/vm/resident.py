@@ -15,7 +15,8 @@ from pathlib import Path
 BUILT = ("gpu-top", "gpusim", "kmsflip", "tools/apps/presenter", "tools/sim/outlive")
 SYSTEM = ("sh", "bash", "cat", "chrt", "date", "env", "grep", "nice", "rm", "seq", "setpriv",
           "sleep", "taskset", "timeout", "true", "unshare")
-SETTINGS = ("/etc/ld.so.cache", "/etc/localtime", "/etc/os-release")
+SETTINGS = ("etc/ld.so.cache", "etc/localtime", "etc/os-release", "usr/share/locale/locale.alias",
+            "usr/lib/locale/C.utf8/**/*", "usr/lib/*/gconv/gconv-modules.cache")
 
 
 def on_the_way(path: Path) -> set[Path]:
@@ -32,5 +33,6 @@ def on_the_way(path: Path) -> set[Path]:
 def files_to_start(*programs: str) -> list[str]:
     # ldd fails for a program that is static or missing, and still lists the others' libraries.
     listed = subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout
-    paths = map(Path, {*programs, *SETTINGS, *re.findall(r"(/.*) \(0x", listed)})
+    paths = [*map(Path, {*programs, *re.findall(r"(/.*) \(0x", listed)}),
+             *(path for pattern in SETTINGS for path in Path("/").glob(pattern))]
     return sorted({str(each) for path in paths if path.exists() for each in on_the_way(path)})
