@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from bench import report
-from vm import Guest
+from bench.busy import STAMP, Cost, Meter
 from vm.paths import ROOT
 
 EVENTS = 60_000
@@ -20,12 +20,12 @@ TRACER = "tools/bench/peers/tracer"
 BPFTRACE = "bpftrace tools/bench/peers/jobs.bt -c"
 
 
-class Meter:
+class Firing:
     """Runs a load bare and under a watcher. The simulator times the firing, interrupts off."""
 
-    def __init__(self, guest: Guest, machine: str) -> None:
-        self.guest = guest
-        self.machine = machine
+    def __init__(self, meter: Meter) -> None:
+        self.guest = meter
+        self.machine = meter.kernel.arch.name
         self.output = ""
         self._bare: dict[str, float] = {}
 
@@ -41,78 +41,82 @@ class Meter:
         return self._per_event(watcher, load) - self._bare[load]
 
     def show(self, what: str, value: float, at_most: float | None = None) -> float:
-        """The targets are set for x86-64."""
-        report(f"{self.machine}: {what}", value, "instructions",
-               at_most=at_most if self.machine == "x86-64" else None)
+        self.guest.show(what, Cost(value), at_most)
         return value
 
     def expect(self, pattern: str) -> None:
         if not re.search(pattern, self.output):
             raise RuntimeError(f"the peer missed events: no {pattern!r} in {self.output[-500:]}")
 
-    def gpu_top_jobs(self, processes: int, events: int = EVENTS, before: str = "") -> float:
-        cost = self.cost(GPU_TOP,
-                         f"{before}gpusim bench jobs events={events} processes={processes}")
+    def gpu_top_jobs(self, what: str, load: str = JOBS, events: int = EVENTS,
+                     at_most: float | None = 220) -> float:
+        cost = self.cost(GPU_TOP, load)
         series: list[Any] = json.loads(self.guest.run("cat /tmp/dump.json").stdout)["series"]
         runs = sum(one["count"] for one in series
                    if one["name"] == "job_run_seconds" and one["labels"]["pid"].isdigit())
         if runs != events // 2:
             raise RuntimeError(f"{runs} of {events // 2} runs were counted for their own process")
+        places = self._profile(load).places if at_most and self.guest.native else {}
+        self.guest.show(f"job-slot event, gpu-top, {what}", Cost(cost, places), at_most)
         return cost
 
+    def _profile(self, load: str) -> Cost:
+        before, _, jobs = load.rpartition(";")
+        watched, bare = (self.guest.stretches(f"{before}\n{STAMP}; {jobs}; {STAMP}", watcher)[0]
+                         for watcher in (GPU_TOP, ""))
+        return (watched - bare) / EVENTS
 
-def job_slots(meter: Meter) -> None:
-    floor = meter.guest.program("tools/bench/peers/floor")
+
+def job_slots(firing: Firing) -> None:
+    floor = firing.guest.program("tools/bench/peers/floor")
     for kind, what in (("empty", "an empty raw_tp"), ("clock", "a raw_tp that reads the clock")):
-        meter.show(f"job-slot event, {what}",
-                   meter.cost(f"{floor} {kind} mali_job_slots_event", JOBS))
-    meter.show("job-slot event, ftrace", meter.cost(f"{TRACER} mali_job_slots_event", JOBS))
-    meter.expect(rf"/{EVENTS}\b")
-    meter.show("job-slot event, a hist trigger", meter.cost(f"{TRACER} hist", JOBS))
-    meter.expect(rf"Hits: {EVENTS}\b")
-    ours = meter.show("job-slot event, gpu-top", meter.gpu_top_jobs(8), at_most=240)
-    if meter.guest.native:
-        peer = meter.show("job-slot event, bpftrace", meter.cost(BPFTRACE, JOBS))
-        meter.expect(rf"@runs: {EVENTS // 2}\b")
-        report(f"{meter.machine}: gpu-top's share of bpftrace's cost", 100 * ours / peer, "%",
+        firing.show(f"job-slot event, {what}",
+                    firing.cost(f"{floor} {kind} mali_job_slots_event", JOBS))
+    firing.show("job-slot event, ftrace", firing.cost(f"{TRACER} mali_job_slots_event", JOBS))
+    firing.expect(rf"/{EVENTS}\b")
+    firing.show("job-slot event, a hist trigger", firing.cost(f"{TRACER} hist", JOBS))
+    firing.expect(rf"Hits: {EVENTS}\b")
+    ours = firing.gpu_top_jobs("two deep")
+    firing.gpu_top_jobs("one deep", f"{JOBS} shallow")
+    if firing.guest.native:
+        peer = firing.show("job-slot event, bpftrace", firing.cost(BPFTRACE, JOBS))
+        firing.expect(rf"@runs: {EVENTS // 2}\b")
+        report(f"{firing.machine}: gpu-top's share of bpftrace's cost", 100 * ours / peer, "%",
                at_most=10)
     # Each client's first job on each slot opens rows, so give each as many jobs as a second holds.
-    many = meter.show("job-slot event, gpu-top, 1,000 clients", meter.gpu_top_jobs(1000, 600_000))
-    report(f"{meter.machine}: 1,000 clients cost more than 8 by", 100 * (many / ours - 1), "%",
+    many = firing.gpu_top_jobs("1,000 clients", "gpusim bench jobs events=600000 processes=1000",
+                               600_000, None)
+    report(f"{firing.machine}: 1,000 clients cost more than 8 by", 100 * (many / ours - 1), "%",
            at_most=15)
 
 
-def with_display(meter: Meter) -> None:
+def with_display(firing: Firing) -> None:
     """From the first flip on, each run is also kept for the causes of late frames."""
-    meter.guest.load("vkms")
-    flip = f"{meter.guest.program('tools/kms/kmsflip')} frames=5; "
-    meter.show("job-slot event, gpu-top, following frames too", meter.gpu_top_jobs(8, before=flip))
-    meter.guest.unload("vkms")
+    firing.guest.load("vkms")
+    load = f"{firing.guest.program('tools/kms/kmsflip')} frames=5; {JOBS}"
+    firing.gpu_top_jobs("two deep, with a display", load)
+    firing.gpu_top_jobs("one deep, with a display", f"{load} shallow")
 
 
-def stream(meter: Meter) -> None:
+def stream(firing: Firing) -> None:
     if not STREAM.exists():
         print(f"skipped the recorded stream: there is no {STREAM}")
         return
-    meter.guest.run(f"cp {STREAM} /tmp/stream.txt")
+    firing.guest.run(f"cp {STREAM} /tmp/stream.txt")
     load = "gpusim replay /tmp/stream.txt flat pid-offset=20000"
-    peer = meter.show("recorded stream, ftrace, per event",
-                      meter.cost(f"{TRACER} '{STREAM_EVENTS}'", load))
-    ours = meter.show("recorded stream, gpu-top, per event", meter.cost(GPU_TOP, load))
-    report(f"{meter.machine}: gpu-top's share of ftrace's cost", 100 * ours / peer, "%",
+    peer = firing.show("recorded stream, ftrace, per event",
+                       firing.cost(f"{TRACER} '{STREAM_EVENTS}'", load))
+    ours = firing.show("recorded stream, gpu-top, per event", firing.cost(GPU_TOP, load))
+    report(f"{firing.machine}: gpu-top's share of ftrace's cost", 100 * ours / peer, "%",
            at_most=100 / 3)
 
 
-def measure(kernel: str, machine: str) -> None:
-    with Guest(kernel, icount=True) as guest:
-        guest.load("gpusim")
-        meter = Meter(guest, machine)
-        job_slots(meter)
-        meter.show("repeated mali_pm_status, gpu-top", meter.cost(GPU_TOP, STATUS), at_most=110)
-        stream(meter)
-        with_display(meter)
-
-
 def main() -> None:
-    measure("6.1", "x86-64")
-    measure("6.1-arm64", "arm64")
+    for kernel in "6.1", "6.1-arm64":
+        with Meter(kernel) as meter:
+            meter.load("gpusim")
+            firing = Firing(meter)
+            job_slots(firing)
+            firing.show("repeated mali_pm_status, gpu-top", firing.cost(GPU_TOP, STATUS), 110)
+            stream(firing)
+            with_display(firing)
