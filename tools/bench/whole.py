@@ -81,8 +81,8 @@ def loaded(meter: Meter) -> None:
     bare = per_second(meter, LOADED)
     ours = per_second(meter, LOADED, AGENT) - bare
     series = json.loads(meter.run("cat /tmp/dump.json").stdout)["series"]
-    if sum(one["value"] for one in series if one["name"] == "flips_total") < 60 * FOR:
-        raise RuntimeError("gpu-top missed flips")
+    if sum(one["count"] for one in series if one["name"] == "frame_latency_seconds") < 60 * FOR:
+        raise RuntimeError("gpu-top did not follow every commit")
     events = tracepoints(meter)
     peers = {"ftrace": (ftrace(meter, events) - bare, 3)}
     if meter.native:

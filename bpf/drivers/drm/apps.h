@@ -64,15 +64,15 @@ MODEL_FN void follow_compositor(const struct task_struct *task, u32 pid)
 __noinline int commit_presents(u32 owner, int crtc, u64 request_ns)
 {
 	const struct task_struct *task = (void *)bpf_get_current_task();
-	const struct presenter *presenter;
+	const struct presenter *presenter = presenter_find(MODEL, owner);
 	u32 flags = 0;
 
 	/* The console draws from the kernel's own threads. */
-	bpf_probe_read_kernel(&flags, sizeof(flags), &task->flags);
+	if (!presenter)
+		bpf_probe_read_kernel(&flags, sizeof(flags), &task->flags);
 	if (crtc < 0 || flags & PF_KTHREAD || !request_ns || store.stopped)
 		return 0;
 	present_frame(RANK_COMMIT_FRAMES, crtc + 1, 0, true, request_ns);
-	presenter = presenter_find(MODEL, owner);
 	if (presenter && presenter->serves)
 		follow_compositor(task, bpf_get_current_pid_tgid() >> 32);
 	return pass_frames(owner, request_ns, 0, 0);

@@ -154,8 +154,8 @@ __noinline int accept_departure(int place, u64 crtc, u64 plane, u32 number)
 __noinline int accept_plane(int place, u64 planes, u32 plane)
 {
 	struct __drm_planes_state *states = ELEMENT(struct __drm_planes_state, planes, plane);
-	struct drm_plane_state *new = pointer_at(&states->new_state), *old;
-	struct commit *commit = new ? pending_words(MODEL, place) : NULL;
+	struct drm_plane_state *new, *old;
+	struct commit *commit;
 	struct drm_framebuffer *buffer;
 	struct drm_crtc *crtc, *old_crtc;
 	struct start start;
@@ -164,9 +164,12 @@ __noinline int accept_plane(int place, u64 planes, u32 plane)
 	void *old_buffer;
 	u32 id;
 
+	start_read(&start, states);
+	new = start_pointer(&start, states, new_state);
+	old = start_pointer(&start, states, old_state);
+	commit = new ? pending_words(MODEL, place) : NULL;
 	if (!commit)
 		return 0;
-	old = pointer_at(&states->old_state);
 	start_read(&start, old);
 	old_crtc = start_pointer(&start, old, crtc);
 	old_buffer = start_pointer(&start, old, fb);

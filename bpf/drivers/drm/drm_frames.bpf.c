@@ -286,35 +286,46 @@ __noinline int deliver(u32 where, int place, u64 now_ns)
 	return 0;
 }
 
+MODEL_FN bool event_is_flip(const struct drm_pending_vblank_event *event)
+{
+	const struct drm_event *message = pointer_at(&event->base.event);
+
+	return !message || u32_at(&message->type) == DRM_EVENT_FLIP_COMPLETE;
+}
+
+MODEL_FN u32 sequence_of(const struct drm_device *device, u32 index)
+{
+	if (index >= u32_at(&device->num_crtcs))
+		return 0;
+	return u32_at(&ELEMENT(struct drm_vblank_crtc, pointer_at(&device->vblank), index)->count);
+}
+
 /* drm_send_event_timestamp_locked(device, event, time), or before 5.12 drm_send_event_locked(). */
 SEC("kprobe")
 int on_send_event(void *registers)
 {
 	struct drm_device *device = (void *)kprobe_argument(registers, 0);
 	struct drm_pending_vblank_event *event = (void *)kprobe_argument(registers, 1);
-	struct drm_event *message = pointer_at(&event->base.event);
-	u32 type = message ? u32_at(&message->type) : DRM_EVENT_FLIP_COMPLETE;
-	u32 index = u32_at(&event->pipe), sequence = 0, where;
+	int place = ONCE(MODEL, pending_search, (u64)event, PENDING_EVENT);
+	const struct flip *flip = pending_words(MODEL, place);
+	u32 index = flip ? flip->crtc : 0, sequence = crtc_at(&drm, index)->owed_sequence, where;
 	u64 now_ns = side_now(MODEL);
-	const struct flip *flip;
-	int place;
+	/* As a rule the tracepoint has just told of it, and no other card can have come between. */
+	bool told = flip && drm.lone_card && now_ns < crtc_at(&drm, index)->owed_ns + OWED_GRACE_NS;
+	u32 pipe = told ? index : u32_at(&event->pipe);
 
-	if (!drm.follows_commits || index >= MAX_CRTCS)
+	if (!drm.follows_commits || pipe >= MAX_CRTCS)
 		return 0;
 	drm.sends++;
-	crtc_at(&drm, index)->owed_ns = 0;
+	crtc_at(&drm, pipe)->owed_ns = 0;
 	/* Kprobes take tens of milliseconds each to detach, which is after the watch's end. */
-	if (type != DRM_EVENT_FLIP_COMPLETE || store.stopped)
+	if (store.stopped || !(told || event_is_flip(event)))
 		return 0;
 	/* A driver that sends the event itself may have left its pipe unset. */
-	place = ONCE(MODEL, pending_search, (u64)event, PENDING_EVENT);
-	flip = pending_words(MODEL, place);
-	if (flip)
-		index = flip->crtc;
-	if (index < u32_at(&device->num_crtcs))
-		sequence =
-			u32_at(&ELEMENT(struct drm_vblank_crtc, pointer_at(&device->vblank), index)
-					->count);
+	if (!flip)
+		index = pipe;
+	if (!told)
+		sequence = sequence_of(device, index);
 	where = WHERE(index, find_head(index, card_of(device, index), sequence, now_ns));
 	deliver(where, place, now_ns);
 	record_frame(where, place, now_ns);

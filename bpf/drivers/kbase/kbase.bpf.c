@@ -28,14 +28,15 @@ int job_slot_old(u64 *argument)
 SEC("raw_tp")
 int sysgraph(u64 *argument)
 {
-	kbase_on_sysgraph(MODEL, &kbase_state, argument[0], argument[1], argument[2]);
+	kbase_on_sysgraph(MODEL, in_register(&kbase_state), argument[0], argument[1], argument[2]);
 	return 0;
 }
 
 SEC("raw_tp")
 int sysgraph_gpu(u64 *argument)
 {
-	kbase_on_sysgraph_gpu(MODEL, &kbase_state, argument[0], argument[1], argument[2], argument[3]);
+	kbase_on_sysgraph_gpu(MODEL, in_register(&kbase_state), argument[0], argument[1],
+			      argument[2], argument[3]);
 	return 0;
 }
 

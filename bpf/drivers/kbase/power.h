@@ -92,7 +92,6 @@ MODEL_FN void kbase_power_open(struct model *m, struct kbase_state *kbase, u64 i
 VERIFIED_ONCE_WITH(kbase_state, kbase_power_open, (u64 index, u64 number, u64 on), index, number,
 		   on)
 
-/* Takes a report that is news. */
 MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64 index, u64 number,
 				 u64 cores)
 {
@@ -101,7 +100,8 @@ MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64
 	u64 on = bounded(cores != 0, 2), now_ns;
 	bool rose;
 
-	if (gpu->csf && number != KBASE_L2)
+	if (!kbase_gpu_at(kbase, KBASE_POWER, index) || domain->repeat == ~cores ||
+	    (gpu->csf && number != KBASE_L2))
 		return;
 	if (unlikely(!domain->state.clock || !domain->state_cells[on]))
 		ONCE_WITH(m, kbase, kbase_power_open, index, number, on);
@@ -128,17 +128,15 @@ MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64
 VERIFIED_ONCE_WITH(kbase_state, kbase_power_report, (u64 index, u64 number, u64 cores), index,
 		   number, cores)
 
-/* mali_pm_status. Most tell nothing, and must cost next to nothing. */
+/* mali_pm_status. Most repeat what the first GPU told last, and must cost next to nothing. */
 MODEL_FN void kbase_on_power_status(struct model *m, struct kbase_state *kbase, u64 index, u64 id,
 				    u64 cores)
 {
 	u64 number = kbase_domain_number(id);
 
 	opaque(number);
-	if (unlikely(index >= KBASE_GPUS))
-		note_anomaly(&kbase->health[KBASE_POWER], ANOMALY_OUT_OF_RANGE);
-	else if (number < KBASE_DOMAINS &&
-		 unlikely(kbase->gpus[index].domains[number].repeat != ~cores))
+	if (number < KBASE_DOMAINS &&
+	    unlikely(index || in_register(~kbase->gpus->domains[number].repeat) != cores))
 		ONCE_WITH(m, kbase, kbase_power_report, index, number, cores);
 }
 
