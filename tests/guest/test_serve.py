@@ -7,7 +7,7 @@ import signal
 import pytest
 from pytest import approx
 
-from monitoring.agent import Agent, statuses
+from monitoring.agent import PORT, Agent, statuses
 from monitoring.servers import NodeExporter, Prometheus, promtool
 from monitoring.service import Service, eventually, fetch
 from support import Dump, apps
@@ -138,6 +138,20 @@ def test_processes_are_grouped_by_cgroup(guest):
     assert {pod: hist.count("job_run_seconds", cgroup=pod) for pod in expected} == expected
     assert agent.metrics().by(RUNS, "cgroup") == expected
     assert agent.metrics().by(RUNS, "app") == {"game": 16}
+
+
+@pytest.mark.guest(icount=True, only=True)
+def test_an_agent_that_dozes_is_roused_to_look_at_a_brief_client(guest):
+    """The cgroup is only in /proc, and each client is gone long before a dozing agent's next tick."""
+    guest.load("gpusim", "tick_ms=0")
+    guest.start("exec gpu-top serve --by name,cgroup").wait_for("serving")
+    guest.run("""unshare -m sh -ec 'mount -t cgroup2 none /sys/fs/cgroup; cd /sys/fs/cgroup
+        for pod in 1 2 3 4 5; do mkdir -p pod$pod; sleep 8.$pod; (echo 0 >pod$pod/cgroup.procs
+            exec gpusim load name=game job=1ms count=$pod linger=300ms); done'""")
+    scrape = guest.run(f"/run/busybox wget -q -O - http://127.0.0.1:{PORT}/dump.json").stdout
+    dump = Dump.parse(scrape)
+    for pod in range(1, 6):
+        assert dump.count("job_run_seconds", cgroup=f"/pod{pod}") == pod
 
 
 def test_hist_and_top_watch_the_guest_from_the_host(guest, gpu_top, tmp_path):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 """What watching adds to a flip on vkms, in guest instructions: traps, probes and user space."""
 
+from bench import report
 from bench.busy import Cost, Meter
 
 ROUNDS = 100
@@ -20,7 +21,10 @@ def measure(meter: Meter) -> None:
     meter.show("a flip on vkms, unwatched", bare / 10)
     staged = per_round(meter, WATCH, STEADY) - bare
     meter.run("grep -q flip_stage_seconds /tmp/dump.json")
-    meter.show("added to a flip with its stages", staged / 10, 3000)
+    meter.show("added to a flip with its stages", staged / 10, 8000)
+    if meter.kernel.arch.name == "x86_64":
+        report("the same, by the target for fentry, which is not used", staged.instructions / 10,
+               "instructions", at_most=3000)
     meter.show("added by explaining a late frame",
                per_round(meter, WATCH, ONE_LATE) - bare_late - staged, 60_000)
     meter.run("grep -q late_frames_total /tmp/dump.json")

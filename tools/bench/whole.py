@@ -13,9 +13,9 @@ from android.programs import become_phone
 from bench import report
 from bench.busy import STAMP, Cost, Meter
 
-SECONDS = 20
+SECONDS = 10
 IDLE_SECONDS = 200
-SETTLING = 15
+SETTLING = 8
 TRACING = "/sys/kernel/tracing"
 FOR = SETTLING + SECONDS + 1
 LOAD = (f"/tmp/gpusim load name=game job=4ms period=16ms for={FOR}"
@@ -38,6 +38,12 @@ AGENT = """watch() {
 
 def per_second(meter: Meter, script: str, watcher: str = "") -> Cost:
     return meter.stretches(script, watcher)[0] / meter.seconds
+
+
+def typical(meter: Meter, watcher: str = "") -> Cost:
+    """The kernel's own upkeep varies from run to run by some 3% of what the agent costs."""
+    return sorted((per_second(meter, LOADED, watcher) for _ in range(5)),
+                  key=lambda cost: cost.instructions)[2]
 
 
 def tracepoints(meter: Meter) -> list[str]:
@@ -78,8 +84,8 @@ def idle(meter: Meter) -> None:
 
 
 def loaded(meter: Meter) -> None:
-    bare = per_second(meter, LOADED)
-    ours = per_second(meter, LOADED, AGENT) - bare
+    bare = typical(meter)
+    ours = typical(meter, AGENT) - bare
     series = json.loads(meter.run("cat /tmp/dump.json").stdout)["series"]
     if sum(one["count"] for one in series if one["name"] == "frame_latency_seconds") < 60 * FOR:
         raise RuntimeError("gpu-top did not follow every commit")

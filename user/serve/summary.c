@@ -9,15 +9,6 @@
 #include "views/text/frames.h"
 #include "views/text/words.h"
 
-static void set_text(json_t *summary, const char *key, const char *text)
-{
-	char valid[1024];
-
-	text_to_utf8(valid, sizeof(valid), text ?: "", text ? strlen(text) : 0);
-	if (*valid)
-		json_object_set_new(summary, key, json_string(valid));
-}
-
 static const struct series *greatest(const struct snapshot *snapshot, enum metric_id metric)
 {
 	const struct series *found = NULL;
@@ -34,11 +25,11 @@ static void describe_frame(json_t *summary, const struct incident *incident, str
 	const char *comm = *record->client.comm ? record->client.comm : record->process.comm;
 	char line[512];
 
-	set_text(summary, "comm", comm);
-	set_text(summary, "cause", record->cause);
-	set_text(summary, "reason", record->reason);
-	set_text(summary, "blocker", record->blocker);
-	set_text(summary, "state", record->state);
+	text_set_json(summary, "comm", comm);
+	text_set_json(summary, "cause", record->cause);
+	text_set_json(summary, "reason", record->reason);
+	text_set_json(summary, "blocker", record->blocker);
+	text_set_json(summary, "state", record->state);
 	if (record->estimate)
 		json_object_set_new(summary, "estimate", json_true());
 	if (incident->trigger == TRIGGER_PAUSE) {
@@ -55,9 +46,9 @@ static void describe_job(json_t *summary, const struct series *series, struct wo
 {
 	if (!series)
 		return;
-	set_text(summary, "comm", series_label(series, "comm"));
-	set_text(summary, "gpu", series_label(series, "gpu"));
-	set_text(summary, "engine", series_label(series, "engine"));
+	text_set_json(summary, "comm", series_text(series, "comm"));
+	text_set_json(summary, "gpu", series_text(series, "gpu"));
+	text_set_json(summary, "engine", series_text(series, "engine"));
 	words_add(words, ": ", "%s", words_series(series, true).text);
 }
 
@@ -68,7 +59,7 @@ json_t *summary_make(const struct incident *incident, u64 unix_ns, const struct 
 				    trigger_names[incident->trigger]);
 	struct words words = { "" };
 
-	set_text(summary, "time", decimal_time(unix_ns, true).text);
+	text_set_json(summary, "time", decimal_time(unix_ns, true).text);
 	if (incident->size_ns)
 		json_object_set_new(summary, "seconds",
 				    json_real((double)incident->size_ns / NS_PER_S));
@@ -79,7 +70,7 @@ json_t *summary_make(const struct incident *incident, u64 unix_ns, const struct 
 		break;
 	case TRIGGER_STUCK_JOB:
 		words_add(&words, "", "a job had run for %s", units_time(incident->size_ns).text);
-		set_text(summary, "comm", incident->record.process.comm);
+		text_set_json(summary, "comm", incident->record.process.comm);
 		words_add(&words, ": ", "%s", incident->record.process.comm);
 		break;
 	case TRIGGER_FAILED_JOB:
@@ -93,6 +84,6 @@ json_t *summary_make(const struct incident *incident, u64 unix_ns, const struct 
 	default:
 		words_add(&words, "", "asked for by SIGUSR1");
 	}
-	set_text(summary, "summary", words.text);
+	text_set_json(summary, "summary", words.text);
 	return summary;
 }
