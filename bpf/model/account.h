@@ -312,18 +312,6 @@ MODEL_FN void state_change(struct model *m, struct state *state, u64 key, u64 no
 	state_enter(m, state, cell_number(m, key), now_ns);
 }
 
-/* A GPU's clock changed. 0 is a stopped clock. */
-MODEL_FN void frequency_change(struct model *m, struct state *state, u32 gpu, u32 kilohertz,
-			       u64 now_ns)
-{
-	u64 key = series_key(METRIC_FREQUENCY, gpu, PROCESS_NONE, 0);
-
-	gauge_set(m, key, kilohertz * 1000ULL);
-	state_change(m, state, series_key(METRIC_FREQUENCY_TIME, gpu, PROCESS_NONE, kilohertz),
-		     now_ns);
-	span_of_gpu(m, HISTORY_CLOCK, key, now_ns, now_ns, kilohertz * 1000ULL);
-}
-
 #ifndef __bpf__
 /*
  * A trace has shown that what was counted of a GPU's states was false. Takes back the series of

@@ -70,6 +70,16 @@ MODEL_FN u32 histogram_number(struct model *m, u64 key)
 #define histogram_kept(m, kept, key) \
 	(likely(*(kept)) ? *(kept) : (*(kept) = histogram_number(m, key)))
 
+/* The same where the key may change, and seldom does. */
+MODEL_FN u32 cell_recent(struct model *m, u16 *recent, u64 key)
+{
+	u32 number = *recent;
+
+	if (unlikely(cell_at(m, number)->key != key))
+		*recent = number = cell_number(m, key);
+	return number;
+}
+
 /* Needs no lock. Adding 0 makes the series known. */
 MODEL_FN void counter_add(struct model *m, u64 key, u64 amount)
 {

@@ -41,7 +41,7 @@ def per_second(meter: Meter, script: str, watcher: str = "") -> Cost:
 
 
 def typical(meter: Meter, watcher: str = "") -> Cost:
-    """The kernel's own upkeep varies from run to run by some 3% of what the agent costs."""
+    """The kernel's own upkeep varies from run to run by several percent of what the agent costs."""
     return sorted((per_second(meter, LOADED, watcher) for _ in range(5)),
                   key=lambda cost: cost.instructions)[2]
 

@@ -14,6 +14,9 @@ struct gpu_clock {
 	u32 counted_khz;
 	u32 writers;
 	u32 devfreq_is_cap; /* MediaTek's only passes a thermal limit on to the real governor */
+	u16 gauge_cell;
+	u16 time_cells[2]; /* stopped, and at its last rate */
+	u16 unused;
 };
 
 struct clock_state {
@@ -33,6 +36,20 @@ struct clock_state {
 	u16 by_set_rate;
 };
 
+/* A rate of 0 is a stopped clock. */
+MODEL_FN void clock_count(struct model *m, struct gpu_clock *clock, u32 gpu, u32 khz, u64 now_ns)
+{
+	u64 key = series_key(METRIC_FREQUENCY, gpu, PROCESS_NONE, 0);
+
+	clock->counted_khz = khz;
+	cell_at(m, cell_recent(m, &clock->gauge_cell, key))->value = khz * 1000ULL;
+	state_enter(m, &clock->state,
+		    cell_recent(m, khz ? &clock->time_cells[1] : clock->time_cells,
+				series_key(METRIC_FREQUENCY_TIME, gpu, PROCESS_NONE, khz)),
+		    now_ns);
+	span_of_gpu(m, HISTORY_CLOCK, key, now_ns, now_ns, khz * 1000ULL);
+}
+
 /*
  * No lock covers all who tell a clock, so a writer that meets another backs off. What it was told
  * stays in `told_khz` for the next one, at the latest the next poll.
@@ -47,9 +64,7 @@ MODEL_FN void clock_settle(struct model *m, struct clock_state *state, u32 devic
 	if (*(volatile u32 *)&clock->writers == 1) {
 		u64 now_ns = later_of(side_now(m), state->health.last_ns);
 
-		clock->counted_khz = clock->told_khz;
-		frequency_change(m, &clock->state, device_gpu(&state->devices, device),
-				 clock->counted_khz, now_ns);
+		clock_count(m, clock, device_gpu(&state->devices, device), clock->told_khz, now_ns);
 		state->health.last_ns = now_ns;
 	}
 	atomic_add(&clock->writers, -1);

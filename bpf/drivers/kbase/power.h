@@ -100,8 +100,10 @@ MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64
 	u64 on = bounded(cores != 0, 2), now_ns;
 	bool rose;
 
-	if (!kbase_gpu_at(kbase, KBASE_POWER, index) || domain->repeat == ~cores ||
-	    (gpu->csf && number != KBASE_L2))
+	if (unlikely(index) &&
+	    (!kbase_gpu_at(kbase, KBASE_POWER, index) || domain->repeat == ~cores))
+		return;
+	if (gpu->csf && number != KBASE_L2)
 		return;
 	if (unlikely(!domain->state.clock || !domain->state_cells[on]))
 		ONCE_WITH(m, kbase, kbase_power_open, index, number, on);

@@ -9,6 +9,8 @@ struct work_period_state {
 	u32 gpu_names[MAX_GPUS]; /* kbase's, by the event's number */
 	u8 gpus[MAX_GPUS];	 /* the model's numbers, once it has them */
 	u64 raw_offset_ns;	 /* our clock less the driver's; it wraps when negative */
+	u16 recent_cell;
+	u16 unused[3];
 };
 
 /*
@@ -50,7 +52,7 @@ MODEL_FN void work_period_report(struct model *m, struct work_period_state *stat
 	end_ns = work_period_end_ns(state, raw_end_ns, now_ns);
 	state->health.last_ns = now_ns;
 	key = series_key(METRIC_UID_BUSY, work_period_gpu(m, state, gpu_id), PROCESS_NONE, uid);
-	counter_add(m, key, active_ns);
+	atomic_add(&cell_at(m, cell_recent(m, &state->recent_cell, key))->value, active_ns);
 	if (spans_wanted(m) && length_ns < end_ns)
 		span_of_gpu(m, HISTORY_WORK, key, end_ns - length_ns, end_ns, active_ns);
 }

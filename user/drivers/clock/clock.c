@@ -57,9 +57,8 @@ static void follow_shaders(struct model *m, struct clock_state *state)
 	if (!state->shaders_since_ns)
 		return;
 	retract(m, state);
-	frequency_change(m, &state->clocks[0].state, device_gpu(&state->devices, 0),
-			 state->shaders_khz, state->shaders_since_ns);
-	state->clocks[0].counted_khz = state->shaders_khz;
+	clock_count(m, state->clocks, device_gpu(&state->devices, 0), state->shaders_khz,
+		    state->shaders_since_ns);
 }
 
 static void tell_numbered(struct model *m, struct clock_state *state, enum rank rank, u32 khz,
