@@ -12,7 +12,7 @@ from typing import Any
 
 from .channel import Channel, Kind
 from .initramfs import initramfs
-from .kernels import Kernel
+from .kernels import ARMHF, Kernel
 from .paths import VmError, cached, digest, say, tool
 
 BOOT_TIMEOUT_SECONDS = 600
@@ -27,9 +27,10 @@ def machine(kernel: Kernel, icount: bool, boot: str, parallel: bool = False) -> 
     """The arguments that a saved boot depends on.
 
     Two CPUs take turns on one thread unless `parallel`. With a thread each, a guest has frozen
-    while its kernel was turning tracepoints off, which patches code under the other CPU.
+    while its kernel was turning tracepoints off, which patches code under the other CPU. 32-bit
+    Arm has a thread each all the same: taking turns, its kernel hangs before it starts init.
     """
-    accel = "tcg" if icount or parallel else "tcg,thread=single"
+    accel = "tcg" if icount or parallel or kernel.arch is ARMHF else "tcg,thread=single"
     cpus = "-smp 1 -icount shift=0,sleep=off -rtc clock=vm" if icount else "-smp 2"
     return [*f"{kernel.arch.qemu} {cpus} -accel {accel} -m 1024 -nodefaults".split(),
             "-no-user-config", "-display", "none", "-no-reboot", "-kernel", str(kernel.image),
