@@ -10,41 +10,32 @@ Each is counted in mid-run, since the start of a client varies by more than a re
 import re
 
 from bench import report
-from bench.busy import STAMP
-from vm import Guest
+from bench.busy import STAMP, Cost, Meter
+from bench.whole import AGENT, per_second, prepare
 
 SECONDS = 30
 LOADS = {"a kiosk": f"kmsflip job=2ms app=3ms frames={60 * (SECONDS + 10)}",
          "2,000 jobs a second": f"gpusim load job=400us period=500us for={SECONDS + 10}"}
 
 
-def measure(guest: Guest, load: str, flags: str | None) -> tuple[float, float]:
-    """Instructions a second, and the megabytes of an agent with these flags."""
-    script = f"/tmp/{load} & sleep 5; {STAMP}; sleep {SECONDS}; {STAMP}; wait $!"
-    if flags is not None:
-        script = f""": >/tmp/said; gpu-top serve {flags} 2>/tmp/said & agent=$!
-            until grep -q serving /tmp/said; do sleep 1; done
-            {script}
-            cat /proc/$agent/smaps_rollup /proc/$(pgrep gpu-top-net)/smaps_rollup
-            kill $agent; wait $agent"""
-    text = guest.run(script, timeout=900).stdout
-    start, idle_at_start, end, idle_at_end = map(int, re.findall(r"(\d+) nsecs", text))
-    return (1e9 * (1 - (idle_at_end - idle_at_start) / (end - start)),
-            sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", text))) * 1024 / 1e6)
+def measure(meter: Meter, load: str, flags: str | None) -> tuple[Cost, float]:
+    """A second's cost, and the megabytes of an agent with these flags."""
+    cost = per_second(
+        meter, f"/tmp/{load} & sleep 5; {STAMP}; sleep {SECONDS}; {STAMP}; wait $!\n"
+        "for pid in $(pidof gpu-top); do cat /proc/$pid/smaps_rollup; done",
+        "" if flags is None else AGENT.replace("gpu-top serve", f"gpu-top serve {flags}"))
+    return cost, sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", meter.output))) * 1024 / 1e6
 
 
 def main() -> None:
-    with Guest("6.1", icount=True) as guest:
-        guest.load("vkms")
-        guest.load("gpusim")
-        guest.run(f"cp {guest.program('tools/kms/kmsflip')} {guest.program('gpusim')} /tmp;"
-                  f" {STAMP}; sleep 1")
+    with Meter() as meter:
+        prepare(meter)
         for name, load in LOADS.items():
             (bare, _), (plain, plain_megabytes), (armed, armed_megabytes) = (
-                measure(guest, load, flags) for flags in (None, "", "--hitches /tmp/h"))
-            guest.run('test -z "$(ls /tmp/h)"')
-            report(f"{name}: the agent, a second", plain - bare, "instructions")
-            report(f"{name}: an armed recorder adds", 100 * (armed - plain) / (plain - bare), "%",
-                   at_most=10)
+                measure(meter, load, flags) for flags in (None, "", "--hitches /tmp/h"))
+            meter.run('test -z "$(ls /tmp/h)"')
+            agent, added = plain - bare, armed - plain
+            meter.show(f"{name}: the agent, a second", agent)
+            meter.show(f"{name}: an armed recorder adds", added, agent.instructions / 10)
             report(f"{name}: and to the PSS, its ring included", armed_megabytes - plain_megabytes,
                    "MB", at_most=2)
