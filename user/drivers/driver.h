@@ -163,10 +163,11 @@ struct driver {
 	void (*find_devices)(struct kernel *kernel);
 
 	/*
-	 * Whether this kernel has the driver, asked again every few seconds until it does. By
-	 * default: whether any of its events exists.
+	 * Whether this kernel has the driver, asked again when devices come and now and then, until
+	 * it does. By default: whether any of its events exists.
 	 */
 	bool (*present)(const struct kernel *kernel);
+	bool waits_for_gpu; /* that depends on what the GPU is doing, so it is asked every few seconds */
 
 	/* Before its first event, and for a trace before any. Numbers its constant names. */
 	void (*setup)(struct driver_run *run);

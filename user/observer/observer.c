@@ -168,7 +168,9 @@ bool observer_driver_appeared(struct observer *observer, struct driver_run *run)
 {
 	const struct driver *driver = run->driver;
 
-	if (hosted(run)->appeared || !driver_is_present(driver, &observer->kernel))
+	if (hosted(run)->appeared ||
+	    (observer->now_ns < observer->next_search_ns && !driver->waits_for_gpu) ||
+	    !driver_is_present(driver, &observer->kernel))
 		return false;
 	hosted(run)->appeared = true;
 	for (size_t i = 0; i < driver->source_count; i++)

@@ -10,6 +10,8 @@
 #include "util/clock.h"
 
 #define RESCAN_NS (2 * NS_PER_S)
+/* For what comes with no uevent, such as a mount of debugfs. */
+#define SEARCH_NS (60 * NS_PER_S)
 /* While the GPU sleeps, a tick mostly just looks whether it still does. */
 #define SLEEPING_TICK_NS (2500 * NS_PER_MS)
 #define SLEEPING_TICKS_A_POLL 4
@@ -42,20 +44,19 @@ static void survey(struct observer *observer)
 
 static void rescan(struct observer *observer)
 {
-	const struct feed_ops *ops = observer->feed->ops;
-	bool surveys;
-
 	observer->next_rescan_ns = observer->now_ns + RESCAN_NS;
 	/* A driver registers its events and its devices one after another, so look twice. */
 	if (kernel_changed(&observer->kernel))
 		observer->surveys_left = 2;
-	surveys = observer->surveys_left;
-	if (surveys) {
+	if (observer->surveys_left) {
 		observer->surveys_left--;
+		observer->next_search_ns = 0;
 		survey(observer);
 	}
-	if (ops->rescan && (surveys || !observer->tables->in_kernel))
-		ops->rescan(observer->feed);
+	if (observer->feed->ops->rescan)
+		observer->feed->ops->rescan(observer->feed);
+	if (observer->tables->in_kernel && observer->now_ns >= observer->next_search_ns)
+		observer->next_search_ns = observer->now_ns + SEARCH_NS;
 }
 
 static bool needs_ticks(const struct observer *observer)

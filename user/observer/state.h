@@ -57,7 +57,8 @@ struct observer {
 	u64 next_tick_ns;
 	u64 next_poll_ns; /* of the drivers that cannot wait for a tick */
 	u64 next_rescan_ns;
-	u64 last_job_ns; /* as of the last tick */
+	u64 next_search_ns; /* for all drivers that are not here yet */
+	u64 last_job_ns;    /* as of the last tick */
 	unsigned int sleeping_ticks;
 	unsigned int surveys_left;
 	u64 noted_refused;

@@ -314,6 +314,7 @@ const struct driver panthor_driver = {
 	LIST(panthor_objects),
 	.state_size = sizeof(struct power_state),
 	.present = panthor_present,
+	.waits_for_gpu = true,
 	.setup = panthor_setup,
 	.forget = power_forget,
 	.explain = panthor_explain,
