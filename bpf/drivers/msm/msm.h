@@ -13,6 +13,8 @@
 #define MSM_RINGS 4
 #define MSM_THREADS 32
 #define MSM_LONGEST_NS (600 * NS_PER_S)
+/* Text has times to a microsecond, so jobs that ran back to back may seem to overlap by this. */
+#define MSM_TIE_ERROR_NS (2 * NS_PER_US)
 
 enum {
 	MSM_SOURCE_JOBS,
@@ -165,8 +167,11 @@ MODEL_FN void msm_account(struct model *m, struct msm_state *state, u32 engine,
 		note_anomaly(&state->health[MSM_SOURCE_JOBS], ANOMALY_OUT_OF_RANGE);
 		end_ns = now_ns;
 	} else {
-		u64 start_ns = end_ns - elapsed_ns;
+		u64 overlap_ns = ring->last_done_ns - (end_ns - elapsed_ns), start_ns;
 
+		if (overlap_ns <= MSM_TIE_ERROR_NS && end_ns + overlap_ns <= now_ns)
+			end_ns += overlap_ns;
+		start_ns = end_ns - elapsed_ns;
 		run_record_united(m, engine, job->owner, start_ns, end_ns, 0);
 		if (job->queued_ns)
 			job_waited(m, engine, job->owner, job->queued_ns,
