@@ -142,7 +142,7 @@ def test_processes_are_grouped_by_cgroup(guest):
 
 @pytest.mark.guest(icount=True, only=True)
 def test_an_agent_that_dozes_is_roused_to_look_at_a_brief_client(guest):
-    """The cgroup is only in /proc, and each client is gone long before a dozing agent's next tick."""
+    """The cgroup is only in /proc, and each client is gone before a dozing agent's next tick."""
     guest.load("gpusim", "tick_ms=0")
     guest.start("exec gpu-top serve --by name,cgroup").wait_for("serving")
     guest.run("""unshare -m sh -ec 'mount -t cgroup2 none /sys/fs/cgroup; cd /sys/fs/cgroup

@@ -29,7 +29,8 @@ def main() -> None:
         meter.show("a wake-up, with its two context switches, unwatched", bare)
         # The least that a probe adds is about 75 for each switch.
         meter.show("added to it", per_wake(meter, WATCH.format("")) - bare, at_most=30)
-        meter.show("added to it by --cpu-detail", per_wake(meter, WATCH.format("--cpu-detail")) - bare)
+        meter.show("added to it by --cpu-detail",
+                   per_wake(meter, WATCH.format("--cpu-detail")) - bare)
         meter.load("vkms")
         # Under a compositor a swap also reads that thread's counters. One flip a second is enough.
         meter.start(f"{meter.program('tools/kms/kmsflip')} name=weston hz=30 every=30 rounds=0")

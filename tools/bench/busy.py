@@ -91,13 +91,15 @@ class Meter(Guest):
     def stretches(self, script: str, watcher: str = "") -> list[Cost]:
         """From each STAMP to the next. `watcher` is a command that the script is to follow."""
         self._counts.write_bytes(b"")
-        self.run(f"cat >/tmp/script <<'END'\nset -e\n{script}\ngrep -F [ /proc/kallsyms >/tmp/names\n"
+        self.run(f"cat >/tmp/script <<'END'\nset -e\n{script}\n"
+                 "grep -F [ /proc/kallsyms >/tmp/names\n"
                  "for pid in $(pidof gpu-top); do cat /proc/$pid/maps; done >>/tmp/names\nEND")
         self.output = self.run(f"{watcher} sh /tmp/script", timeout=3000).stdout
         names = self.run("cat /tmp/names").stdout
         symbols = sorted({*self._kernel, *self._symbols(names)})
         self._mappings = [
-            (range(int(start, 16), int(end, 16)), int(offset, 16), path) for start, end, offset, path
+            (range(int(start, 16), int(end, 16)), int(offset, 16), path)
+            for start, end, offset, path
             in re.findall(r"(?m)^(\w+)-(\w+) r-xp (\w+) \S+ \d+ +(\S+)", names)] or self._mappings
         profiles: list[Counter[str | int]] = [Counter()]
         for address, count in struct.iter_unpack("<QQ", self._counts.read_bytes()):

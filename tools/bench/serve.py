@@ -130,8 +130,8 @@ def flood(clients: int = 10_000) -> None:
     scrapes = [(after[0] - before[0], after[1] - before[1])
                for before, after in zip(stamps[1::2], stamps[2::2])]
     ran, waited = max(scrapes, key=sum)
-    report(f"a flood of {clients:,} clients: the collector, for each", (stamps[-1][0] - stamps[0][0])
-           / clients, "instructions")
+    report(f"a flood of {clients:,} clients: the collector, for each",
+           (stamps[-1][0] - stamps[0][0]) / clients, "instructions")
     report("its slowest scrape: the collector's own work", ran / 1e6, "M instructions")
     report("its slowest scrape: others' work, while it waited", waited / 1e6, "M instructions")
 

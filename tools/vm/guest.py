@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from . import kernels, modules, qemu, resident
 from .channel import Kind
@@ -151,7 +152,7 @@ class Guest:
         else:
             self.clean()
 
-    def __enter__(self) -> "Guest":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
