@@ -128,6 +128,7 @@ static void date_gauges(struct snapshot *snapshot)
 
 		if (series->metric->kind == KIND_GAUGE && !series->gauge_at_ns)
 			series->gauge_at_ns = end_ns(snapshot);
+		series->weight_ns = series->weight_ns ?: snapshot->duration_ns;
 	}
 }
 
@@ -142,8 +143,6 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from)
 		return error ? error : snapshot_merge_series(into, from);
 	}
 	date_gauges(into);
-	snapshot_for_each(series, into)
-		series->weight_ns = series->weight_ns ?: into->duration_ns;
 	if (from->start_unix_ns &&
 	    (!into->start_unix_ns || from->start_unix_ns < into->start_unix_ns))
 		into->start_unix_ns = from->start_unix_ns;

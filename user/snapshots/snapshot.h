@@ -40,7 +40,7 @@ struct snapshot {
 
 	size_t parts;	       /* how many snapshots were merged into it */
 	u64 last_end_ns;       /* the latest of their ends, as an offset */
-	size_t dated_count;    /* the gauges among so many first series have their `gauge_at_ns` */
+	size_t dated_count;    /* so many first series have their `gauge_at_ns` and `weight_ns` */
 	struct series **slots; /* a hash table over `series` */
 	size_t slot_count;
 };
