@@ -26,6 +26,7 @@ import time
 from pathlib import Path
 
 from bench import report
+from bench.busy import STAMP, Meter
 from monitoring.agent import PORT, Agent, megabytes_by_kind, smaps_command
 from monitoring.exporter import Exporter
 from monitoring.service import eventually, fetch
@@ -74,21 +75,18 @@ def host_megabytes(exporter: Exporter) -> float:
 
 def live_scrapes(folder: Path) -> None:
     """Also leaves a trace of the 50 processes."""
-    stamp = 'grep -E "^now at|idle_sleeptime" /proc/timer_list'
-    with Guest("6.1", icount=True) as guest:
+    with Meter() as guest:
         guest.load("gpusim")
         guest.load("vkms")
         guest.start("exec gpu-top serve --by name").wait_for("serving")
         guest.run(f"gpu-top record -o /tmp/trace.txt -- sh -c '{loads(WORK + ' count=100')} wait'")
         (folder / "trace.txt").write_text(guest.run("cat /tmp/trace.txt").stdout)
         # The load goes on through both rounds, so that it cancels out with starting the client.
-        rounds = [f"for n in $(seq 20); do {SCRAPE}'{path}'; done; {stamp}"
+        rounds = [f"for n in $(seq 20); do {SCRAPE}'{path}'; done; {STAMP}"
                   for path in ("/healthz", "/healthz", PROTOBUF)]
-        done = guest.run(f"{loads(WORK + ' for=10')} sleep 5; {'; '.join(rounds)}; wait")
-    numbers = [int(number) for number in re.findall(r"(\d+) nsecs", done.stdout)]
-    busy = [now - idle for now, idle in zip(numbers[::2], numbers[1::2])]
-    report("a live protobuf scrape, 50 processes, above /healthz",
-           (busy[2] - 2 * busy[1] + busy[0]) / 20, "instructions")
+        empty, full = guest.stretches(
+            f"{loads(WORK + ' for=10')} sleep 5; {'; '.join(rounds)}; wait")
+        guest.show("a live protobuf scrape, 50 processes, above /healthz", (full - empty) / 20)
 
 
 def live_memory(what: str, load: str) -> None:

@@ -6,7 +6,11 @@ on that core, system calls included, from /proc/PID/schedstat. The probes run in
 have benchmarks of their own. Memory is read at the end, with the history full.
 """
 
+import re
+
 from bench import report
+from bench.busy import STAMP, Cost, Meter
+from bench.whole import per_second
 from screen.tmux import Tmux
 from vm import Guest
 from vm.paths import ROOT
@@ -20,10 +24,20 @@ LOAD = ("gpusim load clients=10 job=500us..3ms period=50ms for=10000"
 SCREENS = {"1": "overview", "2": "latency", "3": "frames", "4": "sources"}
 
 
-def percent_of_a_core(guest: Guest, pid: str) -> float:
-    lines = guest.run(f"f=/proc/{pid}/schedstat; cat $f; sleep {SECONDS}; cat $f").stdout
-    before, after = (int(line.split()[0]) for line in lines.splitlines())
-    return (after - before) / (SECONDS * 1e7)
+def count(meter: Meter, pid: str) -> tuple[Cost, float]:
+    """All that the guest runs in a second, and this process's percent of a core."""
+    stat = f"cat /proc/{pid}/schedstat"
+    cost = per_second(meter, f"{STAMP}; {stat}; sleep {SECONDS}; {stat}; {STAMP}")
+    before, after = (int(ns) for ns in re.findall(r"(?m)^(\d+) \d+ \d+$", meter.output))
+    return cost, (after - before) / (SECONDS * 1e7)
+
+
+def show_share(meter: Meter, pid: str, unwatched: Cost, what: str) -> float:
+    """A miss comes with a second's profile, which has the probes and the terminal in it too."""
+    cost, share = count(meter, pid)
+    if not report(what, share, "% of a core", at_most=0.5):
+        print(meter.profile(cost - unwatched), flush=True)
+    return share
 
 
 def megabytes(guest: Guest, pid: str, field: str) -> float:
@@ -31,10 +45,12 @@ def megabytes(guest: Guest, pid: str, field: str) -> float:
 
 
 def main() -> None:
-    with Guest(icount=True) as guest:
+    with Meter() as guest:
         guest.load("vkms")
         guest.load("gpusim")
-        with Tmux(f"{LOAD} exec gpu-top", ROOT, 160, 50, guest) as terminal:
+        guest.run(f"({LOAD}) >/dev/null 2>&1; sleep 2")
+        bare, _ = count(guest, "1")
+        with Tmux("exec gpu-top", ROOT, 160, 50, guest) as terminal:
             terminal.wait_for("whole GPU")
             for _ in range(HISTORY_INTERVALS // SECONDS):
                 terminal.sleep(SECONDS)
@@ -43,19 +59,16 @@ def main() -> None:
             for key, name in SCREENS.items():
                 terminal.press(key)
                 terminal.wait_for(f"[{key} ")
-                shares[name] = percent_of_a_core(guest, pid)
-                report(f"live view, 20 clients, {name}", shares[name], "% of a core", at_most=0.5)
+                shares[name] = show_share(guest, pid, bare, f"live view, 20 clients, {name}")
             terminal.press("1", "t")
             terminal.wait_for("t interval")
-            report("live view, 20 clients, overview since the start", percent_of_a_core(guest, pid),
-                   "% of a core", at_most=0.5)
+            show_share(guest, pid, bare, "live view, 20 clients, overview since the start")
             terminal.press("t")
             guest.run(f"gpusim load name=idle clients={IDLE_PROCESSES} count=0 linger=1000"
                       f" >/dev/null 2>&1 & until set -- /proc/[0-9]*; [ $# -gt {IDLE_PROCESSES} ];"
                       " do sleep 1; done; sleep 2", timeout=900)
-            crowded = percent_of_a_core(guest, pid)
-            report(f"overview, with {IDLE_PROCESSES:,} idle processes too", crowded, "% of a core",
-                   at_most=0.5)
+            crowded = show_share(guest, pid, bare,
+                                 f"overview, with {IDLE_PROCESSES:,} idle processes too")
             report("that, against none", crowded / shares["overview"], "times", at_most=1.05)
             report("live view, resident", megabytes(guest, pid, "VmRSS"), "MB", at_most=15)
             report("live view, peak resident", megabytes(guest, pid, "VmHWM"), "MB")
