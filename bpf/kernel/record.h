@@ -2,65 +2,88 @@
 /* Reads a classic tracepoint's record by the offsets that the loader took from its format file. */
 #pragma once
 
-#include "kernel/side.h"
+#include "kernel/structs.h"
 
-MODEL_FN u64 record_number(const void *at, u32 size, bool is_signed)
+/* The verifier allows no sum with a context pointer. Any other arithmetic makes it a number. */
+MODEL_FN const void *address_of(const void *context)
 {
-	u32 unused_bits = 64 - 8 * size;
-	u64 value = 0;
+	u64 address = (u64)context;
 
-	if (size > sizeof(value))
-		return 0;
-	/* Every kernel that we load into is little-endian. */
-	bpf_probe_read_kernel(&value, size, at);
-	return is_signed ? (u64)((s64)(value << unused_bits) >> unused_bits) : value;
+	asm("%0 = -%0; %0 = -%0" : "+r"(address));
+	return (const void *)address;
 }
 
-MODEL_FN void record_string(const void *record, const struct field_layout *field, char *text)
-{
-	const void *at = record + field->offset;
+/* Most fields lie this early, and one read takes them all. The kernel's buffer is far longer. */
+struct record_start {
+	u64 words[8];
+};
 
-	if (field->storage == STORED_DATA_LOC)
-		at = record + record_number(at, 2, false);
-	else if (field->storage == STORED_POINTER)
-		at = (const void *)record_number(at, field->size, false);
-	bpf_probe_read_kernel_str(text, EVENT_STRING_SIZE, at);
+/* The verifier knows a field's layout, and keeps only the way that fits it. */
+MODEL_FN u64 record_number(const struct record_start *start, const void *record, u64 offset,
+			   u32 size)
+{
+	const volatile void *copy = (const char *)start + offset;
+	u64 value = 0;
+
+	if (size == 4 && !(offset & ~(sizeof(*start) - 4)))
+		return *(const volatile u32 *)copy;
+	if (size == 8 && !(offset & ~(sizeof(*start) - 8)))
+		return *(const volatile u64 *)copy;
+	/* Every kernel that we load into is little-endian. */
+	if (size <= sizeof(value))
+		bpf_probe_read_kernel(&value, size, record + offset);
+	return value;
+}
+
+MODEL_FN u64 sign_extended(u64 value, u32 size)
+{
+	return (u64)((s64)(value << (64 - 8 * size)) >> (64 - 8 * size));
+}
+
+/* `value` is what the field holds as a number. */
+MODEL_FN const void *record_string(const void *record, u8 storage, u64 offset, u64 value)
+{
+	if (storage == STORED_POINTER)
+		return (const void *)value;
+	return record + (storage == STORED_DATA_LOC ? (u16)value : offset);
 }
 
 /* dev_name(), into a zeroed string, with no types: a struct device begins with its name's address. */
 MODEL_FN void record_device_name(u64 device, char text[EVENT_STRING_SIZE])
 {
-	u64 name = record_number((const void *)device, config.word_size, false);
-
-	bpf_probe_read_kernel_str(text, EVENT_STRING_SIZE, (const void *)name);
+	bpf_probe_read_kernel_str(text, EVENT_STRING_SIZE, pointer_at((const void *)device));
 }
 
 /* `number` is the event's place in the driver's list. */
 MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 {
 	u64 task = bpf_get_current_pid_tgid();
-	const void *record;
+	const void *record = address_of(context);
+	struct record_start start;
 	u32 strings = 0;
 
-	/* The verifier allows no arithmetic on a context pointer, but any on a copy of its value. */
-	bpf_probe_read_kernel(&record, sizeof(record), &context);
+	bpf_probe_read_kernel(&start, sizeof(start), context);
 	*event = (struct event){ .tag = config.layouts[number].tag,
 				 .tid = task,
 				 .tgid = task >> 32 };
 #pragma unroll
 	for (u32 i = 0; i < EVENT_FIELDS; i++) {
-		const volatile struct field_layout *stored = &config.layouts[number].fields[i];
-		struct field_layout field = { stored->offset, stored->size, stored->storage };
+		const volatile struct field_layout *field = &config.layouts[number].fields[i];
+		u8 storage = field->storage;
+		u64 value;
 
-		if (field.storage == STORED_NOWHERE)
+		if (storage == STORED_NOWHERE)
 			continue;
 		event->present |= 1 << i;
-		if (field.storage < STORED_ARRAY)
-			event->value[i] = record_number(record + field.offset, field.size,
-							field.storage == STORED_SIGNED);
+		value = record_number(&start, record, field->offset, field->size);
+		if (storage == STORED_UNSIGNED)
+			event->value[i] = value;
+		else if (storage == STORED_SIGNED)
+			event->value[i] = sign_extended(value, field->size);
 		else
-			record_string(record, &field,
-				      event->string[bounded(strings++, EVENT_STRINGS)]);
+			bpf_probe_read_kernel_str(
+				event->string[bounded(strings++, EVENT_STRINGS)], EVENT_STRING_SIZE,
+				record_string(record, storage, field->offset, value));
 	}
 }
 

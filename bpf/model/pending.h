@@ -25,8 +25,13 @@ struct pending_set {
 	u32 unused;
 	struct pending_entry {
 		struct pending_key key;
-		u32 takers;		     /* 0 while it is free */
-		u32 last_use;		     /* 0 unless it can be found */
+		union {
+			struct {
+				u32 takers;   /* 0 while it is free */
+				u32 last_use; /* odd while it can be found */
+			};
+			u64 ever_used; /* ways are taken in order, so a search ends at the first 0 */
+		};
 		u64 words[PENDING_SIZE / 8]; /* drivers lay their own struct over this */
 	} ways[PENDING_WAYS];
 };
@@ -36,7 +41,7 @@ SIDE_FN struct pending_set *side_pending(struct model *m, u32 number, bool creat
 
 MODEL_FN u32 pending_set_number(u64 a, u64 b)
 {
-	return ((a * 0x9e3779b97f4a7c15ULL + b) * 0x9e3779b97f4a7c15ULL >> 40) % PENDING_SETS;
+	return ((a * HASH_FACTOR + b) * HASH_FACTOR >> 40) % PENDING_SETS;
 }
 
 /* A place counts the ways of all sets. */
@@ -62,10 +67,12 @@ MODEL_FN int pending_search(struct model *m, u64 a, u64 b)
 	for (u32 way = 0; set && way < PENDING_WAYS; way++) {
 		struct pending_entry *entry = &set->ways[way];
 
-		if (entry->key.b == b && entry->key.a == a && entry->last_use) {
+		if (entry->key.b == b && entry->key.a == a && entry->last_use & 1) {
 			pending_touch(set, entry);
 			return (int)(number * PENDING_WAYS + way);
 		}
+		if (!entry->ever_used)
+			break;
 	}
 	return -1;
 }
@@ -157,7 +164,7 @@ MODEL_FN void pending_delete(const void *found)
 	if (!found)
 		return;
 	entry = (void *)((char *)found - offsetof(struct pending_entry, words));
-	entry->last_use = 0;
+	entry->last_use = 2;
 	compiler_barrier();
 	entry->takers = 0;
 }

@@ -16,7 +16,7 @@ MODEL_FN u32 name_number(struct model *m, const char *text)
 
 	__builtin_memcpy(words, text, NAME_SIZE);
 	for (u32 i = 0; i < ARRAY_SIZE(words); i++) {
-		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15ULL;
+		hash = (hash ^ words[i]) * HASH_FACTOR;
 		hash ^= hash >> 29;
 	}
 	number = table_claim(m, TABLE_NAMES, entry_key(TABLE_NAMES, hash));

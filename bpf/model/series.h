@@ -66,11 +66,10 @@ MODEL_FN u32 histogram_number(struct model *m, u64 key)
 }
 
 /* The number that a hot path keeps. The key is worked out only while that is 0. */
-#define cell_kept(m, kept, key) (likely(*(kept)) ? *(kept) : (*(kept) = cell_number(m, key)))
 #define histogram_kept(m, kept, key) \
 	(likely(*(kept)) ? *(kept) : (*(kept) = histogram_number(m, key)))
 
-/* The same where the key may change, and seldom does. */
+/* The same for a cell, whose key may change, and seldom does. */
 MODEL_FN u32 cell_recent(struct model *m, u16 *recent, u64 key)
 {
 	u32 number = *recent;

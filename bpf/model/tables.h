@@ -65,5 +65,5 @@ MODEL_FN u32 table_claim(struct model *m, enum table table, u64 key)
 /* Spares that search, where the entry keeps its key for as long as the key can be asked for. */
 MODEL_FN u16 *table_hint(struct model *m, u64 key)
 {
-	return in_register(&STORE_TABLE(m, hints)[key * 0x9e3779b97f4a7c15ULL >> (64 - HINT_BITS)]);
+	return in_register(&STORE_TABLE(m, hints)[key * HASH_FACTOR >> (64 - HINT_BITS)]);
 }

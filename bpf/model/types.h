@@ -16,6 +16,9 @@ typedef long long s64;
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
+/* 2^64 over the golden ratio. The high bits of a product with it depend on all of the other factor. */
+#define HASH_FACTOR 0x9e3779b97f4a7c15ULL
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 /* Fills a pointer and the count behind it. */
 #define LIST(array) (array), ARRAY_SIZE(array)

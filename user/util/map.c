@@ -6,7 +6,7 @@
 
 static size_t home(const struct map *map, u64 key)
 {
-	return (size_t)(key * 0x9e3779b97f4a7c15ULL >> 40) & (map->capacity - 1);
+	return (size_t)(key * HASH_FACTOR >> 40) & (map->capacity - 1);
 }
 
 /* Where the key is, or where it would go. */

@@ -110,7 +110,7 @@ MODEL_FN u64 surface_name(u64 proxy)
 
 MODEL_FN u64 slot_of(u64 name)
 {
-	return bounded(name * 0x9e3779b97f4a7c15ULL >> 48, WAYLAND_SLOTS);
+	return bounded(name * HASH_FACTOR >> 48, WAYLAND_SLOTS);
 }
 
 /* Every request of a client comes by here. A frame is a commit that brings a buffer. */

@@ -4,6 +4,7 @@
 
 #define TASK_TYPES
 #include "kernel/apps.h"
+#include "kernel/structs.h"
 
 #define PF_KTHREAD 0x00200000
 
@@ -32,30 +33,31 @@ __noinline int pass_presenter(u32 number, u32 committer, u64 commit_ns, u64 fenc
 	return number + 1 < store.apps.used;
 }
 
-__noinline int pass_frames(u32 committer, u64 commit_ns, u64 fence_ns, u64 screen_ns)
+__noinline int pass_clients(u32 committer, u64 commit_ns, u64 fence_ns, u64 screen_ns)
 {
-	const struct presenter *presenter = presenter_find(MODEL, committer);
-
-	if (!presenter || !commit_ns)
-		return 0;
-	if (!presenter->serves)
-		return pass_presenter(*presenter_number(MODEL, committer), committer, commit_ns,
-				      fence_ns, screen_ns);
 	for (u32 number = 0; number < MAX_PRESENTERS; number++)
 		if (!pass_presenter(number, committer, commit_ns, fence_ns, screen_ns))
 			break;
 	return 0;
 }
 
+MODEL_FN int pass_frames(const struct presenter *presenter, u32 committer, u64 commit_ns,
+			 u64 fence_ns, u64 screen_ns)
+{
+	if (!presenter || !commit_ns)
+		return 0;
+	if (presenter->serves)
+		return pass_clients(committer, commit_ns, fence_ns, screen_ns);
+	return pass_presenter(*presenter_number(MODEL, committer), committer, commit_ns, fence_ns,
+			      screen_ns);
+}
+
 /* A compositor may commit from a thread of its own, but its clients wait for its main one. */
 MODEL_FN void follow_compositor(const struct task_struct *task, u32 pid)
 {
-	u64 leader = 0;
-
 	if (likely(store.apps.compositor_tid == pid))
 		return;
-	bpf_probe_read_kernel(&leader, config.word_size == 4 ? 4 : 8, &task->group_leader);
-	store.apps.compositor_task = leader;
+	store.apps.compositor_task = (u64)pointer_at(&task->group_leader);
 	store.apps.compositor_tid = pid;
 	thread_at(MODEL, pid)->tid = pid;
 }
@@ -65,17 +67,15 @@ __noinline int commit_presents(u32 owner, int crtc, u64 request_ns)
 {
 	const struct task_struct *task = (void *)bpf_get_current_task();
 	const struct presenter *presenter = presenter_find(MODEL, owner);
-	u32 flags = 0;
 
 	/* The console draws from the kernel's own threads. */
-	if (!presenter)
-		bpf_probe_read_kernel(&flags, sizeof(flags), &task->flags);
-	if (crtc < 0 || flags & PF_KTHREAD || !request_ns || store.stopped)
+	if (crtc < 0 || (!presenter && u32_at(&task->flags) & PF_KTHREAD) || !request_ns ||
+	    store.stopped)
 		return 0;
 	present_frame(RANK_COMMIT_FRAMES, crtc + 1, 0, true, request_ns);
 	if (presenter && presenter->serves)
 		follow_compositor(task, bpf_get_current_pid_tgid() >> 32);
-	return pass_frames(owner, request_ns, 0, 0);
+	return pass_frames(presenter ?: presenter_find(MODEL, owner), owner, request_ns, 0, 0);
 }
 
 __noinline int commit_shown(u32 owner, u64 request_ns, u64 fence_ns, u64 now_ns, u32 fenced)
@@ -86,5 +86,5 @@ __noinline int commit_shown(u32 owner, u64 request_ns, u64 fence_ns, u64 now_ns,
 	    surface_at(presenter, presenter->current)->last.passage.commit_ns == request_ns &&
 	    !surface_at(presenter, presenter->current)->last.passage.screen_ns)
 		app_gpu_done(MODEL, presenter, request_ns, fence_ns);
-	return pass_frames(owner, request_ns, fence_ns, now_ns);
+	return pass_frames(presenter, owner, request_ns, fence_ns, now_ns);
 }

@@ -2,12 +2,11 @@
 /* Reads what an atomic commit does to each CRTC, from the kernel's types. Only for a BPF program. */
 #pragma once
 
-#include "drm/once.h"
 #include "kernel/kprobe.h"
 
-#include <bpf/bpf_core_read.h>
-
 #include "drm.h"
+#include "drm/stages.h"
+#include "kernel/pending.h"
 
 #define PLANES_PER_FLIP 8
 #define PLANE_SHIFT 26
@@ -102,7 +101,7 @@ MODEL_FN struct flip *flip_of(const struct commit *commit, u32 index)
 			NULL;
 	struct flip *flip = entry ? (struct flip *)entry->words : NULL;
 
-	return flip && entry->last_use && entry->key.b == PENDING_EVENT &&
+	return flip && entry->last_use & 1 && entry->key.b == PENDING_EVENT &&
 			       flip->commit == commit->number ?
 		       flip :
 		       NULL;
@@ -114,7 +113,7 @@ MODEL_FN void flip_add_change(struct flip *flip, u32 plane, u32 framebuffer)
 		flip->changes[bounded(flip->change_count++, PLANES_PER_FLIP)] =
 			plane << PLANE_SHIFT | (framebuffer & FRAMEBUFFER_MASK);
 	else
-		note_anomaly(&drm.health[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
+		note_anomaly(&drm_state.health[DRM_FRAMES], ANOMALY_OUT_OF_RANGE);
 }
 
 MODEL_FN bool plane_is_touched(const struct drm_plane_state *old, const struct drm_plane_state *new)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* drm.flips: the DRM core's tracepoints, which need no BTF. */
-#include "drm/once.h"
 #include "kernel/kprobe.h"
+
+#include "drm/flips.h"
+#include "kernel/pending.h"
 
 /* (crtc, seq, time, high_prec) */
 SEC("raw_tp")
@@ -9,8 +11,9 @@ int on_vblank(struct bpf_raw_tracepoint_args *event)
 {
 	u32 index = event->args[0];
 
-	if (crtc_in_range(&drm, index))
-		flips_vblank(MODEL, &drm, index, event->args[1], event->args[2], side_now(MODEL));
+	if (crtc_in_range(&drm_state, index))
+		flips_vblank(MODEL, &drm_state, index, event->args[1], event->args[2],
+			     side_now(MODEL));
 	return 0;
 }
 
@@ -20,8 +23,8 @@ int on_queued(struct bpf_raw_tracepoint_args *event)
 {
 	u32 index = event->args[1];
 
-	if (crtc_in_range(&drm, index))
-		flips_queued(&drm, index, event->args[2]);
+	if (crtc_in_range(&drm_state, index))
+		flips_queued(&drm_state, index, event->args[2]);
 	return 0;
 }
 
@@ -30,22 +33,22 @@ int on_delivered(struct bpf_raw_tracepoint_args *event)
 {
 	u32 index = event->args[1];
 
-	if (crtc_in_range(&drm, index))
-		flips_delivered(MODEL, &drm, index, event->args[2], side_now(MODEL));
+	if (crtc_in_range(&drm_state, index))
+		flips_delivered(MODEL, &drm_state, index, event->args[2], side_now(MODEL));
 	return 0;
 }
 
 SEC("raw_tp")
 int on_wait_start(void *event)
 {
-	fence_wait_started(MODEL, &drm, bpf_get_current_pid_tgid());
+	fence_wait_started(MODEL, &drm_state, bpf_get_current_pid_tgid());
 	return 0;
 }
 
 SEC("raw_tp")
 int on_wait_end(void *event)
 {
-	fence_wait_ended(MODEL, &drm, bpf_get_current_pid_tgid());
+	fence_wait_ended(MODEL, &drm_state, bpf_get_current_pid_tgid());
 	return 0;
 }
 
@@ -62,8 +65,8 @@ int on_send(void *registers)
 	u32 type = message ? u32_at(message) : DRM_EVENT_FLIP_COMPLETE;
 	u32 index = u32_at(event + (u64)PIPE_WORD * config.word_size);
 
-	if (drm.follows_sends && type <= DRM_EVENT_CRTC_SEQUENCE && index < MAX_CRTCS)
-		flips_sent(MODEL, &drm, index, type == DRM_EVENT_FLIP_COMPLETE && !store.stopped,
-			   side_now(MODEL));
+	if (drm_state.follows_sends && type <= DRM_EVENT_CRTC_SEQUENCE && index < MAX_CRTCS)
+		flips_sent(MODEL, &drm_state, index,
+			   type == DRM_EVENT_FLIP_COMPLETE && !store.stopped, side_now(MODEL));
 	return 0;
 }

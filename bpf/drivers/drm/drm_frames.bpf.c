@@ -50,7 +50,7 @@ __noinline int card_name(u64 device)
 /* The loader drops what a CRTC remembers of its card whenever devices have come or gone. */
 MODEL_FN u32 card_of(const struct drm_device *device, u32 index)
 {
-	u64 *last = &crtc_at(&drm, index)->last_card, card = *last ^ (u64)device * MAX_NAMES;
+	u64 *last = &crtc_at(&drm_state, index)->last_card, card = *last ^ (u64)device * MAX_NAMES;
 
 	if (unlikely(card >= MAX_NAMES)) {
 		card = (u32)card_name((u64)device);
@@ -62,11 +62,12 @@ MODEL_FN u32 card_of(const struct drm_device *device, u32 index)
 /* No vblank came for the commit before, as none does while nobody waits for one. */
 __noinline int flush_eventless(u32 index)
 {
-	const struct crtc *crtc = crtc_at(&drm, index);
+	const struct crtc *crtc = crtc_at(&drm_state, index);
 	u64 swap_ns = crtc->eventless.swap_ns;
-	u32 head = find_head(index, crtc->eventless.card, crtc->vblank_sequence, swap_ns);
+	u32 head = head_find_once(index, crtc->eventless.card, crtc->vblank_sequence, swap_ns);
 
-	eventless_deliver(MODEL, &drm, head_at(&drm, index, head), VBLANKS_UNKNOWN, swap_ns);
+	eventless_deliver(MODEL, &drm_state, head_at(&drm_state, index, head), VBLANKS_UNKNOWN,
+			  swap_ns);
 	return 0;
 }
 
@@ -75,7 +76,7 @@ __noinline int accept_eventless(int place, u32 card, u32 index)
 {
 	const struct commit *commit = pending_words(MODEL, place);
 	const struct flip *flip = commit ? flip_of(commit, index) : NULL;
-	struct eventless *eventless = &crtc_at(&drm, index)->eventless;
+	struct eventless *eventless = &crtc_at(&drm_state, index)->eventless;
 
 	if (!flip || !(flip->marks & FLIP_EVENTLESS))
 		return 0;
@@ -85,8 +86,8 @@ __noinline int accept_eventless(int place, u32 card, u32 index)
 		eventless->frame = flip->frame;
 		eventless->card = card;
 		compiler_barrier();
-		drm.health[DRM_FRAMES].last_ns = eventless->swap_ns = side_now(MODEL);
-		drm.eventless_swaps++;
+		drm_state.health[DRM_FRAMES].last_ns = eventless->swap_ns = side_now(MODEL);
+		drm_state.eventless_swaps++;
 	}
 	pending_delete(flip);
 	return 0;
@@ -135,11 +136,11 @@ int on_swap_state(void *registers)
 	if (!commit || commit->accepted || commit->task != task) {
 		place = ONCE(MODEL, pending_open, address, PENDING_COMMIT);
 		commit = pending_words(MODEL, place);
-		drm.unrequested_swaps++;
+		drm_state.unrequested_swaps++;
 	}
 	if (!commit)
 		return 0;
-	commit->number = ++drm.swaps;
+	commit->number = ++drm_state.swaps;
 	commit->accepted = true;
 	commit->owner = owner_of(MODEL, task >> 32);
 	start_read(&start, (void *)address);
@@ -199,22 +200,22 @@ int on_hardware_done(void *registers)
 
 __noinline int show_plane(u32 where, u32 plane, u32 framebuffer, u64 now_ns)
 {
-	plane_show(MODEL, &drm, where >> 8, where & 0xff, plane, framebuffer, now_ns);
+	plane_show(MODEL, &drm_state, where >> 8, where & 0xff, plane, framebuffer, now_ns);
 	return 0;
 }
 
 /* `stage` may have METRIC_ESTIMATE. */
 __noinline int record_stage(u32 where, u32 stage, u32 framebuffer, u64 start_ns, u64 end_ns)
 {
-	stage_record(MODEL, &drm, head_at(&drm, where >> 8, where & 0xff), stage & METRIC_ESTIMATE,
-		     stage, framebuffer, start_ns, end_ns);
+	stage_record(MODEL, &drm_state, head_at(&drm_state, where >> 8, where & 0xff),
+		     stage & METRIC_ESTIMATE, stage, framebuffer, start_ns, end_ns);
 	return 0;
 }
 
 /* `place` is the flip's, here and below. */
 __noinline int record_waits(u32 where, int place, u32 framebuffer, u64 now_ns)
 {
-	const struct head *head = head_at(&drm, where >> 8, where & 0xff);
+	const struct head *head = head_at(&drm_state, where >> 8, where & 0xff);
 	const struct flip *flip = pending_words(MODEL, place);
 	const struct frame *frame;
 
@@ -244,7 +245,7 @@ __noinline int record_frame(u32 where, int place, u64 now_ns)
 
 	if (!flip)
 		return 0;
-	drm.health[DRM_FRAMES].last_ns = now_ns;
+	drm_state.health[DRM_FRAMES].last_ns = now_ns;
 	if (flip->frame.flags & FRAME_OFF) {
 		for (u32 plane = 0; plane < MAX_PLANES; plane++)
 			show_plane(where, plane, 0, now_ns);
@@ -264,7 +265,8 @@ __noinline int record_frame(u32 where, int place, u64 now_ns)
 		return 0;
 	if (!recorded)
 		record_waits(where, place, flip->frame.framebuffer, now_ns);
-	frame_record_latency(MODEL, head_at(&drm, where >> 8, where & 0xff), &flip->frame, now_ns);
+	frame_record_latency(MODEL, head_at(&drm_state, where >> 8, where & 0xff), &flip->frame,
+			     now_ns);
 	commit_shown(flip->frame.owner, flip->frame.request_ns, flip->frame.fence_ns, now_ns,
 		     flip->frame.fenced);
 	return 0;
@@ -273,13 +275,13 @@ __noinline int record_frame(u32 where, int place, u64 now_ns)
 __noinline int deliver(u32 where, int place, u64 now_ns)
 {
 	const struct flip *flip = pending_words(MODEL, place);
-	struct head *head = head_at(&drm, where >> 8, where & 0xff);
+	struct head *head = head_at(&drm_state, where >> 8, where & 0xff);
 
 	if (flip && !flip_is_frame(flip))
 		return 0;
 	head_set_estimate(head, false);
 	/* A panel that refreshes itself counts no vblanks meanwhile. */
-	head_flip(MODEL, &drm, head, flip ? &flip->frame : NULL,
+	head_flip(MODEL, &drm_state, head, flip ? &flip->frame : NULL,
 		  flip && flip->frame.flags & FRAME_WAKES ? VBLANKS_UNKNOWN : head_vblanks(head),
 		  now_ns);
 	head_delivered(MODEL, head, now_ns);
@@ -308,16 +310,18 @@ int on_send_event(void *registers)
 	struct drm_pending_vblank_event *event = (void *)kprobe_argument(registers, 1);
 	int place = ONCE(MODEL, pending_search, (u64)event, PENDING_EVENT);
 	const struct flip *flip = pending_words(MODEL, place);
-	u32 index = flip ? flip->crtc : 0, sequence = crtc_at(&drm, index)->owed_sequence, where;
+	u32 index = flip ? flip->crtc : 0, sequence = crtc_at(&drm_state, index)->owed_sequence,
+	    where;
 	u64 now_ns = side_now(MODEL);
 	/* As a rule the tracepoint has just told of it, and no other card can have come between. */
-	bool told = flip && drm.lone_card && now_ns < crtc_at(&drm, index)->owed_ns + OWED_GRACE_NS;
+	bool told = flip && drm_state.lone_card &&
+		    now_ns < crtc_at(&drm_state, index)->owed_ns + OWED_GRACE_NS;
 	u32 pipe = told ? index : u32_at(&event->pipe);
 
-	if (!drm.follows_commits || pipe >= MAX_CRTCS)
+	if (!drm_state.follows_commits || pipe >= MAX_CRTCS)
 		return 0;
-	drm.sends++;
-	crtc_at(&drm, pipe)->owed_ns = 0;
+	drm_state.sends++;
+	crtc_at(&drm_state, pipe)->owed_ns = 0;
 	/* Kprobes take tens of milliseconds each to detach, which is after the watch's end. */
 	if (store.stopped || !(told || event_is_flip(event)))
 		return 0;
@@ -326,7 +330,7 @@ int on_send_event(void *registers)
 		index = pipe;
 	if (!told)
 		sequence = sequence_of(device, index);
-	where = WHERE(index, find_head(index, card_of(device, index), sequence, now_ns));
+	where = WHERE(index, head_find_once(index, card_of(device, index), sequence, now_ns));
 	deliver(where, place, now_ns);
 	record_frame(where, place, now_ns);
 	pending_delete(flip);

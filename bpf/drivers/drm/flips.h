@@ -49,6 +49,8 @@ MODEL_FN bool flip_is_late(struct model *m, struct drm_state *drm, u32 index, u3
 		return interval_ns >= budget_ns + cadence_slack(budget_ns, period_ns);
 	return cadence_flip(&head->cadence, interval_ns, vblanks, period_ns);
 }
+VERIFIED_ONCE_WITH(drm_state, flip_is_late, (u32 index, u32 number, u32 vblanks, u64 interval_ns),
+		   index, number, vblanks, interval_ns)
 
 MODEL_FN void late_send(struct model *m, struct drm_state *drm, u32 index, u32 number, u64 now_ns)
 {
@@ -69,6 +71,7 @@ MODEL_FN void late_send(struct model *m, struct drm_state *drm, u32 index, u32 n
 		late_infer_fence(drm, &late);
 	side_emit(m, &late, sizeof(late));
 }
+VERIFIED_ONCE_WITH(drm_state, late_send, (u32 index, u32 number, u64 now_ns), index, number, now_ns)
 
 /* Whether a flip starts afresh, so that the time since the one before says nothing of its pace. */
 MODEL_FN bool flip_is_fresh(const struct head *head, const struct frame *frame, u32 vblanks,
@@ -116,8 +119,9 @@ MODEL_FN void head_count(struct model *m, struct drm_state *drm, u32 index, u32 
 		ONCE(m, histogram_count_shared, head->interval_histogram, now_ns - last_ns);
 		if (flip_is_fresh(head, frame, vblanks, now_ns)) {
 			cadence_reset(&head->cadence);
-		} else if (HEAD_JUDGE(m, drm, index, number, vblanks, now_ns - last_ns)) {
-			HEAD_SEND_LATE(m, drm, index, number, now_ns);
+		} else if (ONCE_WITH(m, drm, flip_is_late, index, number, vblanks,
+				     now_ns - last_ns)) {
+			ONCE_WITH(m, drm, late_send, index, number, now_ns);
 		} else if (frame->request_ns) {
 			u64 request_ns = later_of(frame->request_ns, last_ns);
 
@@ -132,13 +136,15 @@ MODEL_FN void head_count(struct model *m, struct drm_state *drm, u32 index, u32 
 	head->flips++;
 	head->vblanks_seen = 0;
 }
+VERIFIED_ONCE_WITH(drm_state, head_count, (u32 index, u32 number, u32 vblanks, u64 now_ns), index,
+		   number, vblanks, now_ns)
 
 /* `vblanks` is the count since the last flip. `frame` is NULL where no commit was followed. */
 MODEL_FN void head_flip(struct model *m, struct drm_state *drm, struct head *head,
 			const struct frame *frame, u32 vblanks, u64 now_ns)
 {
 	head->frame = frame ? *frame : (struct frame){ 0 };
-	HEAD_COUNT(m, drm, head->crtc, head->number, vblanks, now_ns);
+	ONCE_WITH(m, drm, head_count, head->crtc, head->number, vblanks, now_ns);
 }
 
 /* Since the last flip, by the sequence number that head_find() was given. */
@@ -175,7 +181,7 @@ MODEL_FN void eventless_deliver(struct model *m, struct drm_state *drm, struct h
 MODEL_FN void flips_vblank(struct model *m, struct drm_state *drm, u32 index, u32 sequence,
 			   u64 vblank_ns, u64 now_ns)
 {
-	struct head *head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
+	struct head *head = head_of_event(m, drm, index, sequence, now_ns);
 
 	drm->health[DRM_FLIPS].last_ns = now_ns;
 	crtc_at(drm, index)->fresh_wait = 0;
@@ -257,7 +263,7 @@ MODEL_FN void flips_delivered(struct model *m, struct drm_state *drm, u32 index,
 	} else if (!is_flip) {
 		return;
 	}
-	head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
+	head = head_of_event(m, drm, index, sequence, now_ns);
 	/* A wait through CRTC_QUEUE_SEQUENCE, as Xorg's is, looks the same. */
 	if (!has_kprobe)
 		head_set_estimate(head, true);
@@ -281,7 +287,7 @@ MODEL_FN void flips_sent(struct model *m, struct drm_state *drm, u32 index, bool
 	crtc->owed_ns = 0;
 	if (!is_flip)
 		return;
-	head = head_at(drm, index, HEAD_FIND(drm, index, 0, sequence, now_ns));
+	head = head_of_event(m, drm, index, sequence, now_ns);
 	head_set_estimate(head, own);
 	head_flip(m, drm, head, NULL, own ? VBLANKS_UNKNOWN : head_vblanks(head), now_ns);
 	head->flip_sequence = sequence;

@@ -23,29 +23,9 @@ MODEL_FN bool crtc_in_range(struct drm_state *drm, u64 index)
 	return index < MAX_CRTCS;
 }
 
-#ifdef __bpf__
-/* In drm/once.h, where the verifier reads each once and not for each path that leads to it. */
-u64 misfit_of(u32 index, u32 number, u32 card, u32 sequence, u64 now_ns);
-int find_head(u32 index, u32 card, u32 sequence, u64 now_ns);
-int count_flip(u32 index, u32 number, u32 vblanks, u64 now_ns);
-int judge_flip(u32 index, u32 number, u32 vblanks, u64 interval_ns);
-int send_late(u32 index, u32 number, u64 now_ns);
-#define HEAD_MISFIT(drm, ...) misfit_of(__VA_ARGS__)
-#define HEAD_FIND(drm, ...) find_head(__VA_ARGS__)
-#define HEAD_COUNT(m, drm, ...) count_flip(__VA_ARGS__)
-#define HEAD_JUDGE(m, drm, ...) judge_flip(__VA_ARGS__)
-#define HEAD_SEND_LATE(m, drm, ...) send_late(__VA_ARGS__)
-#else
-#define HEAD_MISFIT head_misfit
-#define HEAD_FIND head_find
-#define HEAD_COUNT head_count
-#define HEAD_JUDGE flip_is_late
-#define HEAD_SEND_LATE late_send
-#endif
-
 /* How badly an event fits a head. Cards count their vblanks apart, which tells them apart. */
-MODEL_FN u64 head_misfit(struct drm_state *drm, u32 index, u32 number, u32 card, u32 sequence,
-			 u64 now_ns)
+MODEL_FN u64 head_misfit(struct model *m, struct drm_state *drm, u32 index, u32 number, u32 card,
+			 u32 sequence, u64 now_ns)
 {
 	const struct head *head = head_at(drm, index, number);
 	u64 elapsed_ns = distance(now_ns, head->seen_ns);
@@ -62,9 +42,13 @@ MODEL_FN u64 head_misfit(struct drm_state *drm, u32 index, u32 number, u32 card,
 		ahead = distance(ahead, elapsed_ns / head->refresh.period_ns + 2);
 	return 2 * ahead + 1 + !head->card;
 }
+VERIFIED_ONCE_WITH(drm_state, head_misfit,
+		   (u32 index, u32 number, u32 card, u32 sequence, u64 now_ns), index, number, card,
+		   sequence, now_ns)
 
 /* The number of the head that an event is about. A stranger takes that of the stalest. */
-MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence, u64 now_ns)
+MODEL_FN u32 head_find(struct model *m, struct drm_state *drm, u32 index, u32 card, u32 sequence,
+		       u64 now_ns)
 {
 	u64 best_misfit = NO_MATCH;
 	u32 best = 0, stalest = 0;
@@ -86,7 +70,7 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 			stalest = i;
 		if (!head->seen_ns)
 			break;
-		misfit = HEAD_MISFIT(drm, index, i, card, sequence, now_ns);
+		misfit = ONCE_WITH(m, drm, head_misfit, index, i, card, sequence, now_ns);
 		if (misfit < best_misfit) {
 			best_misfit = misfit;
 			best = i;
@@ -106,6 +90,15 @@ MODEL_FN u32 head_find(struct drm_state *drm, u32 index, u32 card, u32 sequence,
 	head->sequence = sequence;
 	head->seen_ns = now_ns;
 	return best;
+}
+VERIFIED_ONCE_WITH(drm_state, head_find, (u32 index, u32 card, u32 sequence, u64 now_ns), index,
+		   card, sequence, now_ns)
+
+/* The same as a head, for an event that names no card. */
+MODEL_FN struct head *head_of_event(struct model *m, struct drm_state *drm, u32 index, u32 sequence,
+				    u64 now_ns)
+{
+	return head_at(drm, index, ONCE_WITH(m, drm, head_find, index, 0, sequence, now_ns));
 }
 
 MODEL_FN u64 head_key(const struct head *head, u32 metric)
@@ -132,6 +125,7 @@ MODEL_FN bool head_open(struct model *m, struct head *head)
 MODEL_FN void head_show_period(struct model *m, struct head *head)
 {
 	if (head->refresh.period_ns)
-		cell_at(m, cell_kept(m, &head->period_cell, head_key(head, METRIC_REFRESH_PERIOD)))
+		cell_at(m,
+			cell_recent(m, &head->period_cell, head_key(head, METRIC_REFRESH_PERIOD)))
 			->value = head->refresh.period_ns;
 }

@@ -15,7 +15,7 @@ MODEL_FN void stage_record(struct model *m, struct drm_state *drm, struct head *
 
 	if (!head->display || !start_ns || end_ns < start_ns)
 		return;
-	ONCE(m, histogram_count_shared, histogram_kept(m, kept, key), end_ns - start_ns);
+	histogram_count(m, histogram_kept(m, kept, key), end_ns - start_ns, false);
 	span_stream(m, key, start_ns, end_ns, framebuffer);
 }
 

@@ -2,6 +2,12 @@
 /* What the display driver remembers. */
 #pragma once
 
+/* A few commits and fence waits are under way at a time. */
+#ifdef __bpf__
+#define PENDING_SETS 128
+#define PENDING_WAYS 4
+#endif
+
 #include "drm/pace.h"
 #include "model/account.h"
 #include "model/frame.h"
@@ -64,7 +70,8 @@ struct head {
 	u32 flips_cell;
 	u32 age_cell;
 	u32 interval_histogram;
-	u32 period_cell;
+	u16 period_cell;
+	u16 unused;
 	u32 estimate; /* METRIC_ESTIMATE if its flips are inferred, else 0 */
 	u16 stage_histograms[2][FLIP_STAGES]; /* exact ones, and estimates */
 	u64 usual_commit_ns; /* in frames that were on time: from the flip before to the request */
@@ -123,3 +130,7 @@ struct drm_state {
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
 	struct crtc crtcs[MAX_CRTCS];
 };
+
+#ifdef __bpf__
+DRIVER_STATE(struct drm_state, drm_state);
+#endif

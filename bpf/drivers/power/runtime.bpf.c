@@ -7,11 +7,10 @@
 
 DRIVER_STATE(struct power_state, state);
 
-/* A job may bring four events, so the last GPU is known by its address and that of its name. */
+/* A job may bring four events, so the last GPU is known by its address, until the loader's next poll. */
 MODEL_FN u32 find_gpu(u64 device)
 {
-	u64 identity = (device * 31 + record_number((const void *)device, config.word_size, false))
-		       << 8;
+	u64 identity = device << 8;
 	_Alignas(8) char name[EVENT_STRING_SIZE] = { 0 };
 	u64 place = state.last_gpu ^ identity;
 

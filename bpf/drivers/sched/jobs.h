@@ -257,7 +257,7 @@ MODEL_FN void sched_note_task(struct model *m, struct sched_state *state,
 {
 	if (likely(task == state->job_thread) || (job && job->kind == RING_IGNORED))
 		return;
-	if (task == state->reset.task || (job && job->fenced && state->job_thread))
+	if ((task && task == state->reset.task) || (job && job->fenced && state->job_thread))
 		ONCE_WITH(m, state, reset_notice, task, now_ns);
 	if (task != state->reset.task && (!job || task != job->worker))
 		state->job_thread = task;

@@ -16,6 +16,7 @@ enum ring_kind {
 };
 
 #define MAX_RING_RULES 18
+#define RECENT_RINGS 64
 /* Rings past this many share the engine "other", which leaves other drivers some room. */
 #define MAX_OWN_RINGS (MAX_ENGINES - 8)
 
@@ -31,7 +32,8 @@ struct ring_names {
 	struct devices devices;
 	struct devices others; /* they use the scheduler, and are no GPUs */
 	struct ring_rule rules[MAX_RING_RULES];
-	u64 known[MAX_ENGINES]; /* by engine: a hash of its name and GPU, and its number below */
+	u64 known[MAX_ENGINES];	  /* by engine: a hash of its name and GPU, and its number below */
+	u64 recent[RECENT_RINGS]; /* see typed.bpf.c; the loader empties it at each poll */
 	u32 known_count;
 	u16 default_gpu; /* for events that name no device */
 	u16 other_name;

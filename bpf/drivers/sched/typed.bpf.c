@@ -3,17 +3,11 @@
  * The DRM scheduler through its events' arguments, which are the same under both sets of names.
  * Unlike a record, they give the device on every kernel, and the job's error.
  */
-#include "kernel/side.h"
-
-#include <bpf/bpf_core_read.h>
+#include "kernel/structs.h"
 
 #include "gpu_scheduler.h"
 #include "kernel/pending.h"
-#include "kernel/record.h"
 #include "sched/jobs.h"
-
-#define read_pointer(field) ((typeof(field))record_number(&(field), config.word_size, false))
-#define read_int(field) ((s32)record_number(&(field), sizeof(s32), false))
 
 MODEL_FN struct pending_key key_of(const struct drm_sched_fence *fence)
 {
@@ -25,8 +19,8 @@ MODEL_FN u32 jobs_in_flight(struct drm_gpu_scheduler *scheduler)
 	struct drm_gpu_scheduler___jobs *older = (void *)scheduler;
 
 	if (bpf_core_field_exists(scheduler->credit_count))
-		return read_int(scheduler->credit_count);
-	return read_int(older->hw_rq_count);
+		return u32_at(&scheduler->credit_count);
+	return u32_at(&older->hw_rq_count);
 }
 
 /* Two slots may race for a free place. The loser takes the next one with its next job. */
@@ -46,32 +40,58 @@ int job_queue(u64 *arguments)
 {
 	struct drm_sched_job *job = (void *)arguments[0];
 
-	sched_on_queue(MODEL, &sched, key_of(read_pointer(job->s_fence)),
+	sched_on_queue(MODEL, &sched, key_of(pointer_at(&job->s_fence)),
 		       bpf_get_current_pid_tgid() >> 32);
 	return 0;
+}
+
+/*
+ * Reading names to their ends is dear. So a ring is first looked up by its device's address and the
+ * bytes at its name, whatever follows that. Some drivers reuse a name's memory for another.
+ */
+MODEL_FN struct ring_identity ring_of(const struct drm_gpu_scheduler *scheduler)
+{
+	_Alignas(8) char ring[EVENT_STRING_SIZE], device[EVENT_STRING_SIZE] = { 0 };
+	const struct device *dev =
+		bpf_core_field_exists(scheduler->dev) ? pointer_at(&scheduler->dev) : NULL;
+	const char *name = pointer_at(&scheduler->name);
+	bool readable = !bpf_probe_read_kernel(ring, sizeof(ring), name);
+	u64 hash = (string_hash(ring) + (u64)dev) * HASH_FACTOR >> 16 << 16;
+	u64 *recent = &sched.names.recent[bounded(hash >> 48, RECENT_RINGS)],
+	    known = *recent ^ hash;
+	struct ring_identity identity = { known & 0xff, known >> 8 };
+
+	if (likely(known >> 16 == 0))
+		return identity;
+	__builtin_memset(ring, 0, sizeof(ring));
+	bpf_probe_read_kernel_str(ring, sizeof(ring), name);
+	if (dev)
+		bpf_probe_read_kernel_str(device, sizeof(device), pointer_at(&dev->kobj.name));
+	identity = ring_identify(MODEL, &sched.names, ring, device);
+	if (readable)
+		*recent = hash | identity.kind << 8 | identity.engine;
+	return identity;
 }
 
 SEC("raw_tp")
 int job_run(u64 *arguments)
 {
 	struct drm_sched_job *job = (void *)arguments[0];
-	struct drm_gpu_scheduler *scheduler = read_pointer(job->sched);
-	_Alignas(8) char ring[EVENT_STRING_SIZE] = { 0 }, device[EVENT_STRING_SIZE] = { 0 };
+	struct drm_gpu_scheduler *scheduler;
 	struct ring_identity identity;
+	struct pending_key key;
+	struct start start;
 
-	bpf_probe_read_kernel_str(ring, sizeof(ring), read_pointer(scheduler->name));
-	if (bpf_core_field_exists(scheduler->dev)) {
-		struct device *dev = read_pointer(scheduler->dev);
-
-		if (dev)
-			bpf_probe_read_kernel_str(device, sizeof(device),
-						  read_pointer(dev->kobj.name));
-	}
-	identity = ring_identify(MODEL, &sched.names, ring, device);
+	start_read(&start, job);
+	scheduler = start_pointer(&start, job, sched);
+	key = key_of(start_pointer(&start, job, s_fence));
+	identity = ring_of(scheduler);
 	if (identity.kind == RING_AMBIGUOUS && !sched.saw_timeline)
 		identity.neutral_name = neutral_name(scheduler);
-	sched_on_run(MODEL, &sched, key_of(read_pointer(job->s_fence)), identity,
-		     jobs_in_flight(scheduler), bpf_get_current_pid_tgid());
+	/* Only a ring that runs its jobs in order needs their count. */
+	sched_on_run(MODEL, &sched, key, identity,
+		     identity.kind < RING_FIRMWARE ? jobs_in_flight(scheduler) : 0,
+		     bpf_get_current_pid_tgid());
 	return 0;
 }
 
@@ -80,8 +100,8 @@ int job_run(u64 *arguments)
 /* After a timeout a job has no hardware fence, and the error is on the scheduler's own. */
 MODEL_FN enum sched_ending ending_of(struct drm_sched_fence *fence)
 {
-	struct dma_fence *hardware = read_pointer(fence->parent);
-	s32 error = hardware ? read_int(hardware->error) : read_int(fence->finished.error);
+	struct dma_fence *hardware = pointer_at(&fence->parent);
+	s32 error = (s32)u32_at(hardware ? &hardware->error : &fence->finished.error);
 
 	if (error >= 0)
 		return ENDING_PLAIN;

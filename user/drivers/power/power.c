@@ -216,6 +216,7 @@ static void runtime_poll(struct driver_run *run, u64 now_ns)
 		return;
 	if (run->sources[0].state == SOURCE_MISSING)
 		turn_to_totals(run);
+	state->last_gpu = 0;
 	for (unsigned int i = 0; i < run->kernel->gpu_count; i++) {
 		const struct kernel_gpu *gpu = &run->kernel->gpus[i];
 		u32 device;

@@ -225,6 +225,8 @@ static void survey(struct driver_run *run)
 		if (gpu)
 			names->default_gpu = devices_gpu_number(run->model, gpu);
 	}
+	for (size_t i = 0; i < RECENT_RINGS; i++)
+		__atomic_store_n(&names->recent[i], 0, __ATOMIC_RELAXED);
 }
 
 /* Each core of Rockchip's NPU is a device with a scheduler, and none is the accelerator's own. */

@@ -41,7 +41,7 @@ void reader_add_gap(struct perfetto_reader *reader, u64 time_ns);
 /* Its multiplications do not wait for each other, since every generic event waits for it. */
 static inline u64 wire_hash(struct wire bytes)
 {
-	u64 hash = wire_length(bytes), factor = 0x9e3779b97f4a7c15ULL;
+	u64 hash = wire_length(bytes), factor = HASH_FACTOR;
 
 	if (wire_length(bytes) < sizeof(u64))
 		return hash ? (wire_word(bytes.at) << (64 - 8 * hash) >> (64 - 8 * hash)) * factor :

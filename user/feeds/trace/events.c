@@ -111,7 +111,7 @@ static inline u32 first_slot(struct slice name)
 		memcpy(&tail, name.text + name.length - sizeof(tail), sizeof(tail));
 	else
 		memcpy(&tail, name.text, name.length);
-	return (tail + name.length) * 0x9e3779b97f4a7c15ULL >> (64 - NAME_SLOT_BITS);
+	return (tail + name.length) * HASH_FACTOR >> (64 - NAME_SLOT_BITS);
 }
 
 static struct known_name *learn(struct trace_events *events, struct slice name, u32 slot)

@@ -177,7 +177,7 @@ static void perfetto_write(struct timeline_writer *writer, const struct mark *ma
 		return;
 	}
 	if (!writer->written)
-		writer->id_base = (writer->origin_ns + mark->start_ns + 1) * 0x9e3779b97f4a7c15ULL;
+		writer->id_base = (writer->origin_ns + mark->start_ns + 1) * HASH_FACTOR;
 	if (row.new_group)
 		declare_group(writer, &row, mark, group);
 	if (row.is_new)
