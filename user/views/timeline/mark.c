@@ -194,7 +194,10 @@ static bool mark_display(const struct span *span, const struct labels *labels, s
 		return true;
 	case METRIC_FLIP_STAGE:
 		mark->category = "stage";
-		SET(mark->track, "framebuffer %llu", span->value);
+		if (span->value)
+			SET(mark->track, "framebuffer %llu", span->value);
+		else
+			SET(mark->track, "commits with no framebuffer");
 		SET(mark->name, "%s", label(labels, "stage"));
 		return true;
 	default:
