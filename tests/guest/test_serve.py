@@ -154,6 +154,20 @@ def test_an_agent_that_dozes_is_roused_to_look_at_a_brief_client(guest):
         assert dump.count("job_run_seconds", cgroup=f"/pod{pod}") == pod
 
 
+@pytest.mark.guest(icount=True, only=True)
+def test_an_agent_dozes_beside_many_clients_that_stay(guest):
+    """A phone has hundreds. Only a crowd that comes and goes needs 40 looks a second."""
+    guest.load("gpusim", "tick_ms=0")
+    agent = guest.start("exec gpu-top serve").wait_for("serving")
+    wakes = f"grep ^voluntary /proc/{agent.pid}/status"
+    before, after = guest.run(
+        "gpusim load clients=200 job=100us count=1 linger=25 >/dev/null & sleep 13;"
+        f" {wakes}; sleep 10; {wakes}; wait").stdout.split()[1::2]
+    assert int(after) - int(before) < 20
+    scrape = guest.run(f"/run/busybox wget -q -O - http://127.0.0.1:{PORT}/dump.json").stdout
+    assert Dump.parse(scrape).count("job_run_seconds") == 200
+
+
 def test_hist_and_top_watch_the_guest_from_the_host(guest, gpu_top, tmp_path):
     guest.load("gpusim", "tick_ms=0")
     agent = Agent(guest)

@@ -160,42 +160,47 @@ static int add_frames(struct actor *actor, const struct series *series)
 	}
 }
 
-static int number_names(struct inquiry *inquiry)
+/* Gives each series that counts the number of its name. */
+static int number_names(struct inquiry *inquiry, size_t *numbers)
 {
 	snapshot_for_each(series, inquiry->snapshot) {
-		struct labels name = name_of(series);
+		struct labels name;
 		struct series *entry;
 
 		if (!counts(inquiry, series))
 			continue;
+		name = name_of(series);
 		entry = snapshot_series(&inquiry->names, METRIC_PROCESS_BUSY, &name);
 		if (!entry)
 			return -ENOMEM;
 		if (inquiry->names.series_count > inquiry->actor_count)
 			entry->value = inquiry->actor_count++;
+		*numbers++ = entry->value;
 	}
 	return 0;
 }
 
 int actors_gather(struct inquiry *inquiry)
 {
-	int error = number_names(inquiry);
+	size_t *numbers = calloc(inquiry->snapshot->series_count + 1, sizeof(*numbers)), at = 0;
+	int error = numbers ? number_names(inquiry, numbers) : -ENOMEM;
 
 	inquiry->actors = error ? NULL : calloc(inquiry->actor_count + 1, sizeof(struct actor));
-	if (!inquiry->actors)
-		return -ENOMEM;
+	error = inquiry->actors ? 0 : -ENOMEM;
 	inquiry->app_frames = inquiry_total(inquiry, METRIC_APP_FRAMES);
 	snapshot_for_each(series, inquiry->snapshot) {
-		struct actor *actor = actor_of(inquiry, series);
+		struct actor *actor;
 
-		if (!actor || error)
+		if (error || !counts(inquiry, series))
 			continue;
+		actor = &inquiry->actors[numbers[at++]];
 		actor->named = actor->named ?: series;
 		actor->several |= !series_agree(series, actor->named, "pid");
 		actor->wanted |= filter_accepts(&inquiry->filter, series);
 		add_work(actor, series);
 		error = add_frames(actor, series);
 	}
+	free(numbers);
 	return error;
 }
 

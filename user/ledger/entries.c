@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Reads the model's cells and histograms, with no lock and no system call. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "ledger/state.h"
 #include "model/presenter.h"
@@ -93,6 +94,10 @@ static u64 uncounted_ns(struct ledger *ledger, const struct entry *entry, u64 no
 static void read_new_buckets(struct histogram *total, const struct histogram_cell *cell, int first,
 			     int end)
 {
+	static const u32 zeros[BUCKET_COUNT];
+
+	if (!memcmp(&cell->buckets[first], zeros, (size_t)(end - first) * sizeof(*zeros)))
+		return;
 	for (int bucket = first; bucket < end; bucket++) {
 		u32 count = __atomic_load_n(&cell->buckets[bucket], __ATOMIC_RELAXED);
 
@@ -104,14 +109,16 @@ static void read_new_buckets(struct histogram *total, const struct histogram_cel
 static void read_buckets(struct histogram *total, const struct histogram_cell *cell)
 {
 	int first = total->length ? total->first - BUCKET_FIRST : 0, end = first + total->length;
+	u64 *count = total->counts, all_gained = 0;
 
-	for (int bucket = first; bucket < end; bucket++) {
-		u32 gained = __atomic_load_n(&cell->buckets[bucket], __ATOMIC_RELAXED) -
-			     (u32)total->counts[bucket - first];
+	for (int bucket = first; bucket < end; bucket++, count++) {
+		u32 gained =
+			__atomic_load_n(&cell->buckets[bucket], __ATOMIC_RELAXED) - (u32)*count;
 
-		total->counts[bucket - first] += gained;
-		total->count += gained;
+		*count += gained;
+		all_gained += gained;
 	}
+	total->count += all_gained;
 	read_new_buckets(total, cell, 0, first);
 	read_new_buckets(total, cell, end, BUCKET_COUNT);
 }

@@ -92,7 +92,8 @@ u64 ledger_tick(struct ledger *ledger, u64 now_ns, u64 heard_ns)
 				       DEFAULT_KEEP_EXITED);
 	if (now_ns - ledger->checkpoint_ns[CHECKPOINT_NOW] > READ_AT_LEAST_EVERY_NS)
 		read_all(ledger, now_ns);
-	return processes_crowded(ledger) ? CROWDED_TICK_NS : TICK_NS;
+	return processes_crowded(ledger) && !processes_settled(ledger, now_ns) ? CROWDED_TICK_NS :
+										 TICK_NS;
 }
 
 bool ledger_doze(struct ledger *ledger, u64 now_ns)
@@ -100,7 +101,7 @@ bool ledger_doze(struct ledger *ledger, u64 now_ns)
 	/* A process that comes from here on rouses us, and one that came just before is found now. */
 	__atomic_store_n(&ledger->store->dozing, true, __ATOMIC_SEQ_CST);
 	entries_discover(ledger, now_ns);
-	if (processes_crowded(ledger) || !processes_settled(ledger, now_ns))
+	if (!processes_settled(ledger, now_ns))
 		ledger->store->dozing = false;
 	return ledger->store->dozing;
 }

@@ -27,11 +27,6 @@ u64 observer_elapsed_ns(struct observer *observer)
 	return read_time(observer) - observer->start_ns;
 }
 
-bool observer_wants_take(const struct observer *observer)
-{
-	return ledger_wants_take(observer->ledger);
-}
-
 static void survey(struct observer *observer)
 {
 	json_t *context;
@@ -123,6 +118,7 @@ int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
 
 	if (observer->stopped)
 		return PROGRESS_ENDED;
+	observer->just_taken = false;
 	if (!observer->live)
 		return feed->ops->run(feed, end_ns, wake_fd);
 	/* A snapshot may have taken the record that roused us, or have started a driver's polls. */
@@ -133,9 +129,9 @@ int observer_run(struct observer *observer, u64 until_ns, int wake_fd)
 			feed, MIN(end_ns, MIN(observer->next_tick_ns, observer->next_poll_ns)),
 			wake_fd);
 		upkeep(observer);
-		if (progress == PROGRESS_REACHED && observer->options.wakes_to_take &&
-		    observer_wants_take(observer))
-			progress = PROGRESS_WOKEN;
+		if (progress >= 0 && progress != PROGRESS_ENDED &&
+		    observer->options.wakes_to_take && ledger_wants_take(observer->ledger))
+			progress = PROGRESS_CROWDED;
 		/* When upkeep takes longer than a tick, the feed never gets to wait and be woken. */
 		if (progress == PROGRESS_REACHED && observer->now_ns < end_ns &&
 		    poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0))
@@ -159,7 +155,12 @@ static int make_snapshot(struct observer *observer, enum since since, struct sna
 	int error;
 
 	snapshot_clear(snapshot);
-	catch_up(observer);
+	/* The live view asks for a total right after an interval. One round of polls serves both. */
+	if (since == SINCE_RESET && observer->just_taken && !observer->stopped)
+		read_time(observer);
+	else
+		catch_up(observer);
+	observer->just_taken = since == SINCE_TAKEN;
 	error = (since == SINCE_TAKEN ? ledger_take : ledger_total)(
 		observer->ledger, observer->now_ns, observer->stopped, snapshot);
 	if (observer->live)

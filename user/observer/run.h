@@ -17,7 +17,7 @@ struct observer_options {
 	const char *btf_path;
 	bool global_trace_buffer; /* the tracefs feed may use a kernel that has no instances */
 	bool wait_for_driver;	  /* nothing to observe is no error */
-	bool wakes_to_take;	  /* a run returns as woken once observer_wants_take() */
+	bool wakes_to_take;	  /* a run may return PROGRESS_CROWDED */
 	bool list_programs;	  /* the context gets the BPF programs that were loaded */
 	bool with_cgroup;	  /* processes get a `cgroup` label */
 	bool cpu_detail;	  /* threads that present are followed through the scheduler */
@@ -50,7 +50,6 @@ int observer_begin(struct observer *observer);
 /* These are the operations of watch/watch.h. */
 int observer_run(struct observer *observer, u64 until_ns, int wake_fd);
 u64 observer_elapsed_ns(struct observer *observer);
-bool observer_wants_take(const struct observer *observer);
 int observer_take(struct observer *observer, struct snapshot *interval);
 int observer_total(struct observer *observer, struct snapshot *total);
 int observer_reset(struct observer *observer);

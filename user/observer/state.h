@@ -43,6 +43,7 @@ struct observer {
 	bool stopped;
 	bool traces_jobs;
 	bool dozes;
+	bool just_taken; /* no run has followed the last interval */
 	struct kernel kernel;
 	struct task_names names;
 	struct tables *tables;

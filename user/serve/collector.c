@@ -200,8 +200,7 @@ static int step(struct collector *collector)
 		error = end_watch(collector);
 	error = error ?: take_signal(collector);
 	export_due = has_fired(collector->export_timer);
-	take_due = has_fired(collector->take_timer) ||
-		   (!documents->ended && documents->watch->wants_take);
+	take_due = has_fired(collector->take_timer) || progress == PROGRESS_CROWDED;
 	if ((take_due || export_due) && !error)
 		error = take(collector, export_due);
 	if (export_due && !error)

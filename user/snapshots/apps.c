@@ -22,10 +22,12 @@ static struct labels process_labels(const struct series *series)
 /* The app_frames_total series of a series' process, or NULL. */
 static const struct series *frames_of(const struct snapshot *snapshot, const struct series *series)
 {
-	struct labels labels = process_labels(series);
+	struct labels labels;
 
-	return series->metric->per_process ? snapshot_find(snapshot, METRIC_APP_FRAMES, &labels) :
-					     NULL;
+	if (!series->metric->per_process)
+		return NULL;
+	labels = process_labels(series);
+	return snapshot_find(snapshot, METRIC_APP_FRAMES, &labels);
 }
 
 const struct series *app_frames_or_flips(const struct snapshot *snapshot,
@@ -116,7 +118,8 @@ int app_list_make(struct app_list *list, const struct snapshot *snapshot)
 		if (series->value && !error)
 			error = add_app(list, &places, series);
 	snapshot_for_each(series, snapshot) {
-		const struct series *frames = frames_of(snapshot, series);
+		const struct series *frames =
+			series->metric->kind == KIND_GAUGE ? NULL : frames_of(snapshot, series);
 		const size_t *place = frames ? map_find(&places, (uintptr_t)frames) : NULL;
 
 		if (place)

@@ -11,12 +11,13 @@ static bool name_fits(const char *pattern, const char *name)
 
 bool filter_accepts(const struct filter *filter, const struct series *series)
 {
-	const char *gpu = series_label(series, "gpu"), *pid = series_label(series, "pid");
+	const char *gpu = filter->gpu ? series_label(series, "gpu") : NULL, *pid;
 
-	if (filter->gpu && gpu && strcmp(gpu, filter->gpu) != 0)
+	if (gpu && strcmp(gpu, filter->gpu) != 0)
 		return false;
-	if (!series_has_owner(series))
+	if ((!filter->pid && !filter->name) || !series_has_owner(series))
 		return true;
+	pid = series_label(series, "pid");
 	if (filter->pid && (!pid || strcmp(pid, filter->pid) != 0))
 		return false;
 	return !filter->name || name_fits(filter->name, series_label(series, "comm")) ||

@@ -59,13 +59,12 @@ static int gather(struct owners *owners, const struct snapshot *snapshot, bool b
 {
 	snapshot_for_each(series, snapshot) {
 		enum hardware_counter counter = counter_of(series);
-		struct labels labels = { 0 };
+		struct labels labels;
 		struct owner *owner;
 
 		if (counter == HW_COUNTERS || (by_process && !series_has_owner(series)))
 			continue;
-		if (by_process)
-			labels = series_labels(series);
+		labels = by_process ? series_labels(series) : (struct labels){ 0 };
 		labels_set(&labels, "counter", NULL);
 		labels_set(&labels, "gpu", series_label(series, "gpu"));
 		owner = owner_with(owners, &labels);

@@ -93,12 +93,30 @@ int histogram_add_value(struct histogram *histogram, u64 ns)
 	return histogram_add_bucket(histogram, histogram_index_of(ns), 1);
 }
 
+static int add_counts(struct histogram *into, const struct histogram *from)
+{
+	size_t size = (size_t)from->length * sizeof(*from->counts);
+
+	if (!into->length) {
+		into->counts = malloc(size);
+		if (!into->counts)
+			return -ENOMEM;
+		memcpy(into->counts, from->counts, size);
+		into->first = from->first;
+		into->length = from->length;
+		return 0;
+	}
+	if (histogram_cover(into, from->first, from->first + from->length - 1))
+		return -ENOMEM;
+	for (int i = 0, length = from->length, at = from->first - into->first; i < length; i++)
+		into->counts[at + i] += from->counts[i];
+	return 0;
+}
+
 int histogram_merge(struct histogram *into, const struct histogram *from)
 {
-	if (from->length && histogram_cover(into, from->first, from->first + from->length - 1))
+	if (from->length && add_counts(into, from))
 		return -ENOMEM;
-	for (int i = 0; i < from->length; i++)
-		into->counts[from->first - into->first + i] += from->counts[i];
 	into->count += from->count;
 	into->sum_ns += from->sum_ns;
 	histogram_raise_max(into, from->max_ns);
@@ -110,6 +128,8 @@ int histogram_merge_gain(struct histogram *into, const struct histogram *now,
 {
 	int low = now->first, top = now->first + now->length - 1;
 
+	if (now->count && !before->count && !before->sum_ns)
+		return histogram_merge(into, now);
 	if (now->sum_ns > before->sum_ns)
 		into->sum_ns += now->sum_ns - before->sum_ns;
 	while (low <= top && histogram_bucket(now, low) <= histogram_bucket(before, low))
@@ -138,15 +158,16 @@ int histogram_merge_gain(struct histogram *into, const struct histogram *now,
 
 u64 histogram_quantile_ns(const struct histogram *histogram, double q)
 {
-	double rank = fmax(1, ceil(q * (double)histogram->count - 1e-9)), seen = 0;
+	double rank = fmax(1, ceil(q * (double)histogram->count - 1e-9));
+	u64 wanted = rank < 0x1p64 ? (u64)rank : ~0ULL, seen = 0;
 
 	for (int i = 0; i < histogram->length; i++) {
 		int index = histogram->first + i;
 		double low, high;
 		u64 ns;
 
-		seen += (double)histogram->counts[i];
-		if (seen < rank)
+		seen += histogram->counts[i];
+		if (seen < wanted && seen < histogram->count)
 			continue;
 		/* The harmonic mean of the bounds is equally far, in per cent, from both. */
 		low = histogram_bound_seconds(index - 1);

@@ -42,15 +42,14 @@ void series_add_mean(struct series *series, double mean, u64 weight_ns)
 int snapshot_merge_series(struct snapshot *into, const struct snapshot *from)
 {
 	snapshot_for_each(series, from) {
-		struct labels labels = series_labels(series);
 		struct series *gauge;
 
 		if (series->metric->kind != KIND_GAUGE) {
-			if (snapshot_add_series(into, series, &labels))
+			if (snapshot_copy_series(into, series))
 				return -ENOMEM;
 			continue;
 		}
-		gauge = snapshot_series(into, series->metric->id, &labels);
+		gauge = snapshot_twin(into, series);
 		if (!gauge)
 			return -ENOMEM;
 		if (series->metric->unit == UNIT_MEAN)

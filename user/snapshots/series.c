@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-/* A snapshot's set of series: lookup by metric and labels, and order. */
+/* A snapshot's set of series: lookup by metric and labels. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,8 +62,9 @@ static u64 hash_series(enum metric_id metric, const struct labels *labels)
 {
 	u64 hash = TEXT_HASH_START + metric;
 
+	/* A metric's series mostly have the same keys. */
 	for (unsigned int i = 0; i < labels->count; i++)
-		hash = text_hash(text_hash(hash, labels->items[i].key), labels->items[i].value);
+		hash = text_hash(hash + (u8)*labels->items[i].key, labels->items[i].value);
 	return hash ^ hash >> 32;
 }
 
@@ -179,20 +180,24 @@ static struct series *series_create(enum metric_id metric, const struct labels *
 	return series;
 }
 
-struct series *snapshot_series(struct snapshot *snapshot, enum metric_id metric,
-			       const struct labels *labels)
+static struct series *add(struct snapshot *snapshot, enum metric_id metric,
+			  const struct labels *labels, u64 hash)
 {
-	u64 hash = hash_series(metric, labels);
-	struct series *series = find(snapshot, metric, labels, hash);
+	struct series *series = make_room(snapshot) ? NULL : series_create(metric, labels, hash);
 
-	if (series || make_room(snapshot))
-		return series;
-	series = series_create(metric, labels, hash);
 	if (series) {
 		snapshot->series[snapshot->series_count++] = series;
 		index_one(snapshot, series);
 	}
 	return series;
+}
+
+struct series *snapshot_series(struct snapshot *snapshot, enum metric_id metric,
+			       const struct labels *labels)
+{
+	u64 hash = hash_series(metric, labels);
+
+	return find(snapshot, metric, labels, hash) ?: add(snapshot, metric, labels, hash);
 }
 
 int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct labels *labels,
@@ -206,11 +211,36 @@ int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct 
 	return 0;
 }
 
-int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
-			const struct labels *labels)
+/* Of its labels' text, which begins with the first key. */
+static size_t text_length(const struct series *series)
 {
-	struct series *series = snapshot_series(snapshot, from->metric->id, labels);
+	return (size_t)(strchr(series->labels[series->label_count - 1].value, '\0') -
+			series->labels->key);
+}
 
+static bool are_twins(const struct series *a, const struct series *b)
+{
+	if (a->hash != b->hash || a->metric != b->metric || a->label_count != b->label_count)
+		return false;
+	return !a->label_count || (text_length(a) == text_length(b) &&
+				   !memcmp(a->labels->key, b->labels->key, text_length(a)));
+}
+
+struct series *snapshot_twin(struct snapshot *snapshot, const struct series *of)
+{
+	size_t mask = snapshot->slot_count - 1;
+	struct labels labels;
+
+	for (size_t at = of->hash & mask; snapshot->slot_count && snapshot->slots[at];
+	     at = (at + 1) & mask)
+		if (are_twins(snapshot->slots[at], of))
+			return snapshot->slots[at];
+	labels = series_labels(of);
+	return add(snapshot, of->metric->id, &labels, of->hash);
+}
+
+static int add_to(struct series *series, const struct series *from)
+{
 	if (!series)
 		return -ENOMEM;
 	series->estimate |= from->estimate;
@@ -219,11 +249,15 @@ int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
 	return histogram_merge(&series->histogram, &from->histogram);
 }
 
+int snapshot_add_series(struct snapshot *snapshot, const struct series *from,
+			const struct labels *labels)
+{
+	return add_to(snapshot_series(snapshot, from->metric->id, labels), from);
+}
+
 int snapshot_copy_series(struct snapshot *snapshot, const struct series *from)
 {
-	struct labels labels = series_labels(from);
-
-	return snapshot_add_series(snapshot, from, &labels);
+	return add_to(snapshot_twin(snapshot, from), from);
 }
 
 void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series *, const void *),
@@ -245,34 +279,6 @@ void snapshot_retain(struct snapshot *snapshot, bool (*keep)(const struct series
 	snapshot->dated_count = 0;
 	if (snapshot->slot_count)
 		index_all(snapshot);
-}
-
-/* Where it happened, then who, then the rest. */
-static int compare_series(const void *left, const void *right)
-{
-	static const char *const leading[] = { "gpu", "card", "crtc", "engine", "pid" };
-	const struct series *a = *(struct series *const *)left, *b = *(struct series *const *)right;
-	int order = (int)a->metric->id - (int)b->metric->id;
-
-	for (size_t i = 0; !order && i < ARRAY_SIZE(leading); i++) {
-		const char *in_a = series_label(a, leading[i]), *in_b = series_label(b, leading[i]);
-
-		order = in_a && in_b ? strverscmp(in_a, in_b) : !!in_a - !!in_b;
-	}
-	for (unsigned int i = 0; !order && i < a->label_count && i < b->label_count; i++) {
-		order = strcmp(a->labels[i].key, b->labels[i].key);
-		if (!order)
-			order = strverscmp(a->labels[i].value, b->labels[i].value);
-	}
-	return order ? order : (int)a->label_count - (int)b->label_count;
-}
-
-void snapshot_sort(struct snapshot *snapshot)
-{
-	snapshot->dated_count = 0;
-	if (snapshot->series_count)
-		qsort(snapshot->series, snapshot->series_count, sizeof(struct series *),
-		      compare_series);
 }
 
 bool series_has_owner(const struct series *series)

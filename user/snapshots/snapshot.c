@@ -8,6 +8,8 @@
 
 #include "util/text.h"
 
+#define SOURCES_AT_A_TIME 8
+
 void snapshot_clear(struct snapshot *snapshot)
 {
 	snapshot_retain(snapshot, NULL, NULL);
@@ -75,13 +77,16 @@ int snapshot_copy_header(struct snapshot *into, const struct snapshot *from)
 
 struct source *snapshot_source(struct snapshot *snapshot, const char *name)
 {
-	struct source *sources, added = { 0 };
+	struct source *sources = snapshot->sources, added = { 0 };
 
 	text_copy(added.name, sizeof(added.name), name);
 	for (size_t i = 0; i < snapshot->source_count; i++)
-		if (!strcmp(snapshot->sources[i].name, added.name))
+		if (*snapshot->sources[i].name == *added.name &&
+		    !strcmp(snapshot->sources[i].name, added.name))
 			return &snapshot->sources[i];
-	sources = reallocarray(snapshot->sources, snapshot->source_count + 1, sizeof(*sources));
+	if (snapshot->source_count % SOURCES_AT_A_TIME == 0)
+		sources = reallocarray(sources, snapshot->source_count + SOURCES_AT_A_TIME,
+				       sizeof(*sources));
 	if (!sources)
 		return NULL;
 	snapshot->sources = sources;
@@ -99,13 +104,14 @@ static int source_rank(const struct source *source)
 
 const struct source *snapshot_source_of(const struct snapshot *snapshot, enum metric_id metric)
 {
+	const char *topic = metrics[metric].topic;
 	const struct source *best = NULL;
 
 	for (size_t i = 0; i < snapshot->source_count; i++) {
 		const struct source *source = &snapshot->sources[i];
 		const char *dot = strrchr(source->name, '.');
 
-		if (!dot || strcmp(dot + 1, metrics[metric].topic) != 0)
+		if (!dot || dot[1] != *topic || strcmp(dot + 1, topic) != 0)
 			continue;
 		if (!best || source_rank(source) > source_rank(best) ||
 		    (source_rank(source) == source_rank(best) &&

@@ -19,6 +19,8 @@ struct series {
 	u64 weight_ns;	 /* of a mean; 0 for the snapshot's whole time */
 	struct histogram histogram;
 	u64 hash;
+	u64 place_hash; /* for sorting, like the next; 0 until then */
+	u32 pid_rank;
 	unsigned int label_count;
 	struct label labels[]; /* sorted by key */
 };
@@ -76,6 +78,9 @@ u64 snapshot_total(const struct snapshot *snapshot, enum metric_id metric,
 /* Finds a series or adds an empty one, copying the labels. NULL when memory runs out. */
 struct series *snapshot_series(struct snapshot *snapshot, enum metric_id metric,
 			       const struct labels *labels);
+
+/* The same, by the metric and the labels of a series of another snapshot. */
+struct series *snapshot_twin(struct snapshot *snapshot, const struct series *of);
 
 /* Adds to a counter, or to a gauge: gauges of several owners under one set of labels add up. */
 int snapshot_add(struct snapshot *snapshot, enum metric_id metric, const struct labels *labels,

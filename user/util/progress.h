@@ -4,8 +4,9 @@
 
 enum progress {
 	PROGRESS_REACHED,
-	PROGRESS_WOKEN, /* by a signal, or by the descriptor that the caller passed */
-	PROGRESS_ENDED, /* the input is over */
+	PROGRESS_WOKEN,	  /* by a signal, or by the descriptor that the caller passed */
+	PROGRESS_CROWDED, /* exited processes pile up until a take; only with `wakes_to_take` */
+	PROGRESS_ENDED,	  /* the input is over */
 };
 
 #define FOREVER_NS (~0ULL)

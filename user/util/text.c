@@ -56,6 +56,13 @@ void text_to_utf8(char *out, size_t size, const char *bytes, size_t length)
 	const char *end = bytes + strnlen(bytes, length);
 	size_t used = 0;
 
+	/* Nearly all text is ASCII, which is copied a word at a time. */
+	for (u64 word; end - bytes >= 8 && used + 8 < size; bytes += 8, used += 8) {
+		memcpy(&word, bytes, 8);
+		if (word & 0x8080808080808080ULL)
+			break;
+		memcpy(out + used, &word, 8);
+	}
 	while (bytes < end && (u8)*bytes < 0x80 && used + 1 < size)
 		out[used++] = *bytes++;
 	while (bytes < end) {

@@ -25,10 +25,7 @@ static struct observer *observer_of(struct watch *watch)
 
 static int observed_run(struct watch *watch, u64 until_ns, int wake_fd)
 {
-	int progress = observer_run(observer_of(watch), until_ns, wake_fd);
-
-	watch->wants_take = observer_wants_take(observer_of(watch));
-	return progress;
+	return observer_run(observer_of(watch), until_ns, wake_fd);
 }
 
 static u64 observed_elapsed_ns(struct watch *watch)

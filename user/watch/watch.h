@@ -33,7 +33,6 @@ struct watch_ops {
 
 struct watch {
 	const struct watch_ops *ops;
-	bool wants_take; /* after a run: processes that have come and gone pile up */
 	bool recorded; /* it runs as fast as it is read: to replay it, the caller keeps the pace */
 };
 

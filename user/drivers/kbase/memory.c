@@ -17,6 +17,7 @@
 
 struct holders {
 	unsigned int count;
+	u16 places[2 * MAX_HOLDERS]; /* a hash table: 1 + an index of `all`, or 0 */
 	struct holding {
 		u32 gpu;
 		u32 pid;
@@ -35,19 +36,29 @@ struct reading {
 	struct holders *holders;
 };
 
+static u16 *place_of(struct holders *holders, u32 gpu, u32 pid)
+{
+	for (u64 at = pid * HASH_FACTOR >> 32;; at++) {
+		u16 *place = &holders->places[at % ARRAY_SIZE(holders->places)];
+
+		if (!*place ||
+		    (holders->all[*place - 1].pid == pid && holders->all[*place - 1].gpu == gpu))
+			return place;
+	}
+}
+
 static void hold(const struct reading *reading, u32 pid, u64 bytes)
 {
 	struct holders *holders = reading->holders;
-	unsigned int i = 0;
+	u16 *place = place_of(holders, reading->gpu, pid);
 
-	while (i < holders->count &&
-	       (holders->all[i].pid != pid || holders->all[i].gpu != reading->gpu))
-		i++;
-	if (!pid || i == MAX_HOLDERS)
+	if (!pid || (!*place && holders->count == MAX_HOLDERS))
 		return;
-	if (i == holders->count)
+	if (!*place) {
 		holders->all[holders->count++] = (struct holding){ reading->gpu, pid };
-	holders->all[i].bytes += bytes;
+		*place = holders->count;
+	}
+	holders->all[*place - 1].bytes += bytes;
 }
 
 /* A Pixel's: a folder for each process. */
@@ -146,14 +157,11 @@ static void tell_holder(struct driver_run *run, const struct holding *holder, u6
 		     bytes, now_ns);
 }
 
-static const struct holding *find_holder(const struct holders *holders,
-					 const struct holding *wanted)
+static const struct holding *find_holder(struct holders *holders, const struct holding *wanted)
 {
-	for (const struct holding *holder = holders->all; holder < holders->all + holders->count;
-	     holder++)
-		if (holder->pid == wanted->pid && holder->gpu == wanted->gpu)
-			return holder;
-	return NULL;
+	u16 place = *place_of(holders, wanted->gpu, wanted->pid);
+
+	return place ? &holders->all[place - 1] : NULL;
 }
 
 /* Returns whether there was a file to read. */

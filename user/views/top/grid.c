@@ -20,8 +20,9 @@ int grid_reset(struct grid *grid, int width, int height, bool ascii)
 	if (!cells)
 		return -ENOMEM;
 	*grid = (struct grid){ width, height, ascii, cells };
-	for (size_t i = 0; i < count; i++)
-		cells[i] = (struct grid_cell){ " " };
+	cells[0] = (struct grid_cell){ " " };
+	for (size_t blank = 1; blank < count; blank *= 2)
+		memcpy(cells + blank, cells, earlier_of(blank, count - blank) * sizeof(*cells));
 	return 0;
 }
 
@@ -139,9 +140,12 @@ void pen_text(struct pen *pen, enum style style, const char *text)
 
 	if (!pen_room(pen))
 		return;
-	cut = grid_text_width(pen->grid, text) > pen_room(pen);
-	if (!is_plain(text))
+	if (is_plain(text)) {
+		cut = strlen(text) > (size_t)pen_room(pen);
+	} else {
 		text = text_printable(safe, sizeof(safe), text, pen->grid->ascii);
+		cut = text_width(text) > pen_room(pen);
+	}
 	put_characters(pen, style, text, pen->right - cut);
 	if (cut) {
 		pen_repeat(pen, style, grid_glyph(pen->grid, "…", "+"), 1);

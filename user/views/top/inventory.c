@@ -145,15 +145,18 @@ void inventory_note(struct inventory *inventory, const struct snapshot *interval
 /* Its own entry, or else a free one, or NULL. The kept process may push another out. */
 static struct inventory_process *process_entry(struct inventory *inventory, u64 id, bool kept)
 {
-	struct inventory_process *spare = kept ? inventory->processes : NULL;
+	struct inventory_process *spare = NULL;
 
-	for (int i = 0; i < INVENTORY_PROCESSES; i++) {
-		if (inventory->processes[i].id == id)
-			return &inventory->processes[i];
-		if (!inventory->processes[i].id)
-			spare = &inventory->processes[i];
+	/* It is mostly found at once, where the search for a free one began. */
+	for (u64 at = id >> 32; at < (id >> 32) + INVENTORY_PROCESSES; at++) {
+		struct inventory_process *process = &inventory->processes[at % INVENTORY_PROCESSES];
+
+		if (process->id == id)
+			return process;
+		if (!process->id && !spare)
+			spare = process;
 	}
-	return spare;
+	return spare || !kept ? spare : inventory->processes;
 }
 
 void inventory_note_processes(struct inventory *inventory, const struct snapshot *interval,
@@ -170,7 +173,8 @@ void inventory_note_processes(struct inventory *inventory, const struct snapshot
 		struct inventory_process *process;
 		u64 id;
 
-		if (series->metric->place == PLACE_DISPLAY ||
+		/* A gauge is there in every interval, and keeps its own row. */
+		if (series->metric->place == PLACE_DISPLAY || series->metric->kind == KIND_GAUGE ||
 		    series->metric->place == PLACE_NOWHERE || !has_owner(series))
 			continue;
 		id = inventory_process_id(series);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/text.h"
 #include "views/top/columns.h"
 
 const enum metric_id measure_metrics[MEASURE_COUNT] = {
@@ -284,7 +285,10 @@ int table_build(struct process_table *table, const struct snapshot *snapshot,
 		return -ENOMEM;
 	table->slot_count = slots;
 	for (int i = METRIC_NONE + 1; i < METRIC_COUNT; i++)
-		table->observed_ns[i] = snapshot_observed_ns(snapshot, i);
+		table->observed_ns[i] =
+			i > METRIC_NONE + 1 && !strcmp(metrics[i].topic, metrics[i - 1].topic) ?
+				table->observed_ns[i - 1] :
+				snapshot_observed_ns(snapshot, i);
 	error = gather(table, &options->filter);
 	error = error ? error : add_idle_processes(table, &options->filter);
 	error = error ? error : gather_apps(table, &options->filter);
@@ -339,8 +343,10 @@ const char *row_name(char *out, size_t size, const struct row *row)
 		snprintf(out, size, "(%u hidden)", row->members);
 	else if (row->kind != ROW_PROCESS)
 		snprintf(out, size, "%s", names[row->kind]);
-	else
+	else if (row->exited || !*row->comm)
 		snprintf(out, size, "%s%s", *row->comm ? row->comm : "(no name)",
 			 row->exited ? " (exited)" : "");
+	else
+		text_copy(out, size, row->comm);
 	return out;
 }
