@@ -56,6 +56,7 @@ struct drm_crtc {
 };
 
 struct drm_crtc_state {
+	struct drm_crtc *crtc;
 	bool active;
 	bool mode_changed : 1;
 	bool active_changed : 1;

@@ -5,6 +5,15 @@
 #include "kernel/side.h"
 #include "model/pending.h"
 
+#ifdef PENDING_IN_STATE
+/* A small table may lie in the driver's state, which spares a lookup at every use. */
+_Static_assert(sizeof(PENDING_IN_STATE) >= PENDING_SETS * sizeof(struct pending_set), "");
+
+SIDE_FN struct pending_set *side_pending(struct model *m, u32 number, bool create)
+{
+	return in_register((struct pending_set *)PENDING_IN_STATE + bounded(number, PENDING_SETS));
+}
+#else
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, PENDING_SETS);
@@ -16,3 +25,4 @@ SIDE_FN struct pending_set *side_pending(struct model *m, u32 number, bool creat
 {
 	return bpf_map_lookup_elem(&pending, &number);
 }
+#endif

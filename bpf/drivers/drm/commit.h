@@ -17,6 +17,7 @@ struct commit {
 	u64 number;	      /* among the swaps */
 	u64 request_ns;
 	u64 task;
+	u64 last_crtc; /* its address */
 	u32 owner;
 	u8 blocking;
 	u8 accepted;
@@ -76,6 +77,7 @@ __noinline int accept_crtc(int place, u64 crtcs, u32 index)
 	flip->frame.request_ns = commit->request_ns;
 	flip->frame.owner = commit->owner;
 	start_read(&start, state);
+	commit->last_crtc = (u64)start_pointer(&start, state, crtc);
 	if (!start_flag(&start, state, active)) {
 		if (refreshes_itself(state))
 			flip->marks |= FLIP_RESTS;
@@ -107,6 +109,12 @@ MODEL_FN struct flip *flip_of(const struct commit *commit, u32 index)
 		       NULL;
 }
 
+MODEL_FN struct flip *flip_on(const struct commit *commit, const struct drm_crtc *crtc)
+{
+	return flip_of(commit, (u64)crtc == commit->last_crtc ? commit->crtc_count - 1U :
+								u32_at(&crtc->index));
+}
+
 MODEL_FN void flip_add_change(struct flip *flip, u32 plane, u32 framebuffer)
 {
 	if (flip->change_count < PLANES_PER_FLIP)
@@ -125,7 +133,10 @@ MODEL_FN bool plane_is_touched(const struct drm_plane_state *old, const struct d
 
 MODEL_FN u16 plane_mark(const struct drm_plane *plane)
 {
-	return u32_at(&plane->type) == DRM_PLANE_TYPE_CURSOR ? FLIP_MOVES_CURSOR : FLIP_DRAWS;
+	if ((u64)plane != drm_state.drawing_plane && u32_at(&plane->type) == DRM_PLANE_TYPE_CURSOR)
+		return FLIP_MOVES_CURSOR;
+	drm_state.drawing_plane = (u64)plane;
+	return FLIP_DRAWS;
 }
 
 /* Neither moving the pointer nor resting is a frame, and neither disturbs the cadence. */
@@ -140,8 +151,7 @@ MODEL_FN bool flip_is_frame(const struct flip *flip)
 __noinline int accept_departure(int place, u64 crtc, u64 plane, u32 number)
 {
 	const struct commit *commit = pending_words(MODEL, place);
-	struct flip *flip =
-		commit ? flip_of(commit, u32_at(&((struct drm_crtc *)crtc)->index)) : NULL;
+	struct flip *flip = commit ? flip_on(commit, (struct drm_crtc *)crtc) : NULL;
 
 	if (flip) {
 		flip_add_change(flip, number, 0);
@@ -182,7 +192,7 @@ __noinline int accept_plane(int place, u64 planes, u32 plane)
 	if (old_crtc && old_crtc != crtc)
 		accept_departure(place, (u64)old_crtc, (u64)start_pointer(&start, new, plane),
 				 plane);
-	flip = crtc && buffer ? flip_of(commit, u32_at(&crtc->index)) : NULL;
+	flip = crtc && buffer ? flip_on(commit, crtc) : NULL;
 	if (!flip)
 		return 0;
 	if (swapped || plane_is_touched(old, new))

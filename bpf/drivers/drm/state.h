@@ -6,6 +6,7 @@
 #ifdef __bpf__
 #define PENDING_SETS 128
 #define PENDING_WAYS 4
+#define PENDING_IN_STATE drm_state.pending
 #endif
 
 #include "drm/pace.h"
@@ -125,10 +126,12 @@ struct drm_state {
 	u64 unrequested_swaps;
 	u64 eventless_swaps;
 	u64 sends;
-	u64 surveyed; /* the kernel's fingerprint when `lone_card` was found; user space's */
+	u64 surveyed;	   /* the kernel's fingerprint when `lone_card` was found; user space's */
+	u64 drawing_plane; /* the address of the last that was no cursor; it goes with `last_card` */
 	u32 stage_names[FLIP_STAGES];
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
 	struct crtc crtcs[MAX_CRTCS];
+	u64 pending[128 * 61]; /* for BPF alone */
 };
 
 #ifdef __bpf__

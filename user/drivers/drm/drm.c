@@ -178,6 +178,7 @@ static void find_lone_card(struct driver_run *run)
 	if (!drm->follows_commits || drm->surveyed == run->kernel->fingerprint)
 		return;
 	drm->surveyed = run->kernel->fingerprint;
+	drm->drawing_plane = 0;
 	for (size_t i = 0; i < MAX_CRTCS; i++)
 		drm->crtcs[i].last_card = 0;
 	files_each(count_card, &cards, "/sys/class/drm");
