@@ -38,6 +38,7 @@ def test_a_hog_a_pause_and_a_reset_give_three_records(guest, gpu_top, seconds):
     hog, pause, reset = records
     assert hog.items() >= {"comm": "kiosk", "cause": "gpu", "reason": "other-process",
                            "blocker": "thumbnailer"}.items()
+    assert hog["summary"].startswith("a frame of kiosk ") and hog["summary"].count("kiosk") == 1
     assert (pause["comm"], pause["seconds"]) == ("kiosk", approx(2, abs=0.05))
     assert metrics.total("hitches_total") == 3 and not metrics.total("hitches_skipped_total")
     assert metrics.total("flips_total") >= seconds * 60

@@ -64,6 +64,8 @@ def test_a_stutter_is_explained_in_the_first_ten_lines(gpu_top, shared):
 def test_a_healthy_run_says_so_in_one_line(text):
     lines = text(*display(SMOOTH), *app(SMOOTH, running=3), *work(600, 6)).splitlines()
     assert lines[1:4] == ["", "Nothing is wrong: game runs at the display's rate, 60.0 fps.", ""]
+    assert "game runs at the display's rate, 60.0 fps. (estimate)" in text(
+        *display(SMOOTH), *work(600, 6))
     assert "No frames were seen" in text(*work(600, 6))
     assert "Nothing to judge" in text()
 

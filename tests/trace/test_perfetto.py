@@ -155,6 +155,14 @@ def test_refused_events_explain_their_sources(gpu_top):
     assert f"refused {asked[0]}" in read(gpu_top, start, status=3)[1]
 
 
+def test_a_refusal_that_comes_late_takes_back_a_source(gpu_top):
+    asked = ["i915/i915_flip_request", "gpu_mem/gpu_mem_total"]
+    dump, _ = read(gpu_top, config(asked) + packet({34: {1: 1}}) + packet({34: {1: 2, 6: asked[0]}})
+                   + bundle(0, [typed(START, 1, 340, 0, 0, 4096)]))
+    frames = dump.source("drm.frames")
+    assert frames["state"] == "missing" and "events exist" not in frames["why"]
+
+
 def test_only_packages_that_used_the_gpu_are_named(gpu_top, tmp_path):
     trace = bundle(0, [typed(START, 1, 488, 0, 10201, 100 * MS, 600 * MS, 150 * MS)]) + packet(
         {47: {1: [{1: "org.example.kitefly", 2: 10201}, {1: "org.example.diary", 2: 10202}]}})

@@ -70,9 +70,10 @@ static void sum_up(const struct inquiry *inquiry, struct findings *findings)
 	const struct finding *first = findings->items;
 
 	if (!first || first->severity == SEVERITY_INFO)
-		snprintf(findings->all_clear, sizeof(findings->all_clear), "%s%s",
+		snprintf(findings->all_clear, sizeof(findings->all_clear), "%s%s%s",
 			 first ? "Nothing is wrong: " : all_clear_without_findings(inquiry),
-			 first ? first->summary : "");
+			 first ? first->summary : "",
+			 first && first->estimate ? " (estimate)" : "");
 }
 
 int findings_make(struct findings *findings, const struct snapshot *snapshot,

@@ -45,7 +45,7 @@ struct finding {
 struct findings {
 	struct finding *items; /* most important first */
 	size_t count;
-	char all_clear[FINDING_TEXT_SIZE + 80]; /* the one line of a healthy run; else empty */
+	char all_clear[FINDING_TEXT_SIZE + 96]; /* the one line of a healthy run; else empty */
 };
 
 #define findings_for_each(item, list)                    \

@@ -141,6 +141,8 @@ static void add_limit(struct finding *finding, const struct inquiry *inquiry,
 	/* Sums do not show that the two never overlap. */
 	finding->estimate |=
 		code == FINDING_TAKING_TURNS || (rests_on_gpu && stream->gpu_is_estimate);
+	/* With neither commits nor frames, it was taken for the one who draws by its jobs alone. */
+	finding->estimate |= stream->actor && !stream->actor->commits && !stream->actor->frames;
 	if (code == FINDING_WAITS_FOR_CPU)
 		finding_time(finding, "runnable_seconds", stream->runnable_ns);
 	if (code == FINDING_GOVERNOR)
@@ -149,7 +151,7 @@ static void add_limit(struct finding *finding, const struct inquiry *inquiry,
 		finding_figure(finding, "stall_share", inquiry->stall_share);
 		finding_figure(finding, "bytes_per_second", round(inquiry->bytes_per_second));
 	}
-	if (code != FINDING_LIMIT_FRAGMENT && code != FINDING_LIMIT_VERTEX)
+	if (!stream->actor || (code != FINDING_LIMIT_FRAGMENT && code != FINDING_LIMIT_VERTEX))
 		return;
 	finding_time(
 		finding, "engine_seconds",

@@ -38,8 +38,12 @@ static void describe_frame(json_t *summary, const struct incident *incident, str
 		words_add(words, ", mostly ", "%s", record->state);
 		return;
 	}
-	words_add(words, "", "a frame%s%s was %s", *comm ? " of " : "", comm,
-		  late_frame_describe(line, sizeof(line), record));
+	late_frame_describe(line, sizeof(line), record);
+	/* An app's own record begins with its name. */
+	if (record->kind != LATE_FLIP)
+		words_add(words, "", "a frame of %s", line);
+	else
+		words_add(words, "", "a frame%s%s was %s", *comm ? " of " : "", comm, line);
 }
 
 static void describe_job(json_t *summary, const struct series *series, struct words *words)
