@@ -114,6 +114,16 @@ def test_a_steady_app_has_its_memory_and_one_that_exited_its_peak(guest):
     assert dump.total("gpu_memory_peak_bytes") == sum(peaks.values())
 
 
+def test_no_app_seems_to_free_its_memory_when_too_many_come(guest):
+    guest.load("gpusim")
+    idle = "gpusim load count=0 linger=12 >/dev/null name"
+    dump = Dump.parse(guest.run(f"{idle}=early clients=20 & sleep 0.5; gpu-top hist --json --"
+                                f" sh -c '{idle}=late clients=600 & sleep 4'; sleep 15").stdout)
+    held = [one["value"] for one in dump.select("process_memory_bytes")]
+    assert held == [CONTEXT_BYTES] * 512
+    assert len(dump.select("process_memory_bytes", comm="early")) == 20
+
+
 def made_up_root(guest, files):
     """The guest's own /proc and tracefs, beside these files and no other devices."""
     script = ["mkdir -p /tmp/root/sys/kernel; cd /tmp/root; ln -s /proc .;"

@@ -66,7 +66,6 @@ static void a_merge_adds_up_only_series_with_the_same_keys_and_values(void **sta
 
 	fill(&sum, 3);
 	fill(&part, 5);
-	/* These two have one hash. */
 	assert_int_equal(snapshot_add(&sum, METRIC_FLIPS, &card, 1), 0);
 	assert_int_equal(snapshot_add(&part, METRIC_FLIPS, &crtc, 2), 0);
 	assert_int_equal(snapshot_merge_series(&sum, &part), 0);

@@ -90,7 +90,9 @@ static int update_total(struct live *live)
 	error = watch_total(live->watch, &live->scene->total);
 	error = error ? error : scene_group(live->scene, &live->scene->total);
 	error = error ? error : hardware_derive(&live->scene->total);
-	inventory_note(&live->scene->inventory, &live->scene->total);
+	/* Of this kernel, the intervals show all that there is. */
+	if (live->scene->from)
+		inventory_note(&live->scene->inventory, &live->scene->total);
 	return error;
 }
 

@@ -160,7 +160,7 @@ const struct finding_kind finding_kinds[FINDING_CODES] = {
 	},
 	[FINDING_HEAP] = {
 		"heap-growth", test_heaps,
-		"GPU page faults grew {whose} heap[ {page_faults_total:time}][, in {page_fault_seconds}][, and made {late_frames_total:frame} late].",
+		"GPU page faults grew {whose} heap[ ({page_faults_total:fault})][, in {page_fault_seconds}][, and made {late_frames_total:frame} late].",
 		"Commit more of the tiler heap at the start, keep it between frames, or draw less geometry in a pass.",
 		"They made frames late, or took 1% of the time. Low for 100 at 5 a second, more than a start needs.",
 		METRIC_PAGE_FAULTS,

@@ -33,14 +33,14 @@ static int gather(const struct snapshot *snapshot, struct snapshot *engines,
 		  struct snapshot *unions)
 {
 	snapshot_for_metric(series, snapshot, METRIC_ENGINE_BUSY) {
-		struct labels gpu = only(series, "gpu", "gpu"),
-			      engine = only(series, "gpu", "engine");
-		struct labels process = series_labels(series);
+		struct labels gpu = only(series, "gpu", "gpu"), engine, process;
 		const struct series *whole = snapshot_find(snapshot, METRIC_GPU_BUSY, &gpu);
 
 		/* A load from sysfs is an estimate, and tells nothing of processes. */
 		if (whole && !whole->estimate)
 			continue;
+		engine = only(series, "gpu", "engine");
+		process = series_labels(series);
 		labels_set(&process, "engine", NULL);
 		if ((!whole && snapshot_add_series(engines, series, &engine)) ||
 		    (!snapshot_find(snapshot, METRIC_PROCESS_BUSY, &process) &&

@@ -159,7 +159,8 @@ int histogram_merge_gain(struct histogram *into, const struct histogram *now,
 u64 histogram_quantile_ns(const struct histogram *histogram, double q)
 {
 	double rank = fmax(1, ceil(q * (double)histogram->count - 1e-9));
-	u64 wanted = rank < 0x1p64 ? (u64)rank : ~0ULL, seen = 0;
+	u64 wanted = rank < (double)histogram->count ? (u64)rank : later_of(histogram->count, 1),
+	    seen = 0;
 
 	for (int i = 0; i < histogram->length; i++) {
 		int index = histogram->first + i;
@@ -167,7 +168,7 @@ u64 histogram_quantile_ns(const struct histogram *histogram, double q)
 		u64 ns;
 
 		seen += histogram->counts[i];
-		if (seen < wanted && seen < histogram->count)
+		if (seen < wanted)
 			continue;
 		/* The harmonic mean of the bounds is equally far, in per cent, from both. */
 		low = histogram_bound_seconds(index - 1);

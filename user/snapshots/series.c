@@ -62,9 +62,8 @@ static u64 hash_series(enum metric_id metric, const struct labels *labels)
 {
 	u64 hash = TEXT_HASH_START + metric;
 
-	/* A metric's series mostly have the same keys. */
 	for (unsigned int i = 0; i < labels->count; i++)
-		hash = text_hash(hash + (u8)*labels->items[i].key, labels->items[i].value);
+		hash = text_hash(text_hash(hash, labels->items[i].key), labels->items[i].value);
 	return hash ^ hash >> 32;
 }
 

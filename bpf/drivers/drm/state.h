@@ -131,7 +131,7 @@ struct drm_state {
 	u32 stage_names[FLIP_STAGES];
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
 	struct crtc crtcs[MAX_CRTCS];
-	u64 pending[128 * 61]; /* for BPF alone */
+	u64 pending[128 * 61]; /* PENDING_IN_STATE: the loader has a table of its own */
 };
 
 #ifdef __bpf__

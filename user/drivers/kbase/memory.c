@@ -13,10 +13,14 @@
 
 #define DEBUGFS "/sys/kernel/debug"
 #define MAX_HOLDERS 512
-#define LISTING_SIZE (96 * MAX_HOLDERS)
+#define LISTING_SIZE (1 << 20)
+/* The driver lists its contexts under a lock, which takes long with this many. */
+#define CROWD 256
+#define CROWDED_PERIOD_NS (10 * NS_PER_S)
 
 struct holders {
 	unsigned int count;
+	unsigned int sightings;
 	u16 places[2 * MAX_HOLDERS]; /* a hash table: 1 + an index of `all`, or 0 */
 	struct holding {
 		u32 gpu;
@@ -28,6 +32,7 @@ struct holders {
 struct memory_files {
 	struct holders holders;
 	u64 listing_hashes[MAX_GPUS];
+	u64 next_ns;
 };
 
 struct reading {
@@ -47,18 +52,25 @@ static u16 *place_of(struct holders *holders, u32 gpu, u32 pid)
 	}
 }
 
-static void hold(const struct reading *reading, u32 pid, u64 bytes)
+static void holders_add(struct holders *holders, u32 gpu, u32 pid, u64 bytes)
 {
-	struct holders *holders = reading->holders;
-	u16 *place = place_of(holders, reading->gpu, pid);
+	u16 *place = place_of(holders, gpu, pid);
 
-	if (!pid || (!*place && holders->count == MAX_HOLDERS))
+	if (!*place && holders->count == MAX_HOLDERS)
 		return;
 	if (!*place) {
-		holders->all[holders->count++] = (struct holding){ reading->gpu, pid };
+		holders->all[holders->count++] = (struct holding){ gpu, pid };
 		*place = holders->count;
 	}
 	holders->all[*place - 1].bytes += bytes;
+}
+
+static void hold(const struct reading *reading, u32 pid, u64 bytes)
+{
+	if (!pid)
+		return;
+	reading->holders->sightings++;
+	holders_add(reading->holders, reading->gpu, pid, bytes);
 }
 
 /* A Pixel's: a folder for each process. */
@@ -172,24 +184,25 @@ static bool read_device(struct driver_run *run, const struct reading *reading, u
 	ssize_t length = files_read(listing, sizeof(listing), DEBUGFS "/%s/gpu_memory",
 				    reading->device->name);
 	u64 hash = length > 0 ? crc32(0, (const u8 *)listing, length) + 1ULL : 0;
-	unsigned int before = reading->holders->count;
+	unsigned int before = reading->holders->sightings;
 	s64 total = read_listing(reading, listing);
 
 	if (total >= 0)
 		tell(run, series_key(METRIC_GPU_MEMORY, reading->gpu, PROCESS_NONE, 0), total,
 		     now_ns);
-	if (reading->holders->count == before)
+	if (reading->holders->sightings == before)
 		files_each(read_process, (void *)reading, "%s/kprcs", reading->device->device);
 	/* Listing a context's regions holds its lock, so that is done only after a change. */
-	if (reading->holders->count == before && hash != files->listing_hashes[reading->gpu])
+	if (reading->holders->sightings == before && hash != files->listing_hashes[reading->gpu])
 		files_each(read_context, (void *)reading, DEBUGFS "/%s/ctx", reading->device->name);
-	else if (reading->holders->count == before && hash)
+	else if (reading->holders->sightings == before && hash)
 		for (unsigned int i = 0; i < files->holders.count; i++)
-			if (files->holders.all[i].gpu == reading->gpu)
+			if (files->holders.all[i].gpu == reading->gpu &&
+			    files->holders.all[i].bytes)
 				hold(reading, files->holders.all[i].pid,
 				     files->holders.all[i].bytes);
 	files->listing_hashes[reading->gpu] = hash;
-	return total >= 0 || reading->holders->count > before;
+	return total >= 0 || reading->holders->sightings > before;
 }
 
 static void poll_files(struct driver_run *run, u64 now_ns)
@@ -198,6 +211,13 @@ static void poll_files(struct driver_run *run, u64 now_ns)
 	struct holders now = { 0 };
 	bool readable = false;
 
+	if (now_ns < files->next_ns && !run->stopping)
+		return;
+	/* Those that are known keep their places, so that none seems to let go when there are too many. */
+	for (const struct holding *old = files->holders.all;
+	     old < files->holders.all + files->holders.count; old++)
+		if (old->bytes)
+			holders_add(&now, old->gpu, old->pid, 0);
 	for (unsigned int i = 0; run->kernel && i < run->kernel->gpu_count; i++) {
 		const struct kernel_gpu *device = &run->kernel->gpus[i];
 
@@ -208,9 +228,6 @@ static void poll_files(struct driver_run *run, u64 now_ns)
 						   &now },
 				now_ns);
 	}
-	for (unsigned int i = 0; i < files->holders.count; i++)
-		if (!find_holder(&now, &files->holders.all[i]))
-			tell_holder(run, &files->holders.all[i], 0, now_ns);
 	for (unsigned int i = 0; i < now.count; i++) {
 		const struct holding *old = find_holder(&files->holders, &now.all[i]);
 
@@ -218,6 +235,7 @@ static void poll_files(struct driver_run *run, u64 now_ns)
 			tell_holder(run, &now.all[i], now.all[i].bytes, now_ns);
 	}
 	files->holders = now;
+	files->next_ns = now.count > CROWD ? now_ns + CROWDED_PERIOD_NS : 0;
 	/* A command that is watched may be over within a second. */
 	run->poll_period_ns =
 		readable && now_ns < side_store(run->model)->start_ns + 10 * NS_PER_S ?

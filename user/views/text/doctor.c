@@ -7,7 +7,7 @@
 #include "snapshots/dump.h"
 #include "util/text.h"
 
-#define INDENT 28
+#define INDENT 30
 
 static void write_paragraph(FILE *file, int column, const char *lead, const char *text)
 {
@@ -19,7 +19,7 @@ static void write_paragraph(FILE *file, int column, const char *lead, const char
 
 static void write_entry(FILE *file, const struct source *source, const char *state)
 {
-	int column = fprintf(file, "  %-16s %s", source->name, state);
+	int column = fprintf(file, "  %-18s %s", source->name, state);
 
 	write_paragraph(file, column, "", source->why);
 	/* A command stays on one line, so that it can be pasted. */

@@ -70,7 +70,7 @@ static void draw_source(struct area *area, const struct page *page, const struct
 	struct pen pen = area_line(area);
 
 	pen_text(&pen, states[source->state].style, states[source->state].mark);
-	pen_format(&pen, STYLE_BOLD, "%-17s ", source->name);
+	pen_format(&pen, STYLE_BOLD, "%-18s ", source->name);
 	pen_left(&pen, states[source->state].style, 9, source_state_name(source->state));
 	if (*source->feed && source->state != SOURCE_MISSING)
 		pen_item(&pen, "by", STYLE_PLAIN, "%s", source->feed);
