@@ -4,15 +4,6 @@
 
 #include "kernel/structs.h"
 
-/* The verifier allows no sum with a context pointer. Any other arithmetic makes it a number. */
-MODEL_FN const void *address_of(const void *context)
-{
-	u64 address = (u64)context;
-
-	asm("%0 = -%0; %0 = -%0" : "+r"(address));
-	return (const void *)address;
-}
-
 /* Most fields lie this early, and one read takes them all. The kernel's buffer is far longer. */
 struct record_start {
 	u64 words[8];
@@ -58,10 +49,12 @@ MODEL_FN void record_device_name(u64 device, char text[EVENT_STRING_SIZE])
 MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 {
 	u64 task = bpf_get_current_pid_tgid();
-	const void *record = address_of(context);
+	const void *record;
 	struct record_start start;
 	u32 strings = 0;
 
+	/* The verifier allows no arithmetic on a context pointer, but any on a copy of its value. */
+	bpf_probe_read_kernel(&record, sizeof(record), &context);
 	bpf_probe_read_kernel(&start, sizeof(start), context);
 	*event = (struct event){ .tag = config.layouts[number].tag,
 				 .tid = task,

@@ -155,12 +155,17 @@ def test_refused_events_explain_their_sources(gpu_top):
     assert f"refused {asked[0]}" in read(gpu_top, start, status=3)[1]
 
 
-def test_a_refusal_that_comes_late_takes_back_a_source(gpu_top):
-    asked = ["i915/i915_flip_request", "gpu_mem/gpu_mem_total"]
-    dump, _ = read(gpu_top, config(asked) + packet({34: {1: 1}}) + packet({34: {1: 2, 6: asked[0]}})
-                   + bundle(0, [typed(START, 1, 340, 0, 0, 4096)]))
-    frames = dump.source("drm.frames")
-    assert frames["state"] == "missing" and "events exist" not in frames["why"]
+@pytest.mark.parametrize("refusal_first", [True, False])
+def test_a_refused_source_is_missing_though_its_driver_tells_other_things(gpu_top, refusal_first):
+    asked = ["mali/mali_page_fault_insert_pages", "thermal/thermal_temperature",
+             "mali/mali_job_slots_event"]
+    parts = [packet({34: {1: 2, 6: asked[:2]}}),
+             jobs() + packet({7: {15: {1: "thermal_zone3", 2: 61, 3: "G3D"}}}, START)]
+    dump, _ = read(gpu_top, config(asked) + b"".join(parts if refusal_first else parts[::-1]))
+    faults = dump.source("kbase.faults")
+    assert faults["state"] == "missing" and asked[0] in faults["why"]
+    assert "events exist" not in faults["why"] and "holds none" not in faults["why"]
+    assert dump.source("gpu.thermal")["state"] == dump.source("kbase.jobs")["state"] == "active"
 
 
 def test_only_packages_that_used_the_gpu_are_named(gpu_top, tmp_path):

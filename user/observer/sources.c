@@ -120,6 +120,11 @@ static struct source current_source(const struct observer *observer,
 	}
 	if (source.state == SOURCE_SILENT && health_of(host, number)->last_ns)
 		source.state = SOURCE_ACTIVE;
+	/* In a trace, one event attaches all of its driver's sources, also those that were refused. */
+	if (source.state == SOURCE_SILENT && !observer->live && source.code[0]) {
+		source.state = SOURCE_MISSING;
+		source.feed[0] = '\0';
+	}
 	if (source.state != SOURCE_MISSING)
 		source.absent = false;
 	explain_by_default(observer, host, number, &source);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "drivers/common/common.h"
 #include "drm/state.h"
 
 /* So many flips make a head a display, and not the first moments of another's counter. */
@@ -110,9 +111,13 @@ void drm_explain(const struct driver_run *run, unsigned int number, struct sourc
 		explain_flips(drm, source);
 	else if (drm && drm->follows_commits && source->state != SOURCE_MISSING)
 		explain_frames(drm, source);
-	if (number != DRM_FRAMES || source->state != SOURCE_MISSING || source->absent ||
-	    !run->kernel)
+	if (number != DRM_FRAMES || source->state != SOURCE_MISSING || source->absent)
 		return;
+	if (!run->kernel) {
+		driver_withdraw(source, "not-in-trace",
+				"no tracepoint tells the stages of a frame");
+		return;
+	}
 	if (strcmp(run->feed, "bpf") != 0)
 		source_explain(source, "needs-bpf",
 			       "use the BPF feed, on a kernel with BTF and kprobes",

@@ -85,12 +85,6 @@ static void explain(struct refusals *refusals, struct observer *observer, struct
 		observer_source_attached(observer, run, number);
 	if (outcome <= GRANTED)
 		return;
-	/* A live stream may tell of a refusal only after the source was taken for granted. */
-	if (def->optional && source->state == SOURCE_SILENT) {
-		source->state = SOURCE_MISSING;
-		source->absent = true;
-		source->feed[0] = '\0';
-	}
 	if (!refusals->first[0] && !source->auxiliary)
 		snprintf(refusals->first, sizeof(refusals->first), "%s/%s", def->system, def->name);
 	/* To Perfetto, an event whose format it may not read is unknown too. */
