@@ -58,8 +58,9 @@ def test_a_signal_amid_a_write_leaves_no_temporary_file(gpu_top, tmp_path, numbe
                "value": 1} for pid in range(60000)]
     text = json.dumps({"format": "gpu-top/1", "duration_seconds": 1, "series": series})
     for _ in range(20):
-        with subprocess.Popen([gpu_top, "merge", "-", "-o", tmp_path / "sum.json"],
-                              stdin=subprocess.PIPE) as merge:
+        # A shell's background job, which these tests may be, ignores SIGINT.
+        with subprocess.Popen(["env", "--default-signal", gpu_top, "merge", "-", "-o",
+                               tmp_path / "sum.json"], stdin=subprocess.PIPE) as merge:
             merge.stdin.write(text.encode())
             merge.stdin.close()
             while merge.poll() is None and not any(tmp_path.iterdir()):
