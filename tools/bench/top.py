@@ -33,7 +33,10 @@ def count(meter: Meter, pid: str) -> tuple[Cost, float]:
 
 
 def show_share(meter: Meter, pid: str, unwatched: Cost, what: str) -> float:
-    """A miss comes with a second's profile, which has the probes and the terminal in it too."""
+    """A miss comes with a second's profile.
+
+    That also has the probes, the terminal, and STAMP's own walk of every process's timer.
+    """
     cost, share = count(meter, pid)
     if not report(what, share, "% of a core", at_most=0.5):
         print(meter.profile(cost - unwatched), flush=True)
