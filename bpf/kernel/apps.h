@@ -22,7 +22,14 @@ MODEL_FN void present_read_times(struct present *present)
 	if (!bpf_core_field_exists(((struct task_struct *)NULL)->sched_info.run_delay))
 		return;
 	present->has_times = true;
-	thread_times_read(&present->thread, (void *)bpf_get_current_task());
+	if (config.typed_tasks) {
+		const struct task_struct *task = bpf_get_current_task_btf();
+
+		present->thread = (struct thread_times){ task->se.sum_exec_runtime,
+							 task->sched_info.run_delay };
+	} else {
+		thread_times_read(&present->thread, (void *)bpf_get_current_task());
+	}
 	if (store.apps.compositor_task)
 		thread_times_read(&present->compositor, (void *)store.apps.compositor_task);
 }

@@ -49,16 +49,22 @@ MODEL_FN int surface_breaks_cadence(struct model *m, u32 place, u64 interval_ns)
 }
 VERIFIED_ONCE(surface_breaks_cadence, (u32 place, u64 interval_ns), place, interval_ns)
 
-/* Sets the frame's budget, and by how much it was late. */
+/* Counts the frame's interval, and sets its budget, and by how much it was late. */
 MODEL_FN int frame_judge(struct model *m, u32 place)
 {
-	struct surface *surface = surface_in(m, place);
-	u64 target_ns = apps_of(m)->target_ns, kept_ns = surface->cadence.interval_ns;
+	struct presenter *presenter = presenter_at(m, place / MAX_SURFACES);
+	struct surface *surface = surface_at(presenter, place);
+	u64 target_ns, kept_ns = surface->cadence.interval_ns;
 	struct late_present *frame = &surface->last;
 	u64 interval_ns = frame_interval_ns(frame);
-	bool late =
-		ONCE(m, surface_breaks_cadence, place, later_of(interval_ns, SHORTEST_BUDGET_NS));
+	bool late;
 
+	ONCE(m, histogram_count_shared,
+	     histogram_kept(m, &presenter->interval_histogram,
+			    presenter_key(presenter, METRIC_APP_FRAME_INTERVAL, 0)),
+	     interval_ns);
+	late = ONCE(m, surface_breaks_cadence, place, later_of(interval_ns, SHORTEST_BUDGET_NS));
+	target_ns = apps_of(m)->target_ns;
 	frame->budget_ns = target_ns ? target_ns : kept_ns;
 	frame->has_target = !!target_ns;
 	/* A source that judges frames knows that an app with nothing to draw has not stalled. */
@@ -72,20 +78,6 @@ MODEL_FN int frame_judge(struct model *m, u32 place)
 	return 0;
 }
 VERIFIED_ONCE(frame_judge, (u32 place), place)
-
-MODEL_FN int frame_measure(struct model *m, u32 place)
-{
-	struct presenter *presenter = presenter_at(m, place / MAX_SURFACES);
-	const struct late_present *frame = &surface_at(presenter, place)->last;
-
-	ONCE(m, frame_judge, place);
-	if (unlikely(!presenter->interval_histogram))
-		presenter->interval_histogram =
-			histogram_number(m, presenter_key(presenter, METRIC_APP_FRAME_INTERVAL, 0));
-	histogram_count(m, presenter->interval_histogram, frame_interval_ns(frame), false);
-	return 0;
-}
-VERIFIED_ONCE(frame_measure, (u32 place), place)
 
 /* Returns the frame's presenter, or NULL where its process can have none. */
 MODEL_FN struct presenter *app_present(struct model *m, const struct present *present)
@@ -120,7 +112,7 @@ MODEL_FN struct presenter *app_present(struct model *m, const struct present *pr
 		ONCE(m, frame_split_compositor, place, present->compositor.running_ns,
 		     present->compositor.runnable_ns);
 	if (frame->previous_ns)
-		ONCE(m, frame_measure, place);
+		ONCE(m, frame_judge, place);
 	if (frame->split)
 		ONCE(m, frame_count_states, place);
 	if (present->judgement > JUDGED_ON_TIME) {

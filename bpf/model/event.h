@@ -68,6 +68,7 @@ enum cpu_kind {
 /* What the loader tells every BPF object before loading it. The verifier sees constants. */
 struct probe_config {
 	u16 cpu;
-	u16 word_size; /* of the kernel, which need not be the loader's */
+	u16 word_size;	 /* of the kernel, which need not be the loader's */
+	u32 typed_tasks; /* the kernel's own BTF lets a program load the running task's fields */
 	struct event_layout layouts[MAX_RECORD_EVENTS]; /* in the order of the driver's events */
 };

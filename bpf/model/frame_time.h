@@ -98,37 +98,30 @@ MODEL_FN void usual_learn(u64 *usual_ns, u64 ns, u64 weight)
 	*usual_ns = (*usual_ns * (8 - weight) + ns * weight) / 8;
 }
 
-MODEL_FN int frame_count_state(struct model *m, u32 place, u32 state, u32 weight)
+MODEL_FN void frame_count_state(struct model *m, struct presenter *presenter,
+				struct late_present *frame, u64 state, u32 weight)
 {
-	struct presenter *presenter = presenter_at(m, place / MAX_SURFACES);
-	struct late_present *frame = &surface_at(presenter, place)->last;
-	u64 at = bounded(state, CPU_STATES);
-	u16 *row = &presenter->cpu_histograms[at];
-
-	usual_learn(&frame->usual_ns[at], frame->spent_ns[at], weight);
-	if (unlikely(!*row))
-		*row = histogram_number(m, presenter_key(presenter, METRIC_APP_FRAME_CPU,
-							 apps_of(m)->state_names[at]));
-	histogram_count(m, *row, frame->spent_ns[at], false);
-	return 0;
+	usual_learn(&frame->usual_ns[state], frame->spent_ns[state], weight);
+	ONCE(m, histogram_count_shared,
+	     histogram_kept(m, &presenter->cpu_histograms[state],
+			    presenter_key(presenter, METRIC_APP_FRAME_CPU,
+					  apps_of(m)->state_names[state])),
+	     frame->spent_ns[state]);
 }
-VERIFIED_ONCE(frame_count_state, (u32 place, u32 state, u32 weight), place, state, weight)
 
 /* Counts the parts. Those of a frame that was on time also teach what is usual. */
 MODEL_FN int frame_count_states(struct model *m, u32 place)
 {
-	struct late_present *frame = &surface_in(m, place)->last;
+	struct presenter *presenter = presenter_at(m, place / MAX_SURFACES);
+	struct late_present *frame = &surface_at(presenter, place)->last;
 	u32 weight = frame->usual_ns[CPU_RUNNING] | frame->usual_ns[CPU_BLOCKED] ? 1 : 8;
 
 	if (frame->late_ns || frame_interval_ns(frame) > IDLE_NS)
 		weight = 0;
 	usual_learn(&frame->usual_compositor.running_ns, frame->compositor.running_ns, weight);
 	usual_learn(&frame->usual_compositor.runnable_ns, frame->compositor.runnable_ns, weight);
-	for (u32 state = 0; state < CPU_STATES; state++) {
-		if (state == CPU_IO && frame->split != SPLIT_FOLLOWED)
-			break;
-		ONCE(m, frame_count_state, place, state, weight);
-	}
+	for (u64 state = 0; state < (frame->split == SPLIT_FOLLOWED ? CPU_STATES : CPU_IO); state++)
+		frame_count_state(m, presenter, frame, state, weight);
 	return 0;
 }
 VERIFIED_ONCE(frame_count_states, (u32 place), place)

@@ -12,14 +12,15 @@
 MODEL_FN void app_shown(struct model *m, struct presenter *presenter, u64 present_ns, u64 screen_ns,
 			u32 estimate)
 {
-	u64 key = presenter_key(presenter, METRIC_APP_FRAME_LATENCY | estimate, 0);
+	u32 metric = METRIC_APP_FRAME_LATENCY | estimate;
 
 	if (screen_ns < present_ns)
 		return;
-	if (unlikely(!presenter->latency_histogram))
-		presenter->latency_histogram = histogram_number(m, key);
-	histogram_count(m, presenter->latency_histogram, screen_ns - present_ns, false);
-	span_stream(m, key, present_ns, screen_ns, 0);
+	histogram_count(m,
+			histogram_kept(m, &presenter->latency_histogram,
+				       presenter_key(presenter, metric, 0)),
+			screen_ns - present_ns, false);
+	span_stream(m, presenter_key(presenter, metric, 0), present_ns, screen_ns, 0);
 }
 
 /* A count of 0 says that drops would be seen. */

@@ -78,6 +78,16 @@ MODEL_FN int pending_search(struct model *m, u64 a, u64 b)
 }
 VERIFIED_ONCE(pending_search, (u64 a, u64 b), a, b)
 
+/* The same, for a key that is likely to be at the place `guess`. */
+MODEL_FN int pending_search_from(struct model *m, u32 guess, u64 a, u64 b)
+{
+	const struct pending_entry *entry = pending_at(m, (u16)guess);
+
+	if (likely(entry && entry->key.a == a && entry->key.b == b && entry->last_use & 1))
+		return (int)guess;
+	return ONCE(m, pending_search, a, b);
+}
+
 MODEL_FN int pending_evict(struct model *m, u32 number)
 {
 	const struct pending_set *set = side_pending(m, number, false);

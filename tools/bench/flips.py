@@ -4,7 +4,7 @@
 from bench import report
 from bench.busy import Cost, Meter
 
-ROUNDS = 100
+ROUNDS = 500
 # Ten flips a round, at a rate that leaves gpu-top's once-a-second work a small share.
 STEADY = "hz=500 frames=9 + frames=1"
 ONE_LATE = "hz=500 frames=9 + sleep=3ms"

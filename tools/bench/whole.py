@@ -3,7 +3,8 @@
 
 A figure is what the guest runs outside idle in a second, above the same load unwatched. The peers
 get the tracepoints that gpu-top attaches to. ftrace only buffers them, and Perfetto writes them to
-memory. Neither follows commits, as gpu-top does. Nobody scrapes.
+memory. Neither can follow commits, so they get the fence waits that stand in for those. Nobody
+scrapes.
 """
 
 import json
@@ -13,7 +14,8 @@ from android.programs import become_phone
 from bench import report
 from bench.busy import STAMP, Cost, Meter
 
-SECONDS = 10
+# The programs that take the stamps are watched too, which costs about 0.3 million instructions.
+SECONDS = 30
 IDLE_SECONDS = 200
 SETTLING = 8
 TRACING = "/sys/kernel/tracing"
@@ -42,14 +44,15 @@ def per_second(meter: Meter, script: str, watcher: str = "") -> Cost:
 
 def typical(meter: Meter, watcher: str = "") -> Cost:
     """The kernel's own upkeep varies from run to run by several percent of what the agent costs."""
-    return sorted((per_second(meter, LOADED, watcher) for _ in range(5)),
-                  key=lambda cost: cost.instructions)[2]
+    return sorted((per_second(meter, LOADED, watcher) for _ in range(3)),
+                  key=lambda cost: cost.instructions)[1]
 
 
 def tracepoints(meter: Meter) -> list[str]:
     """As SYSTEM/EVENT."""
     targets = {program["target"]
                for program in json.loads(meter.run("gpu-top doctor --json").stdout)["programs"]}
+    targets |= {"dma_fence_wait_start", "dma_fence_wait_end"}
     return [event.replace(":", "/")
             for event in meter.run(f"cat {TRACING}/available_events").stdout.split()
             if event.split(":")[1] in targets]

@@ -80,6 +80,8 @@ struct probe {
 	bool optional;
 	const char *lacks;
 	bool (*wanted)(const struct kernel *kernel); /* optional, as an event's is */
+	const struct source_def
+		*stands_in_for; /* of an earlier object: no need, where that works */
 };
 
 struct probe_object {

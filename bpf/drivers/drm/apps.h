@@ -21,15 +21,20 @@ __noinline int pass_surface(u32 number, u32 committer, u64 commit_ns, u64 fence_
 	return 0;
 }
 
-/* Returns whether there are more. */
-__noinline int pass_presenter(u32 number, u32 committer, u64 commit_ns, u64 fence_ns, u64 screen_ns)
+MODEL_FN void pass_surfaces(const struct presenter *presenter, u32 number, u32 committer,
+			    u64 commit_ns, u64 fence_ns, u64 screen_ns)
 {
-	const struct presenter *presenter = presenter_at(MODEL, number);
-
 	for (u32 i = 0; i < MAX_SURFACES; i++)
 		if (presenter->surfaces[i].handed)
 			pass_surface(number * MAX_SURFACES + i, committer, commit_ns, fence_ns,
 				     screen_ns);
+}
+
+/* Returns whether there are more. */
+__noinline int pass_presenter(u32 number, u32 committer, u64 commit_ns, u64 fence_ns, u64 screen_ns)
+{
+	pass_surfaces(presenter_at(MODEL, number), number, committer, commit_ns, fence_ns,
+		      screen_ns);
 	return number + 1 < store.apps.used;
 }
 
@@ -48,8 +53,9 @@ MODEL_FN int pass_frames(const struct presenter *presenter, u32 committer, u64 c
 		return 0;
 	if (presenter->serves)
 		return pass_clients(committer, commit_ns, fence_ns, screen_ns);
-	return pass_presenter(*presenter_number(MODEL, committer), committer, commit_ns, fence_ns,
-			      screen_ns);
+	pass_surfaces(presenter, *presenter_number(MODEL, committer), committer, commit_ns,
+		      fence_ns, screen_ns);
+	return 0;
 }
 
 /* A compositor may commit from a thread of its own, but its clients wait for its main one. */

@@ -69,6 +69,7 @@ __noinline int accept_crtc(int place, u64 crtcs, u32 index)
 	if (!commit)
 		return 0;
 	commit->flips[bounded(index, MAX_CRTCS)] = own + 1;
+	drm_state.last_flip = own;
 	commit->crtc_count = index + 1;
 	commit->eventless |= !event;
 	flip->commit = commit->number;

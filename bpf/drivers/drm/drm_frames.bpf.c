@@ -10,9 +10,11 @@
 /* A commit that fails leaves its entry to be overwritten, and one that only tests never gets here. */
 MODEL_FN int commit_requested(const void *registers, bool blocking)
 {
-	struct commit *commit = pending_put(MODEL, kprobe_argument(registers, 0), PENDING_COMMIT);
+	int place = ONCE(MODEL, pending_open, kprobe_argument(registers, 0), PENDING_COMMIT);
+	struct commit *commit = pending_words(MODEL, place);
 
 	if (commit) {
+		drm_state.last_commit = place;
 		commit->request_ns = side_now(MODEL);
 		commit->task = bpf_get_current_pid_tgid();
 		commit->blocking = blocking;
@@ -93,6 +95,19 @@ __noinline int accept_eventless(int place, u32 card, u32 index)
 	return 0;
 }
 
+/* A card's CRTCs times 256, and its planes. The loader drops what is remembered at each poll. */
+MODEL_FN u32 shape_of(const struct drm_device *device)
+{
+	u64 shape = drm_state.last_shape ^ (u64)device << 16;
+
+	if (unlikely(shape >> 16)) {
+		shape = earlier_of(u32_at(&device->mode_config.num_crtc), MAX_CRTCS) << 8 |
+			earlier_of(u32_at(&device->mode_config.num_total_plane), MAX_PLANES);
+		drm_state.last_shape = (u64)device << 16 | shape;
+	}
+	return shape;
+}
+
 /* A commit is one frame, however many CRTCs it has, and a mode set is none. Returns its CRTC, or -1. */
 __noinline int find_frame(int place)
 {
@@ -108,15 +123,11 @@ __noinline int find_frame(int place)
 	return -1;
 }
 
-__noinline int accept_all(int place, u64 address, u64 crtcs, u64 planes)
+__noinline int accept_all(int place, u32 shape, u64 crtcs, u64 planes)
 {
-	const struct drm_device *device = (void *)address;
-	u32 count = u32_at(&device->mode_config.num_crtc);
-
-	for (u32 i = 0; i < MAX_CRTCS && i < count; i++)
+	for (u32 i = 0; i < MAX_CRTCS && i < shape >> 8; i++)
 		accept_crtc(place, crtcs, i);
-	count = u32_at(&device->mode_config.num_total_plane);
-	for (u32 i = 0; i < MAX_PLANES && i < count; i++)
+	for (u32 i = 0; i < MAX_PLANES && i < (u8)shape; i++)
 		accept_plane(place, planes, i);
 	return 0;
 }
@@ -126,7 +137,7 @@ SEC("kprobe")
 int on_swap_state(void *registers)
 {
 	u64 address = kprobe_argument(registers, 0), task = bpf_get_current_pid_tgid();
-	int place = ONCE(MODEL, pending_search, address, PENDING_COMMIT);
+	int place = pending_search_from(MODEL, drm_state.last_commit, address, PENDING_COMMIT);
 	struct commit *commit = pending_words(MODEL, place);
 	struct drm_device *device;
 	struct start start;
@@ -145,7 +156,7 @@ int on_swap_state(void *registers)
 	commit->owner = owner_of(MODEL, task >> 32);
 	start_read(&start, (void *)address);
 	device = STATE_MEMBER(&start, address, dev);
-	accept_all(place, (u64)device, (u64)STATE_MEMBER(&start, address, crtcs),
+	accept_all(place, shape_of(device), (u64)STATE_MEMBER(&start, address, crtcs),
 		   (u64)STATE_MEMBER(&start, address, planes));
 	commit_presents(commit->owner, find_frame(place), commit->request_ns);
 	if (!commit->eventless)
@@ -159,7 +170,8 @@ int on_swap_state(void *registers)
 MODEL_FN int commit_passed(const void *registers, enum flip_stage stage)
 {
 	u64 address = kprobe_argument(registers, 0), now_ns = side_now(MODEL);
-	const struct commit *commit = pending_find(MODEL, address, PENDING_COMMIT);
+	const struct commit *commit = pending_words(
+		MODEL, pending_search_from(MODEL, drm_state.last_commit, address, PENDING_COMMIT));
 
 	for (u32 i = 0; commit && i < MAX_CRTCS && i < commit->crtc_count; i++) {
 		struct flip *flip = flip_of(commit, i);
@@ -204,37 +216,14 @@ __noinline int show_plane(u32 where, u32 plane, u32 framebuffer, u64 now_ns)
 	return 0;
 }
 
-/* `stage` may have METRIC_ESTIMATE. */
-__noinline int record_stage(u32 where, u32 stage, u32 framebuffer, u64 start_ns, u64 end_ns)
-{
-	stage_record(MODEL, &drm_state, head_at(&drm_state, where >> 8, where & 0xff),
-		     stage & METRIC_ESTIMATE, stage, framebuffer, start_ns, end_ns);
-	return 0;
-}
-
 /* `place` is the flip's, here and below. */
 __noinline int record_waits(u32 where, int place, u32 framebuffer, u64 now_ns)
 {
-	const struct head *head = head_at(&drm_state, where >> 8, where & 0xff);
+	struct head *head = head_at(&drm_state, where >> 8, where & 0xff);
 	const struct flip *flip = pending_words(MODEL, place);
-	const struct frame *frame;
 
-	if (!flip)
-		return 0;
-	frame = &flip->frame;
-	record_stage(where, STAGE_WAIT_FENCE, framebuffer, frame->request_ns, frame->fence_ns);
-	if (frame->applied_ns) {
-		record_stage(where, STAGE_WAIT_APPLY, framebuffer, frame->fence_ns,
-			     frame->applied_ns);
-		record_stage(where, STAGE_WAIT_FLIP, framebuffer, frame->applied_ns, now_ns);
-	} else {
-		/*
-		 * With no vblank, a frame is on screen as it is applied. i915 and msm say "applied"
-		 * only after the vblank, so there the wait for it is in this stage.
-		 */
-		record_stage(where, STAGE_WAIT_APPLY | (head->sequence ? METRIC_ESTIMATE : 0),
-			     framebuffer, frame->fence_ns, now_ns);
-	}
+	if (flip)
+		frame_record_waits(MODEL, &drm_state, head, &flip->frame, framebuffer, now_ns);
 	return 0;
 }
 
@@ -308,7 +297,7 @@ int on_send_event(void *registers)
 {
 	struct drm_device *device = (void *)kprobe_argument(registers, 0);
 	struct drm_pending_vblank_event *event = (void *)kprobe_argument(registers, 1);
-	int place = ONCE(MODEL, pending_search, (u64)event, PENDING_EVENT);
+	int place = pending_search_from(MODEL, drm_state.last_flip, (u64)event, PENDING_EVENT);
 	const struct flip *flip = pending_words(MODEL, place);
 	u32 index = flip ? flip->crtc : 0, sequence = crtc_at(&drm_state, index)->owed_sequence,
 	    where;

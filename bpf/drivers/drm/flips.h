@@ -160,7 +160,8 @@ MODEL_FN void head_delivered(struct model *m, struct head *head, u64 now_ns)
 	/* A trace may hold the deliveries alone. */
 	if (!head->has_vblanks && head->display)
 		refresh_sample(&head->refresh, head->sequence, now_ns);
-	head_show_period(m, head);
+	if (!head->has_vblanks || !head->period_cell)
+		head_show_period(m, head);
 }
 
 /* Counts the commit that waits on this CRTC, if it is of this head. */
@@ -296,19 +297,15 @@ MODEL_FN void flips_sent(struct model *m, struct drm_state *drm, u32 index, bool
 /* dma_fence_wait_start and _end stand in for the fence of a commit that is not followed. */
 MODEL_FN void fence_wait_started(struct model *m, struct drm_state *drm, u32 tid)
 {
-	u64 *start_ns;
+	u64 *start_ns = pending_put(m, tid, PENDING_FENCE_WAIT);
 
-	if (drm->follows_commits)
-		return;
-	start_ns = pending_put(m, tid, PENDING_FENCE_WAIT);
 	if (start_ns)
 		*start_ns = side_now(m);
 }
 
 MODEL_FN void fence_wait_ended(struct model *m, struct drm_state *drm, u32 tid)
 {
-	const u64 *start_ns =
-		drm->follows_commits ? NULL : pending_find(m, tid, PENDING_FENCE_WAIT);
+	const u64 *start_ns = pending_find(m, tid, PENDING_FENCE_WAIT);
 	struct fence_wait wait;
 
 	if (!start_ns)

@@ -4,19 +4,42 @@
 
 #include "drm/flips.h"
 
+MODEL_FN u64 stage_key(const struct drm_state *drm, const struct head *head, u32 estimate,
+		       enum flip_stage stage)
+{
+	return head_key(head, METRIC_FLIP_STAGE | estimate) |
+	       (u64)drm->stage_names[stage % FLIP_STAGES] << 32;
+}
+
 /* Nothing unless both ends are known. `estimate` is 0 or METRIC_ESTIMATE. */
 MODEL_FN void stage_record(struct model *m, struct drm_state *drm, struct head *head, u32 estimate,
 			   enum flip_stage stage, u32 framebuffer, u64 start_ns, u64 end_ns)
 {
-	u64 at = bounded(stage, FLIP_STAGES);
-	u64 key = head_key(head, METRIC_FLIP_STAGE | estimate) | (u64)drm->stage_names[at] << 32;
-	u16 *kept =
-		in_register(&head->stage_histograms[bounded(estimate / METRIC_ESTIMATE, 2)][at]);
+	u16 *kept = &head->stage_histograms[!!estimate][stage % FLIP_STAGES];
 
 	if (!head->display || !start_ns || end_ns < start_ns)
 		return;
-	histogram_count(m, histogram_kept(m, kept, key), end_ns - start_ns, false);
-	span_stream(m, key, start_ns, end_ns, framebuffer);
+	ONCE(m, histogram_count_shared,
+	     histogram_kept(m, kept, stage_key(drm, head, estimate, stage)), end_ns - start_ns);
+	span_stream(m, stage_key(drm, head, estimate, stage), start_ns, end_ns, framebuffer);
+}
+
+MODEL_FN void frame_record_waits(struct model *m, struct drm_state *drm, struct head *head,
+				 const struct frame *frame, u32 framebuffer, u64 now_ns)
+{
+	stage_record(m, drm, head, 0, STAGE_WAIT_FENCE, framebuffer, frame->request_ns,
+		     frame->fence_ns);
+	/*
+	 * With no vblank, a frame is on screen as it is applied. i915 and msm say "applied" only
+	 * after the vblank, so there the wait for it is in that stage.
+	 */
+	if (!frame->applied_ns && head->sequence)
+		stage_record(m, drm, head, METRIC_ESTIMATE, STAGE_WAIT_APPLY, framebuffer,
+			     frame->fence_ns, now_ns);
+	else
+		stage_record(m, drm, head, 0, STAGE_WAIT_APPLY, framebuffer, frame->fence_ns,
+			     frame->applied_ns ?: now_ns);
+	stage_record(m, drm, head, 0, STAGE_WAIT_FLIP, framebuffer, frame->applied_ns, now_ns);
 }
 
 MODEL_FN struct shown *shown_at(struct drm_state *drm, u32 index, u32 head, u32 plane)

@@ -128,6 +128,9 @@ struct drm_state {
 	u64 sends;
 	u64 surveyed;	   /* the kernel's fingerprint when `lone_card` was found; user space's */
 	u64 drawing_plane; /* the address of the last that was no cursor; it goes with `last_card` */
+	u64 last_shape;	   /* a device's address, and below it how many CRTCs and planes it has */
+	u32 last_commit;   /* places in `pending`, which spare most searches */
+	u32 last_flip;
 	u32 stage_names[FLIP_STAGES];
 	struct fence_wait fence_waits[RECENT_FENCE_WAITS];
 	struct crtc crtcs[MAX_CRTCS];

@@ -92,40 +92,51 @@ MODEL_FN void kbase_power_open(struct model *m, struct kbase_state *kbase, u64 i
 VERIFIED_ONCE_WITH(kbase_state, kbase_power_open, (u64 index, u64 number, u64 on), index, number,
 		   on)
 
-MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64 index, u64 number,
-				 u64 cores)
+/* `on` is a constant. */
+MODEL_FN void kbase_power_change(struct model *m, struct kbase_state *kbase, struct kbase_gpu *gpu,
+				 u64 index, u64 number, u64 cores, bool on)
 {
-	struct kbase_gpu *gpu = in_register(&kbase->gpus[bounded(index, KBASE_GPUS)]);
 	struct kbase_domain *domain = in_register(&gpu->domains[bounded(number, KBASE_DOMAINS)]);
-	u64 on = bounded(cores != 0, 2), now_ns;
+	u64 now_ns;
 	bool rose;
 
-	if (unlikely(index) &&
-	    (!kbase_gpu_at(kbase, KBASE_POWER, index) || domain->repeat == ~cores))
-		return;
-	if (gpu->csf && number != KBASE_L2)
-		return;
 	if (unlikely(!domain->state.clock || !domain->state_cells[on]))
 		ONCE_WITH(m, kbase, kbase_power_open, index, number, on);
 	kbase->health[KBASE_POWER].last_ns = now_ns = side_now(m);
 	/* If the cores that were asked for are all that is on, the domain was off before. */
-	rose = cores && (domain->state.clock ? !domain->on : domain->requested_cores == cores);
+	rose = on && (domain->state.clock ? !domain->on : domain->requested_cores == cores);
 	if (domain->rising_ns | domain->requested_ns)
 		ONCE_WITH(m, kbase, kbase_power_settled, index, number, cores, now_ns);
 	domain->rising_ns = rose && !kbase->has_requests ? now_ns : 0;
 	domain->repeat = domain->rising_ns ? 0 : ~cores;
 	if (domain->state.clock && domain->on == on)
 		return;
-	if (rose || (!cores && domain->state.clock && domain->uncounted))
+	if (rose || (!on && domain->state.clock && domain->uncounted))
 		cell_at(m, domain->ups_cell)->value++;
-	if (!cores) {
+	if (!on) {
 		domain->uncounted = false;
 		gpu->seen_off = true;
 		if (number == KBASE_SHADER)
 			kbase_pause_slots(m, gpu);
 	}
 	domain->on = on;
-	state_enter(m, &domain->state, domain->state_cells[bounded(domain->on, 2)], now_ns);
+	state_enter(m, &domain->state, domain->state_cells[on], now_ns);
+}
+
+MODEL_FN void kbase_power_report(struct model *m, struct kbase_state *kbase, u64 index, u64 number,
+				 u64 cores)
+{
+	struct kbase_gpu *gpu = in_register(&kbase->gpus[bounded(index, KBASE_GPUS)]);
+
+	if (unlikely(index) && (!kbase_gpu_at(kbase, KBASE_POWER, index) ||
+				gpu->domains[bounded(number, KBASE_DOMAINS)].repeat == ~cores))
+		return;
+	if (gpu->csf && number != KBASE_L2)
+		return;
+	if (cores)
+		kbase_power_change(m, kbase, gpu, index, number, cores, true);
+	else
+		kbase_power_change(m, kbase, gpu, index, number, 0, false);
 }
 VERIFIED_ONCE_WITH(kbase_state, kbase_power_report, (u64 index, u64 number, u64 cores), index,
 		   number, cores)

@@ -125,8 +125,10 @@ static const struct probe flip_probes[] = {
 	{ "on_send", PROBE_KPROBE, "drm_send_event_timestamp_locked", DRM_FLIPS, true },
 	{ "on_send", PROBE_KPROBE, "drm_send_event_locked", DRM_FLIPS, true },
 	{ "on_queued", PROBE_RAW, "drm_vblank_event_queued", DRM_FLIPS },
-	{ "on_wait_end", PROBE_RAW, "dma_fence_wait_end", DRM_FLIPS, true },
-	{ "on_wait_start", PROBE_RAW, "dma_fence_wait_start", DRM_FLIPS, true },
+	{ "on_wait_end", PROBE_RAW, "dma_fence_wait_end", DRM_FLIPS, true,
+	  .stands_in_for = &sources[DRM_FRAMES] },
+	{ "on_wait_start", PROBE_RAW, "dma_fence_wait_start", DRM_FLIPS, true,
+	  .stands_in_for = &sources[DRM_FRAMES] },
 	{ "on_vblank", PROBE_RAW, "drm_vblank_event", DRM_FLIPS },
 	{ "on_delivered", PROBE_RAW, "drm_vblank_event_delivered", DRM_FLIPS },
 };
@@ -235,6 +237,7 @@ static void drm_poll(struct driver_run *run, u64 now_ns)
 	struct drm_state *drm = run->state;
 
 	drm->follows_commits = on_bpf(run) && run->sources[DRM_FRAMES].state != SOURCE_MISSING;
+	drm->last_shape = 0;
 	find_lone_card(run);
 	/* A display that comes on later flips as it does. */
 	if (on_bpf(run) && !drm->asked_cards)

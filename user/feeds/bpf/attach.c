@@ -67,6 +67,44 @@ struct attempt *attachment_add_attempt(struct attachment *attachment, const stru
 	return attempt;
 }
 
+/* An event that exists and could not be used says more than one that does not exist. */
+static const struct attempt *more_telling(const struct attempt *so_far,
+					  const struct attempt *attempt)
+{
+	return !so_far || attempt->failure ? attempt : so_far;
+}
+
+/* The attempt that says why a source is missing. NULL if it works, or has no probes. */
+static const struct attempt *find_obstacle(const struct attachment *attachment, unsigned int source,
+					   bool *any_attached)
+{
+	const struct attempt *required = NULL, *optional = NULL;
+
+	for (unsigned int i = 0; i < attachment->attempt_count; i++) {
+		const struct attempt *attempt = &attachment->attempts[i];
+
+		if (attempt->probe->source != source || attempt->on_demand)
+			continue;
+		if (is_served(attachment, attempt->probe))
+			*any_attached = true;
+		else if (attempt->probe->optional)
+			optional = more_telling(optional, attempt);
+		else
+			required = more_telling(required, attempt);
+	}
+	return required || *any_attached ? required : optional;
+}
+
+static bool is_needless(const struct attachment *attachment, const struct probe *probe)
+{
+	bool any_attached = false;
+
+	return probe->stands_in_for &&
+	       !find_obstacle(attachment, probe->stands_in_for - attachment->driver->sources,
+			      &any_attached) &&
+	       any_attached;
+}
+
 /* Whether a probe is worth loading. If not, the reason is kept, unless it is not wanted at all. */
 static bool can_try(const struct attacher *attacher, const struct loaded_object *loaded,
 		    const struct probe *probe)
@@ -78,7 +116,8 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 		is_kprobe(probe) ? NULL : find_event(attacher, probe->target, &exists);
 	struct source why = { 0 };
 
-	if (is_served(attachment, probe) || (probe->wanted && !probe->wanted(kernel)) ||
+	if (is_served(attachment, probe) || is_needless(attachment, probe) ||
+	    (probe->wanted && !probe->wanted(kernel)) ||
 	    (def && !driver_wants_event(attachment->driver, def, kernel)))
 		return false;
 	if (!exists) {
@@ -213,34 +252,6 @@ static void explain_lack(struct source *source, const struct attempt *attempt)
 	else if (why)
 		source_explain_more(source, why->code, why->remedy, "no %s: %s",
 				    attempt->probe->lacks, why->why);
-}
-
-/* An event that exists and could not be used says more than one that does not exist. */
-static const struct attempt *more_telling(const struct attempt *so_far,
-					  const struct attempt *attempt)
-{
-	return !so_far || attempt->failure ? attempt : so_far;
-}
-
-/* The attempt that says why a source is missing. NULL if it works, or has no probes. */
-static const struct attempt *find_obstacle(const struct attachment *attachment, unsigned int source,
-					   bool *any_attached)
-{
-	const struct attempt *required = NULL, *optional = NULL;
-
-	for (unsigned int i = 0; i < attachment->attempt_count; i++) {
-		const struct attempt *attempt = &attachment->attempts[i];
-
-		if (attempt->probe->source != source || attempt->on_demand)
-			continue;
-		if (is_served(attachment, attempt->probe))
-			*any_attached = true;
-		else if (attempt->probe->optional)
-			optional = more_telling(optional, attempt);
-		else
-			required = more_telling(required, attempt);
-	}
-	return required || *any_attached ? required : optional;
 }
 
 static void detach(struct attempt *attempt)

@@ -55,6 +55,9 @@ void object_configure(const struct driver *driver, const struct kernel *kernel,
 
 	if (registers_of(kernel->machine))
 		*config = *registers_of(kernel->machine);
+	config->typed_tasks = kernel->has_btf && config->word_size == 8 &&
+			      libbpf_probe_bpf_helper(BPF_PROG_TYPE_KPROBE,
+						      BPF_FUNC_get_current_task_btf, NULL) > 0;
 	snprintf(events, sizeof(events), "%s/events", kernel->tracefs);
 	for (size_t i = 0; kernel->tracefs[0] && i < driver->event_count && i < MAX_RECORD_EVENTS;
 	     i++)
