@@ -84,6 +84,14 @@ static void the_map_agrees_with_an_array(void **state)
 		else
 			map_delete(&map, key);
 	}
+	map_for_each(const u32, value, &map) {
+		u32 *expected = &plain[(map_key_of(&map, value) >> 16) - 1];
+
+		assert_int_equal(*value, *expected);
+		*expected = 0;
+	}
+	for (size_t at = 0; at < ARRAY_SIZE(plain); at++)
+		assert_int_equal(plain[at], 0);
 	map_clear(&map);
 }
 

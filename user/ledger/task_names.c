@@ -29,9 +29,8 @@ void task_names_init(struct task_names *names, bool use_proc, bool with_cgroup)
 
 static void forget_tasks(struct task_names *names)
 {
-	for (size_t at = 0; at < names->tasks.capacity; at++)
-		if (names->tasks.keys[at])
-			free(((struct task *)names->tasks.values)[at].app);
+	map_for_each(struct task, task, &names->tasks)
+		free(task->app);
 	map_clear(&names->tasks);
 }
 

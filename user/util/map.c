@@ -34,6 +34,24 @@ void *map_find(const struct map *map, u64 key)
 	return map->keys[at] ? value_at(map, at) : NULL;
 }
 
+static size_t place_of(const struct map *map, const void *value)
+{
+	return (size_t)((const char *)value - map->values) / map->value_size;
+}
+
+void *map_next(const struct map *map, const void *last)
+{
+	for (size_t at = last ? place_of(map, last) + 1 : 0; at < map->capacity; at++)
+		if (map->keys[at])
+			return value_at(map, at);
+	return NULL;
+}
+
+u64 map_key_of(const struct map *map, const void *value)
+{
+	return map->keys[place_of(map, value)];
+}
+
 static void move_entry(struct map *into, size_t to, const struct map *from, size_t at)
 {
 	into->keys[to] = from->keys[at];

@@ -22,3 +22,11 @@ void *map_put(struct map *map, u64 key);
 void *map_put_within(struct map *map, u64 key, size_t most);
 void map_delete(struct map *map, u64 key);
 void map_clear(struct map *map);
+
+/* The value behind `last`, or the first for NULL, in no order. NULL at the end. */
+void *map_next(const struct map *map, const void *last);
+u64 map_key_of(const struct map *map, const void *value);
+
+/* Nothing may be put or deleted meanwhile. */
+#define map_for_each(type, value, map) \
+	for (type *value = map_next(map, NULL); value; value = map_next(map, value))

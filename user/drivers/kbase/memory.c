@@ -10,6 +10,7 @@
 #include "drivers/common/devices.h"
 #include "model/account.h"
 #include "util/files.h"
+#include "util/map.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 #define MAX_HOLDERS 512
@@ -18,19 +19,17 @@
 #define CROWD 256
 #define CROWDED_PERIOD_NS (10 * NS_PER_S)
 
-struct holders {
-	unsigned int count;
-	unsigned int sightings;
-	u16 places[2 * MAX_HOLDERS]; /* a hash table: 1 + an index of `all`, or 0 */
-	struct holding {
-		u32 gpu;
-		u32 pid;
-		u64 bytes;
-	} all[MAX_HOLDERS];
+/* A process's memory on one GPU. */
+struct holding {
+	u32 gpu;
+	u32 pid;
+	u64 bytes; /* as this poll finds it */
+	u64 told;  /* 1 + the bytes of the poll before; 0 if it is new */
 };
 
 struct memory_files {
-	struct holders holders;
+	struct map holders;
+	unsigned int sightings;
 	u64 listing_hashes[MAX_GPUS];
 	u64 next_ns;
 };
@@ -38,39 +37,27 @@ struct memory_files {
 struct reading {
 	const struct kernel_gpu *device;
 	u32 gpu;
-	struct holders *holders;
+	struct memory_files *files;
 };
 
-static u16 *place_of(struct holders *holders, u32 gpu, u32 pid)
+static u64 holding_key(u32 gpu, u32 pid)
 {
-	for (u64 at = pid * HASH_FACTOR >> 32;; at++) {
-		u16 *place = &holders->places[at % ARRAY_SIZE(holders->places)];
-
-		if (!*place ||
-		    (holders->all[*place - 1].pid == pid && holders->all[*place - 1].gpu == gpu))
-			return place;
-	}
+	return (u64)gpu << 32 | pid;
 }
 
-static void holders_add(struct holders *holders, u32 gpu, u32 pid, u64 bytes)
-{
-	u16 *place = place_of(holders, gpu, pid);
-
-	if (!*place && holders->count == MAX_HOLDERS)
-		return;
-	if (!*place) {
-		holders->all[holders->count++] = (struct holding){ gpu, pid };
-		*place = holders->count;
-	}
-	holders->all[*place - 1].bytes += bytes;
-}
-
+/* Those that are known keep their places, so that none seems to let go when there are too many. */
 static void hold(const struct reading *reading, u32 pid, u64 bytes)
 {
+	struct holding *holding;
+
 	if (!pid)
 		return;
-	reading->holders->sightings++;
-	holders_add(reading->holders, reading->gpu, pid, bytes);
+	reading->files->sightings++;
+	holding = map_put_within(&reading->files->holders, holding_key(reading->gpu, pid),
+				 MAX_HOLDERS);
+	if (holding)
+		*holding = (struct holding){ reading->gpu, pid, holding->bytes + bytes,
+					     holding->told };
 }
 
 /* A Pixel's: a folder for each process. */
@@ -159,21 +146,27 @@ static void tell(struct driver_run *run, u64 key, u64 bytes, u64 now_ns)
 		health->last_ns = now_ns;
 }
 
-static void tell_holder(struct driver_run *run, const struct holding *holder, u64 bytes, u64 now_ns)
+/* Tells what has changed, and forgets those that hold nothing. */
+static void tell_holders(struct driver_run *run, struct map *holders, u64 now_ns)
 {
-	/* A process whose rows are gone must not get new ones just to hold a 0. */
-	if (bytes || side_find(run->model, process_key(holder->pid)))
-		tell(run,
-		     series_key(METRIC_PROCESS_MEMORY, holder->gpu,
-				process_of(run->model, holder->pid), 0),
-		     bytes, now_ns);
-}
+	u64 empty[MAX_HOLDERS];
+	size_t count = 0;
 
-static const struct holding *find_holder(struct holders *holders, const struct holding *wanted)
-{
-	u16 place = *place_of(holders, wanted->gpu, wanted->pid);
-
-	return place ? &holders->all[place - 1] : NULL;
+	map_for_each(struct holding, holding, holders) {
+		/* A process whose rows are gone must not get new ones just to hold a 0. */
+		if (holding->told != holding->bytes + 1 &&
+		    (holding->bytes || side_find(run->model, process_key(holding->pid))))
+			tell(run,
+			     series_key(METRIC_PROCESS_MEMORY, holding->gpu,
+					process_of(run->model, holding->pid), 0),
+			     holding->bytes, now_ns);
+		if (!holding->bytes)
+			empty[count++] = holding_key(holding->gpu, holding->pid);
+		holding->told = holding->bytes + 1;
+		holding->bytes = 0;
+	}
+	while (count)
+		map_delete(holders, empty[--count]);
 }
 
 /* Returns whether there was a file to read. */
@@ -184,40 +177,34 @@ static bool read_device(struct driver_run *run, const struct reading *reading, u
 	ssize_t length = files_read(listing, sizeof(listing), DEBUGFS "/%s/gpu_memory",
 				    reading->device->name);
 	u64 hash = length > 0 ? crc32(0, (const u8 *)listing, length) + 1ULL : 0;
-	unsigned int before = reading->holders->sightings;
+	unsigned int before = files->sightings;
 	s64 total = read_listing(reading, listing);
 
 	if (total >= 0)
 		tell(run, series_key(METRIC_GPU_MEMORY, reading->gpu, PROCESS_NONE, 0), total,
 		     now_ns);
-	if (reading->holders->sightings == before)
+	if (files->sightings == before)
 		files_each(read_process, (void *)reading, "%s/kprcs", reading->device->device);
 	/* Listing a context's regions holds its lock, so that is done only after a change. */
-	if (reading->holders->sightings == before && hash != files->listing_hashes[reading->gpu])
+	if (files->sightings == before && hash != files->listing_hashes[reading->gpu])
 		files_each(read_context, (void *)reading, DEBUGFS "/%s/ctx", reading->device->name);
-	else if (reading->holders->sightings == before && hash)
-		for (unsigned int i = 0; i < files->holders.count; i++)
-			if (files->holders.all[i].gpu == reading->gpu &&
-			    files->holders.all[i].bytes)
-				hold(reading, files->holders.all[i].pid,
-				     files->holders.all[i].bytes);
+	else if (files->sightings == before && hash)
+		map_for_each(struct holding, holding, &files->holders)
+			if (holding->gpu == reading->gpu) {
+				holding->bytes = holding->told - 1;
+				files->sightings++;
+			}
 	files->listing_hashes[reading->gpu] = hash;
-	return total >= 0 || reading->holders->sightings > before;
+	return total >= 0 || files->sightings > before;
 }
 
 static void poll_files(struct driver_run *run, u64 now_ns)
 {
 	struct memory_files *files = run->private;
-	struct holders now = { 0 };
 	bool readable = false;
 
 	if (now_ns < files->next_ns && !run->stopping)
 		return;
-	/* Those that are known keep their places, so that none seems to let go when there are too many. */
-	for (const struct holding *old = files->holders.all;
-	     old < files->holders.all + files->holders.count; old++)
-		if (old->bytes)
-			holders_add(&now, old->gpu, old->pid, 0);
 	for (unsigned int i = 0; run->kernel && i < run->kernel->gpu_count; i++) {
 		const struct kernel_gpu *device = &run->kernel->gpus[i];
 
@@ -225,17 +212,11 @@ static void poll_files(struct driver_run *run, u64 now_ns)
 			readable |= read_device(
 				run,
 				&(struct reading){ device, devices_gpu_number(run->model, device),
-						   &now },
+						   files },
 				now_ns);
 	}
-	for (unsigned int i = 0; i < now.count; i++) {
-		const struct holding *old = find_holder(&files->holders, &now.all[i]);
-
-		if (!old || old->bytes != now.all[i].bytes)
-			tell_holder(run, &now.all[i], now.all[i].bytes, now_ns);
-	}
-	files->holders = now;
-	files->next_ns = now.count > CROWD ? now_ns + CROWDED_PERIOD_NS : 0;
+	tell_holders(run, &files->holders, now_ns);
+	files->next_ns = files->holders.count > CROWD ? now_ns + CROWDED_PERIOD_NS : 0;
 	/* A command that is watched may be over within a second. */
 	run->poll_period_ns =
 		readable && now_ns < side_store(run->model)->start_ns + 10 * NS_PER_S ?
@@ -243,6 +224,16 @@ static void poll_files(struct driver_run *run, u64 now_ns)
 			0;
 	run->sources[0].state = readable ? SOURCE_ACTIVE : SOURCE_MISSING;
 	strcpy(run->sources[0].feed, readable ? "sysfs" : "");
+}
+
+static void setup(struct driver_run *run)
+{
+	((struct memory_files *)run->private)->holders.value_size = sizeof(struct holding);
+}
+
+static void forget_holders(struct driver_run *run)
+{
+	map_clear(&((struct memory_files *)run->private)->holders);
 }
 
 static bool present(const struct kernel *kernel)
@@ -269,6 +260,8 @@ const struct driver kbase_memory_driver = {
 	.state_size = sizeof(struct source_health),
 	.private_size = sizeof(struct memory_files),
 	.present = present,
+	.setup = setup,
 	.poll = poll_files,
 	.explain = explain,
+	.close = forget_holders,
 };

@@ -144,9 +144,9 @@ static void poll_tallies(struct driver_run *run, u64 now_ns)
 {
 	const struct map *tallies = &((struct sampled_state *)run->state)->tallies;
 
-	for (size_t at = 0; at < tallies->capacity; at++)
-		if (tallies->keys[at] && ((struct tally *)tallies->values)[at].weight_ns)
-			report(run, tallies->keys[at], (struct tally *)tallies->values + at);
+	map_for_each(struct tally, tally, tallies)
+		if (tally->weight_ns)
+			report(run, map_key_of(tallies, tally), tally);
 }
 
 static void setup(struct driver_run *run)

@@ -265,8 +265,7 @@ void layouts_record(struct layouts *layouts, const struct layout *layout,
 
 void layouts_free(struct layouts *layouts)
 {
-	for (size_t at = 0; at < layouts->by_key.capacity; at++)
-		if (layouts->by_key.keys[at])
-			free(((struct layout **)layouts->by_key.values)[at]);
+	map_for_each(struct layout *, layout, &layouts->by_key)
+		free(*layout);
 	map_clear(&layouts->by_key);
 }
