@@ -90,10 +90,13 @@ def test_vulkan_on_x_is_counted_and_xwayland_is_not(guest):
         await '[ -S /tmp/.X11-unix/X0 ]'; export DISPLAY=:0
         # gpu-top has milliseconds to probe the driver, in which it cannot also wait for the host.
         cube="vkcube --width 64 --height 64"; watch; $cube --c 2 2>/dev/null; unwatch >/dev/null
-        watch; $cube --c 60 2>/dev/null; unwatch
+        cp /usr/bin/vkcube first; watch; ./first --width 64 --height 64 --c 60 2>/dev/null
+        $cube --c 60 2>/dev/null; unwatch
         $cube 2>/dev/null & running=$!; nap 2; kill -STOP $running
         watch; kill -CONT $running; nap 0.2; unwatch; kill $running""", "--xwayland")
-    assert {each["labels"]["comm"]: each["frames"] for each in cube["apps"]} == {"vkcube": 60}
+    frames = {each["labels"]["comm"]: each["frames"] for each in cube["apps"]}
+    # The first user of a driver shows where its function is, and its first frame races the probe.
+    assert frames in ({"first": 60, "vkcube": 60}, {"first": 59, "vkcube": 60})
     # No Wayland request of its own stands in here for the function that has no symbol.
     assert app(running, "vkcube")["frames"] > 0
 
