@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
 /*
  * The model's side in a BPF program. Every *.bpf.c includes this first. The loader creates these
- * maps once and gives them to every object. Any other map, and DRIVER_STATE, is shared by name
+ * maps once and gives them to every object. DRIVER_STATE and kernel/pending.h's map are shared
  * among the objects of one driver.
  */
 #pragma once

@@ -95,6 +95,13 @@ def test_without_stages_a_late_frame_shows_the_gpu(display, feed):
     assert slept["gpu"]["power_ups"] == 1
 
 
+@pytest.mark.guest(icount=True, btf="both", only=True)
+def test_either_commits_or_fence_waits_are_probed(display):
+    targets = {program["target"]
+               for program in json.loads(display.run("gpu-top doctor --json").stdout)["programs"]}
+    assert ("drm_atomic_helper_swap_state" in targets) != ("dma_fence_wait_start" in targets)
+
+
 @pytest.mark.guest(icount=True)
 def test_cost_per_frame(display):
     dump, _ = play(display, "$kms name=compositor app=4ms job=2ms frames=120")

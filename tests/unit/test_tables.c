@@ -98,6 +98,18 @@ static void what_never_ends_makes_way_for_what_is_in_use(void **state)
 	assert_null(pending_find(m, ADDRESS(0), 1));
 }
 
+static void a_guess_at_a_place_never_finds_another_entry(void **state)
+{
+	struct model *m = *state;
+	int first = pending_open(m, ADDRESS(1), 1), second = pending_open(m, ADDRESS(2), 1);
+
+	assert_int_equal(pending_search_from(m, first, ADDRESS(1), 1), first);
+	assert_int_equal(pending_search_from(m, first, ADDRESS(2), 1), second);
+	assert_int_equal(pending_search_from(m, first, ADDRESS(1), 2), -1);
+	pending_delete(pending_words(m, first));
+	assert_int_equal(pending_search_from(m, first, ADDRESS(1), 1), -1);
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, create, destroy)
@@ -106,6 +118,7 @@ int main(void)
 		TEST(a_key_that_shares_a_hint_keeps_its_own_cell),
 		TEST(as_many_jobs_as_the_manual_says_are_kept),
 		TEST(what_never_ends_makes_way_for_what_is_in_use),
+		TEST(a_guess_at_a_place_never_finds_another_entry),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

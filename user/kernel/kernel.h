@@ -38,6 +38,7 @@ struct kernel {
 	/* Set by a feed that can tell without tracefs. */
 	bool (*tracepoint_exists)(void *context, const char *name);
 	void *tracepoint_context;
+	bool typed_tasks; /* set by the BPF feed: see struct probe_config */
 };
 
 /* Fills, or refreshes, all but the feed's part and the devices: see drivers_survey(). */

@@ -12,10 +12,10 @@
 #include <unistd.h>
 
 #include "serve/channel.h"
-#include "serve/memory.h"
 #include "serve/textfile.h"
 #include "snapshots/hardware.h"
 #include "util/log.h"
+#include "util/memory.h"
 #include "util/signals.h"
 
 /* Between scrapes too, where an input must be drained or a hitch needs the seconds around it. */

@@ -6,7 +6,7 @@
 #include <event2/event.h>
 #include <stdlib.h>
 
-#include "serve/memory.h"
+#include "util/memory.h"
 
 #define for_each_connection(connection, all)              \
 	for (struct connection *connection = (all)->list; \

@@ -14,10 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "serve/memory.h"
 #include "serve/privileges.h"
 #include "serve/push.h"
 #include "serve/server.h"
+#include "util/memory.h"
 
 #define LAST_PUSH_SECONDS 2
 

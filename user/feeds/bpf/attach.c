@@ -106,7 +106,7 @@ static bool is_needless(const struct attachment *attachment, const struct probe 
 }
 
 /* Whether a probe is worth loading. If not, the reason is kept, unless it is not wanted at all. */
-static bool can_try(const struct attacher *attacher, const struct loaded_object *loaded,
+static bool can_try(const struct attacher *attacher, const struct object_types *types,
 		    const struct probe *probe)
 {
 	struct attachment *attachment = attacher->attachment;
@@ -124,8 +124,8 @@ static bool can_try(const struct attacher *attacher, const struct loaded_object 
 		attachment_add_attempt(attachment, probe, NULL)->absent = def;
 		return false;
 	}
-	if (loaded->types_fd < 0)
-		why = loaded->no_types;
+	if (types->fd < 0)
+		why = types->why_not;
 	if (is_kprobe(probe) && !attacher->config.word_size)
 		source_explain_more(&why, "no-kprobes", "",
 				    "gpu-top does not know the registers of %s", kernel->machine);
@@ -192,7 +192,7 @@ static void attach_probe(const struct attacher *attacher, const struct object_lo
 {
 	const struct probe *probe = &load->def->probes[number];
 	struct bpf_program *program =
-		bpf_object__find_program_by_name(load->loaded->object, probe->program);
+		bpf_object__find_program_by_name(load->object, probe->program);
 	struct bpf_link *link = program ? link_program(attacher, probe, program) : NULL;
 	struct source why = { 0 };
 	struct attempt *attempt;
@@ -208,15 +208,16 @@ static void attach_probe(const struct attacher *attacher, const struct object_lo
 static void attach_object(const struct attacher *attacher, size_t number)
 {
 	struct attachment *attachment = attacher->attachment;
-	struct object_load load = { &attachment->driver->objects[number],
-				    &attachment->objects[number], &attacher->config };
+	const struct object_types *types = &attachment->object_types[number];
+	struct object_load load = { &attachment->driver->objects[number], types->fd,
+				    &attacher->config };
 	struct source why = { 0 };
 	bool any = false, loaded;
 
 	if (load.def->wanted && !load.def->wanted(attacher->kernel))
 		return;
 	for (size_t i = 0; i < load.def->probe_count; i++) {
-		load.wanted[i] = can_try(attacher, load.loaded, &load.def->probes[i]);
+		load.wanted[i] = can_try(attacher, types, &load.def->probes[i]);
 		any |= load.wanted[i];
 	}
 	loaded = any && !object_load(attachment, attacher->maps, attacher->kernel, &load, &why);
@@ -228,6 +229,8 @@ static void attach_object(const struct attacher *attacher, size_t number)
 		else
 			attachment_add_attempt(attachment, &load.def->probes[i], &why);
 	}
+	/* libbpf keeps some 150 kB for it. Links hold their programs, and programs their maps. */
+	bpf_object__close(load.object);
 }
 
 static void explain_missing(struct driver_run *run, const struct attempt *attempt)
@@ -310,32 +313,15 @@ void attachment_find_types(struct attachment *attachment, const struct kernel *k
 {
 	attachment->types = types;
 	for (size_t i = 0; i < attachment->driver->object_count; i++) {
-		struct loaded_object *loaded = &attachment->objects[i];
+		struct object_types *own = &attachment->object_types[i];
 		const char *const *names = attachment->driver->objects[i].types;
 
 		if (attachment->driver->objects[i].wanted &&
 		    !attachment->driver->objects[i].wanted(kernel))
 			continue;
 		/* What may never be needed is not worth reading the kernel's BTF for. */
-		if (names && !loaded->types_fd &&
-		    (types->base || !attachment->driver->objects[i].on_demand))
-			loaded->types_fd = kernel_types_extract(types, names, &loaded->no_types);
-	}
-}
-
-/* libbpf keeps some 150 kB for each. Links hold their programs, and programs their maps. */
-static void close_objects(struct attachment *attachment)
-{
-	for (struct loaded_object *loaded = attachment->objects;
-	     loaded < attachment->objects + MAX_OBJECTS; loaded++) {
-		const struct bpf_map *pending =
-			loaded->object ? bpf_object__find_map_by_name(loaded->object, "pending") :
-					 NULL;
-
-		if (pending)
-			attachment->pending_bytes = map_bytes(bpf_map__fd(pending));
-		bpf_object__close(loaded->object);
-		loaded->object = NULL;
+		if (names && !own->fd && (types->base || !attachment->driver->objects[i].on_demand))
+			own->fd = kernel_types_extract(types, names, &own->why_not);
 	}
 }
 
@@ -363,7 +349,6 @@ int attachment_open(struct attachment *attachment, struct observer *observer,
 	for (size_t i = 0; i < driver->object_count; i++)
 		if (!driver->objects[i].on_demand)
 			attach_object(&attacher, i);
-	close_objects(attachment);
 	for (unsigned int source = 0; source < driver->source_count; source++)
 		settle_source(attachment, observer, run, source);
 	return 0;
@@ -387,8 +372,10 @@ void attachment_close(struct attachment *attachment)
 	}
 	demand_close(attachment);
 	for (int i = 0; i < MAX_OBJECTS; i++)
-		if (attachment->objects[i].types_fd > 0)
-			close(attachment->objects[i].types_fd);
+		if (attachment->object_types[i].fd > 0)
+			close(attachment->object_types[i].fd);
+	if (attachment->pending_fd > 0)
+		close(attachment->pending_fd);
 	mapped_array_destroy(attachment->state_fd, attachment->state,
 			     attachment->driver->state_size);
 }

@@ -27,12 +27,11 @@ struct attachment {
 	const struct driver *driver;
 	int state_fd;
 	void *state;
-	u64 pending_bytes;
-	struct loaded_object {
-		struct bpf_object *object;
-		int types_fd; /* 0 before it was looked for; an error if it was not found */
-		struct source no_types;
-	} objects[MAX_OBJECTS];
+	int pending_fd; /* 0 until an object has made that map */
+	struct object_types {
+		int fd; /* 0 before it was looked for; an error if it was not found */
+		struct source why_not;
+	} object_types[MAX_OBJECTS];
 	struct attempt attempts[MAX_PROBES];
 	unsigned int attempt_count;
 
@@ -69,10 +68,11 @@ void demand_close(struct attachment *attachment);
 /* object.c */
 struct object_load {
 	const struct probe_object *def;
-	struct loaded_object *loaded;
+	int types_fd;
 	const struct probe_config *config;
 	bool wanted[MAX_PROBES]; /* by the object's list of probes */
 	u64 verified_instructions[MAX_PROBES];
+	struct bpf_object *object; /* once it is loaded; the caller closes it */
 };
 
 int object_load(struct attachment *attachment, const struct shared_maps *maps,

@@ -12,7 +12,7 @@
 /* One program, in a copy of its object. */
 struct demanded {
 	const struct probe *probe;
-	struct loaded_object loaded;
+	struct bpf_object *object;
 	struct bpf_program *program; /* NULL if no object could give it */
 	struct source why;
 };
@@ -21,29 +21,28 @@ static void load_from(struct attachment *attachment, size_t object, size_t numbe
 		      struct demanded *demanded)
 {
 	const struct kernel *kernel = attachment->run->kernel;
-	struct loaded_object *shared = &attachment->objects[object];
+	struct object_types *types = &attachment->object_types[object];
 	struct probe_config config = { 0 };
-	struct object_load load = { &attachment->driver->objects[object], &demanded->loaded,
-				    &config };
+	struct object_load load = { &attachment->driver->objects[object], .config = &config };
 	struct attempt *attempt;
 
 	demanded->probe = &load.def->probes[number];
-	if (load.def->types && !shared->types_fd) {
-		shared->types_fd =
-			kernel_types_extract(attachment->types, load.def->types, &shared->no_types);
+	if (load.def->types && !types->fd) {
+		types->fd =
+			kernel_types_extract(attachment->types, load.def->types, &types->why_not);
 		kernel_types_release(attachment->types);
 	}
-	if (shared->types_fd < 0) {
-		demanded->why = shared->no_types;
+	if (types->fd < 0) {
+		demanded->why = types->why_not;
 		return;
 	}
-	demanded->loaded.types_fd = shared->types_fd;
+	load.types_fd = types->fd;
 	load.wanted[number] = true;
 	object_configure(attachment->driver, kernel, &config);
 	if (object_load(attachment, attachment->maps, kernel, &load, &demanded->why))
 		return;
-	demanded->program =
-		bpf_object__find_program_by_name(demanded->loaded.object, demanded->probe->program);
+	demanded->object = load.object;
+	demanded->program = bpf_object__find_program_by_name(load.object, demanded->probe->program);
 	attempt = attachment_add_attempt(attachment, demanded->probe, NULL);
 	attempt->program_fd = fcntl(bpf_program__fd(demanded->program), F_DUPFD_CLOEXEC, 1);
 	attempt->verified_instructions = load.verified_instructions[number];
@@ -100,7 +99,7 @@ void demand_prepare(struct prober *prober, const char *program)
 void demand_close(struct attachment *attachment)
 {
 	for (struct demanded **place = attachment->demanded; *place; place++) {
-		bpf_object__close((*place)->loaded.object);
+		bpf_object__close((*place)->object);
 		free(*place);
 	}
 }

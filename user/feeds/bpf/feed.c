@@ -13,6 +13,7 @@
 #include "feeds/bpf/attach.h"
 #include "feeds/bpf/feed.h"
 #include "util/clock.h"
+#include "util/memory.h"
 
 #define RING_BYTES (64 << 10)
 #define TIMELINE_RING_BYTES (4 << 20)
@@ -125,7 +126,8 @@ static struct attachment *attachment_for(struct bpf_feed *bpf, const struct driv
 
 static u64 attachment_bytes(const struct attachment *attachment)
 {
-	return attachment->pending_bytes + (attachment->state ? attachment->driver->state_size : 0);
+	return (attachment->pending_fd > 0 ? map_bytes(attachment->pending_fd) : 0) +
+	       (attachment->state ? attachment->driver->state_size : 0);
 }
 
 static void list_programs(const struct attachment *attachment, json_t *programs)
@@ -253,19 +255,35 @@ static void bpf_close(struct feed *feed)
 	free(bpf);
 }
 
+static int load_instruction(struct bpf_insn instruction)
+{
+	const struct bpf_insn code[] = { instruction,
+					 { BPF_ALU64 | BPF_MOV | BPF_K },
+					 { BPF_JMP | BPF_EXIT } };
+
+	return bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "gputop_tester", "GPL", code,
+			     ARRAY_SIZE(code), NULL);
+}
+
 /*
  * A program that reads a twelfth argument fits no tracepoint. So attaching it never happens, and
  * the way in which it fails tells whether the tracepoint exists, with no need of tracefs.
  */
 static int load_tester(void)
 {
-	const struct bpf_insn code[] = {
-		{ BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_0, BPF_REG_1, 11 * sizeof(u64) },
-		{ BPF_JMP | BPF_EXIT },
-	};
+	return load_instruction((struct bpf_insn){ BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_0, BPF_REG_1,
+						   11 * sizeof(u64) });
+}
 
-	return bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "gputop_tester", "GPL", code,
-			     ARRAY_SIZE(code), NULL);
+/* libbpf's own probe says yes where the helper exists, and the kernel's BTF does not. */
+static bool has_typed_tasks(void)
+{
+	int fd = load_instruction(
+		(struct bpf_insn){ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_current_task_btf });
+
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
 }
 
 static bool tracepoint_exists(void *context, const char *name)
@@ -335,11 +353,13 @@ static int bpf_open(struct bpf_feed *bpf)
 		return explain_no_bpf(bpf, bpf->tester_fd);
 	kernel->tracepoint_exists = tracepoint_exists;
 	kernel->tracepoint_context = bpf;
+	kernel->typed_tasks = has_typed_tasks();
 	/* The kernel's BTF comes and goes before the maps are made, so their sizes never add up. */
 	for (size_t i = 0; i < driver_count; i++)
 		if (drivers[i]->object_count && driver_is_present(drivers[i], kernel))
 			attachment_for(bpf, drivers[i]);
 	kernel_types_release(&bpf->types);
+	memory_unmap_code();
 	error = shared_maps_create(options->on_span ? TIMELINE_RING_BYTES : RING_BYTES,
 				   options->on_flight, &bpf->maps);
 	if (error)

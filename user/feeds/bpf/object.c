@@ -2,6 +2,7 @@
 /* Opens one BPF object, gives it the shared maps and this kernel's layouts, and loads it. */
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,9 +56,7 @@ void object_configure(const struct driver *driver, const struct kernel *kernel,
 
 	if (registers_of(kernel->machine))
 		*config = *registers_of(kernel->machine);
-	config->typed_tasks = kernel->has_btf && config->word_size == 8 &&
-			      libbpf_probe_bpf_helper(BPF_PROG_TYPE_KPROBE,
-						      BPF_FUNC_get_current_task_btf, NULL) > 0;
+	config->typed_tasks = kernel->typed_tasks && config->word_size == 8;
 	snprintf(events, sizeof(events), "%s/events", kernel->tracefs);
 	for (size_t i = 0; kernel->tracefs[0] && i < driver->event_count && i < MAX_RECORD_EVENTS;
 	     i++)
@@ -66,37 +65,35 @@ void object_configure(const struct driver *driver, const struct kernel *kernel,
 					    &config->layouts[i]);
 }
 
-/* A map of the driver's own, as an earlier object made it. */
-static int earlier_map_fd(const struct attachment *attachment, const struct bpf_object *current,
-			  const struct bpf_map *map)
+/* Negative for a map that the object is to make itself. */
+static int existing_fd(const struct attachment *attachment, const struct shared_maps *maps,
+		       const char *name)
 {
-	for (int i = 0; i < MAX_OBJECTS && !bpf_map__is_internal(map); i++) {
-		const struct bpf_object *object = attachment->objects[i].object;
-		const struct bpf_map *earlier =
-			object && object != current ?
-				bpf_object__find_map_by_name(object, bpf_map__name(map)) :
-				NULL;
+	if (!strcmp(name, ".data.driver"))
+		return attachment->state_fd;
+	if (!strcmp(name, "pending"))
+		return attachment->pending_fd ?: -1;
+	return shared_maps_fd(maps, name);
+}
 
-		if (earlier)
-			return bpf_map__fd(earlier);
-	}
-	return -1;
+static void keep_pending(struct attachment *attachment, const struct bpf_object *object)
+{
+	int fd = bpf_object__find_map_fd_by_name(object, "pending");
+
+	if (fd >= 0 && attachment->pending_fd <= 0)
+		attachment->pending_fd = fcntl(fd, F_DUPFD_CLOEXEC, 1);
 }
 
 static int share_maps(const struct attachment *attachment, const struct shared_maps *maps,
 		      const struct object_load *load)
 {
-	struct bpf_object *object = load->loaded->object;
 	struct bpf_map *map;
 	int error = 0;
 
-	bpf_object__for_each_map(map, object) {
+	bpf_object__for_each_map(map, load->object) {
 		const char *name = bpf_map__name(map);
-		int fd = strcmp(name, ".data.driver") ? shared_maps_fd(maps, name) :
-							attachment->state_fd;
+		int fd = existing_fd(attachment, maps, name);
 
-		if (fd < 0)
-			fd = earlier_map_fd(attachment, object, map);
 		if (fd >= 0)
 			error = bpf_map__reuse_fd(map, fd);
 		else if (!strcmp(name, ".rodata.config"))
@@ -112,10 +109,10 @@ static void choose_programs(const struct object_load *load, char *logs)
 {
 	struct bpf_program *program;
 
-	bpf_object__for_each_program(program, load->loaded->object)
+	bpf_object__for_each_program(program, load->object)
 		bpf_program__set_autoload(program, false);
 	for (size_t i = 0; i < load->def->probe_count; i++) {
-		program = bpf_object__find_program_by_name(load->loaded->object,
+		program = bpf_object__find_program_by_name(load->object,
 							   load->def->probes[i].program);
 		if (!program || !load->wanted[i] || bpf_program__autoload(program))
 			continue;
@@ -186,22 +183,24 @@ int object_load(struct attachment *attachment, const struct shared_maps *maps,
 	const void *bytes = load->def->bytes(&size);
 	int error;
 
-	snprintf(types_path, sizeof(types_path), "/proc/self/fd/%d", load->loaded->types_fd);
+	snprintf(types_path, sizeof(types_path), "/proc/self/fd/%d", load->types_fd);
 	if (load->def->types)
 		options.btf_custom_path = types_path;
-	load->loaded->object = logs ? bpf_object__open_mem(bytes, size, &options) : NULL;
-	error = load->loaded->object ? share_maps(attachment, maps, load) : -errno;
-	if (!error && load->loaded->object) {
+	load->object = logs ? bpf_object__open_mem(bytes, size, &options) : NULL;
+	error = load->object ? share_maps(attachment, maps, load) : -errno;
+	release_pages(bytes, size);
+	if (!error && load->object) {
 		choose_programs(load, logs);
-		error = bpf_object__load(load->loaded->object);
+		error = bpf_object__load(load->object);
 		read_logs(load, logs, &log);
 	}
 	if (error) {
 		explain_failure(kernel, error, log, why);
-		bpf_object__close(load->loaded->object);
-		load->loaded->object = NULL;
+		bpf_object__close(load->object);
+		load->object = NULL;
+	} else {
+		keep_pending(attachment, load->object);
 	}
-	release_pages(bytes, size);
 	free(logs);
 	return error;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
-#include "serve/memory.h"
+#include "util/memory.h"
 
 #include <link.h>
 #include <malloc.h>
@@ -27,6 +27,11 @@ static int unmap_code(struct dl_phdr_info *object, size_t size, void *context)
 	return 0;
 }
 
+void memory_unmap_code(void)
+{
+	dl_iterate_phdr(unmap_code, NULL);
+}
+
 void memory_give_back(void)
 {
 	static u64 unmap_at_ns, pause_ns = NS_PER_S;
@@ -38,5 +43,5 @@ void memory_give_back(void)
 	/* Much code runs once: at the start, in the first scrape, or when a driver appears. */
 	pause_ns = earlier_of(4 * pause_ns, UNMAP_LATEST_NS);
 	unmap_at_ns = now_ns + pause_ns;
-	dl_iterate_phdr(unmap_code, NULL);
+	memory_unmap_code();
 }
