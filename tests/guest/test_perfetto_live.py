@@ -66,6 +66,11 @@ def test_a_phone_through_adb(guest):
     assert live.labels("frequency_seconds_total", "hertz") == {"0", "800000000"}
     assert live.source("kgsl.jobs")["code"] == "compiled-out"
 
+    first = Dump.parse(guest.run(f"{phone} gpusim load job=1ms period=2ms for=4 & sleep 1;"
+                                 " gpu-top hist --from adb: --json -d 500ms; wait $!").stdout)
+    assert first.total("gpu_busy_seconds_total") == approx(
+        first.source("kbase.jobs")["observed_seconds"] / 2, abs=0.002)
+
     # Each interval is stamped as it comes out, on the clock that the job's own log has.
     stamped = guest.run(
         f"{phone} gpu-top hist --from adb: --json -i 100ms -d 4 -- "

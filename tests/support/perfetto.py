@@ -33,7 +33,7 @@ def config(events=(), more=None):
 
 
 def mark(field, at_ns):
-    """Field 2 says that tracing started, and 5 that it stopped."""
+    """Field 2 says that tracing started, 1 that all its sources did, and 5 that it stopped."""
     return packet({69: {field: 1}}, at_ns, sequence=1)
 
 

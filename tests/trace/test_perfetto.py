@@ -12,7 +12,7 @@ from pytest import approx
 from android import wire
 from android.traces import Dense, bundle, clocks, generic, packet, processes, typed
 from support import Dump
-from support.perfetto import MS, START, config, job_events, jobs, mark, slot_event, system
+from support.perfetto import MS, START, config, frame, job_events, jobs, mark, slot_event, system
 
 
 def zstd_stored(data):
@@ -127,6 +127,16 @@ def test_what_lay_in_the_buffer_before_the_start_is_left_out(gpu_top):
     dump, _ = read(gpu_top, config() + mark(2, START) + jobs(3, START - 9000 * MS) + jobs())
     assert_jobs(dump)
     assert dump["duration_seconds"] == approx(0.093)
+
+
+@pytest.mark.parametrize("ready_ms, dark_ms", [(80, 80), (150, 100), (None, 0)])
+def test_the_time_that_perfetto_takes_to_start_is_not_idle(gpu_top, ready_ms, dark_ms):
+    ready = mark(1, START + ready_ms * MS) if ready_ms else b""
+    dump, _ = read(gpu_top, config() + mark(2, START) + ready + jobs(10, START + 100 * MS)
+                   + frame(1, START + MS) + mark(5, START + 200 * MS))
+    assert_jobs(dump)
+    assert dump.source("kbase.jobs")["observed_seconds"] == approx((200 - dark_ms) / 1000)
+    assert dump.source("frametimeline.apps")["observed_seconds"] == approx(0.2)
 
 
 def test_a_ring_buffer_starts_where_its_events_do(gpu_top):

@@ -50,6 +50,16 @@ def test_a_command_runs_here_and_the_phone_is_heard_to_the_end(gpu_top, phone):
     assert dump["context"]["host"] == "Kite 7" and (phone["cwd"] / "ran").exists()
 
 
+def test_a_command_waits_until_the_phone_traces(gpu_top, phone):
+    folder = phone["cwd"]
+    (folder / "first").write_bytes(config([JOB_EVENT], {8: 1, 9: 250, 13: 250}) + mark(2, START))
+    (folder / "ready").write_bytes(mark(1, START + 400 * MS))
+    (folder / "perfetto").write_text((folder / "perfetto").read_text().replace(
+        "cat first", "cat first; sleep 0.4; touch traces; cat ready"))
+    assert gpu_top.hist("adb:", "--", "test", "-e", "traces",
+                        **phone)["context"]["command_status"] == 0
+
+
 def test_the_config_asks_for_all_and_for_no_list_of_packages(gpu_top, phone):
     assert gpu_top.hist("adb:", "-d", "1", **phone)["duration_seconds"] == 1
     asked = (phone["cwd"] / "config").read_bytes()

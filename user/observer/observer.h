@@ -43,6 +43,9 @@ void observer_close_drivers(struct observer *observer);
 void observer_source_attached(struct observer *observer, struct driver_run *run,
 			      unsigned int source);
 
+/* A trace's recorder turned the kernel's events on only so long after the start. */
+void observer_lead_in(struct observer *observer, u64 length_ns);
+
 /* A source is missing because this kernel lacks one of its events. */
 void observer_source_lacks_event(struct driver_run *run, const struct event_def *def);
 

@@ -133,11 +133,30 @@ static struct source current_source(const struct observer *observer,
 	return source;
 }
 
+void observer_lead_in(struct observer *observer, u64 length_ns)
+{
+	observer->lead_in_ns = length_ns;
+}
+
+/* An event that is not the kernel's has the feed's name for its system. */
+static u64 observed_from_ns(const struct observer *observer, const struct hosted_driver *host,
+			    size_t number)
+{
+	const struct driver *driver = host->run.driver;
+
+	for (size_t i = 0; observer->lead_in_ns && i < driver->event_count; i++)
+		if (driver->events[i].source == number &&
+		    strcmp(driver->events[i].system, observer->feed_name) != 0)
+			return observer->start_ns + observer->lead_in_ns;
+	return host->attached_ns[number];
+}
+
 static int report_source(struct observer *observer, const struct hosted_driver *host, size_t number,
 			 enum since since, struct snapshot *snapshot)
 {
 	u64 timed_ns = host->sources[number].observed_ns - host->timed_ns[since][number];
-	u64 from_ns = later_of(observer->now_ns - snapshot->duration_ns, host->attached_ns[number]);
+	u64 from_ns = later_of(observer->now_ns - snapshot->duration_ns,
+			       observed_from_ns(observer, host, number));
 	u64 last_ns = health_of(host, number)->last_ns;
 	struct source *source = snapshot_source(snapshot, host->sources[number].name);
 	struct labels labels = { 0 };

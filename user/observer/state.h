@@ -55,6 +55,7 @@ struct observer {
 	u64 now_ns; /* what the model takes for the time */
 	u64 start_ns;
 	u64 start_unix_ns;
+	u64 lead_in_ns;
 	u64 next_tick_ns;
 	u64 next_poll_ns; /* of the drivers that cannot wait for a tick */
 	u64 next_rescan_ns;

@@ -30,7 +30,9 @@ static int await_bytes(struct perfetto_feed *trace, int wake_fd)
 	const struct capture_part *part = &trace->reader.capture.part;
 	u64 patience_ns = observer_options(trace->clock.observer)->patience_ns;
 	u64 horizon_ns = later_of(excess_of(part->latest_ns, part->lag_ns), part_start_ns(trace));
-	bool has_news = part->lag_ns && horizon_ns > trace->horizon_ns;
+	/* A command that is to be watched starts with the watch, and so must not before the sources. */
+	bool is_starting = !part->all_started && part->latest_ns < part->started_ns + part->lag_ns;
+	bool has_news = part->lag_ns && !is_starting && horizon_ns > trace->horizon_ns;
 	u64 timeout_ns = has_news ? QUIET_NS : patience_ns ? PULSE_NS : FOREVER_NS;
 	struct wakeup wakeup =
 		signals_wait(input_fd(trace->reader.packets.input), wake_fd, timeout_ns);

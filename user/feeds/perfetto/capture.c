@@ -179,6 +179,10 @@ void capture_read_mark(struct capture *capture, struct wire mark, u64 time_ns)
 	if (!part->started_ns &&
 	    (wire_find(mark, MARK_STARTED).value || wire_find(mark, MARK_SOURCES_STARTED).value))
 		part->started_ns = time_ns;
+	if (wire_find(mark, MARK_SOURCES_STARTED).value) {
+		part->all_started = true;
+		capture_saw_ready(capture, time_ns);
+	}
 	part->latest_ns = later_of(part->latest_ns, time_ns);
 }
 

@@ -14,9 +14,11 @@ struct capture_part {
 	bool keeps_earlier; /* events from before the start were asked for */
 	bool asks_for_frames;
 	bool overwritten;
-	u64 lag_ns;	 /* how late an event may be written; 0 if nothing is until the end */
-	u64 snapshot_ns; /* of the service's latest look at the clocks */
+	bool all_started; /* its sources */
+	u64 lag_ns;	  /* how late an event may be written; 0 if nothing is until the end */
+	u64 snapshot_ns;  /* of the service's latest look at the clocks */
 	u64 started_ns;
+	u64 ready_ns; /* by when the kernel's events were on: all sources had started, or one came */
 	u64 earliest_ns, latest_ns;
 	u64 overruns; /* the kernel's count, from the first statistics on */
 	bool has_overruns;
@@ -58,6 +60,11 @@ static inline void capture_saw_data(struct capture *capture, u64 time_ns)
 		part->earliest_ns = time_ns;
 	part->latest_ns = later_of(part->latest_ns, time_ns);
 	part->has_data = true;
+}
+
+static inline void capture_saw_ready(struct capture *capture, u64 time_ns)
+{
+	capture->part.ready_ns = earlier_of(capture->part.ready_ns ?: time_ns, time_ns);
 }
 
 void capture_begin_part(struct capture *capture);

@@ -16,11 +16,15 @@
 static void perfetto_account(struct feed *feed)
 {
 	struct perfetto_feed *trace = (struct perfetto_feed *)feed;
+	const struct capture_part *part = &trace->reader.capture.part;
 	u64 unreadable = trace->reader.packets.unreadable + trace->reader.unreadable_events;
 
 	observer_anomaly(trace->clock.observer, "unreadable-packet",
 			 unreadable - trace->noted_unreadable);
 	trace->noted_unreadable = unreadable;
+	if (part->all_started && !trace->part_offset)
+		observer_lead_in(trace->clock.observer,
+				 excess_of(part->ready_ns, trace->part_start_ns));
 }
 
 /* Ends the reading, and says once what was wrong with the trace. */

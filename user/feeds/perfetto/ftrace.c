@@ -241,6 +241,7 @@ void reader_take_bundle(struct perfetto_reader *reader, struct wire message, boo
 				reader->unreadable_events++;
 	} while (wire_next(&message, &field));
 	if (bundle.latest_ns) {
+		capture_saw_ready(&reader->capture, bundle.earliest_ns);
 		capture_saw_data(&reader->capture, bundle.earliest_ns);
 		capture_saw_data(&reader->capture, bundle.latest_ns);
 	} else if (bundle.after_loss) {
