@@ -21,8 +21,9 @@ class Arch:
     console: str
 
 
+# With no source of randomness, a kernel hides the pointers in its traces for its first seconds.
 X86_64 = Arch("x86_64", "amd64", "amd64", "x86", "x86_64-linux-gnu",
-              "qemu-system-x86_64 -M pc", "ttyS0")
+              "qemu-system-x86_64 -M pc -cpu qemu64,+rdrand", "ttyS0")
 ARM64 = Arch("arm64", "arm64", "arm64", "arm64", "aarch64-linux-gnu",
              "qemu-system-aarch64 -M virt -cpu cortex-a53", "ttyAMA0")
 ARMHF = Arch("armhf", "armhf", "armmp", "arm", "arm-linux-gnueabihf",
