@@ -23,7 +23,12 @@ struct drm_vblank_crtc {
 	atomic64_t count;
 };
 
+struct drm_driver {
+	char *name;
+};
+
 struct drm_device {
+	const struct drm_driver *driver;
 	struct drm_minor *primary;
 	struct drm_vblank_crtc *vblank;
 	unsigned int num_crtcs; /* those that have a vblank */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0 */
-/* What CO-RE reads of the DRM scheduler. */
+/* What CO-RE reads of the DRM scheduler, and of Panfrost under it. */
 #pragma once
+
+#include "model/types.h"
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
@@ -17,7 +19,15 @@ struct device {
 };
 
 struct dma_fence {
+	u64 seqno;
 	int error;
+};
+
+struct panfrost_fence {
+	struct dma_fence base;
+	struct drm_device *dev;
+	u64 seqno;
+	int queue; /* its slot */
 };
 
 struct drm_gpu_scheduler {

@@ -9,8 +9,17 @@ struct record_start {
 	u64 words[8];
 };
 
+/* The verifier allows no arithmetic on a context pointer, but any on a copy of its value. */
+MODEL_FN const void *record_at(const void *context, u64 offset)
+{
+	const void *record;
+
+	bpf_probe_read_kernel(&record, sizeof(record), &context);
+	return record + offset;
+}
+
 /* The verifier knows a field's layout, and keeps only the way that fits it. */
-MODEL_FN u64 record_number(const struct record_start *start, const void *record, u64 offset,
+MODEL_FN u64 record_number(const struct record_start *start, const void *context, u64 offset,
 			   u32 size)
 {
 	const volatile void *copy = (const char *)start + offset;
@@ -22,7 +31,7 @@ MODEL_FN u64 record_number(const struct record_start *start, const void *record,
 		return *(const volatile u64 *)copy;
 	/* Every kernel that we load into is little-endian. */
 	if (size <= sizeof(value))
-		bpf_probe_read_kernel(&value, size, record + offset);
+		bpf_probe_read_kernel(&value, size, record_at(context, offset));
 	return value;
 }
 
@@ -32,11 +41,11 @@ MODEL_FN u64 sign_extended(u64 value, u32 size)
 }
 
 /* `value` is what the field holds as a number. */
-MODEL_FN const void *record_string(const void *record, u8 storage, u64 offset, u64 value)
+MODEL_FN const void *record_string(const void *context, u8 storage, u64 offset, u64 value)
 {
 	if (storage == STORED_POINTER)
 		return (const void *)value;
-	return record + (storage == STORED_DATA_LOC ? (u16)value : offset);
+	return record_at(context, storage == STORED_DATA_LOC ? (u16)value : offset);
 }
 
 /* dev_name(), into a zeroed string, with no types: a struct device begins with its name's address. */
@@ -49,12 +58,9 @@ MODEL_FN void record_device_name(u64 device, char text[EVENT_STRING_SIZE])
 MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 {
 	u64 task = bpf_get_current_pid_tgid();
-	const void *record;
 	struct record_start start;
 	u32 strings = 0;
 
-	/* The verifier allows no arithmetic on a context pointer, but any on a copy of its value. */
-	bpf_probe_read_kernel(&record, sizeof(record), &context);
 	bpf_probe_read_kernel(&start, sizeof(start), context);
 	*event = (struct event){ .tag = config.layouts[number].tag,
 				 .tid = task,
@@ -68,7 +74,7 @@ MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 		if (storage == STORED_NOWHERE)
 			continue;
 		event->present |= 1 << i;
-		value = record_number(&start, record, field->offset, field->size);
+		value = record_number(&start, context, field->offset, field->size);
 		if (storage == STORED_UNSIGNED)
 			event->value[i] = value;
 		else if (storage == STORED_SIGNED)
@@ -76,7 +82,7 @@ MODEL_FN void record_read(const void *context, u32 number, struct event *event)
 		else
 			bpf_probe_read_kernel_str(
 				event->string[bounded(strings++, EVENT_STRINGS)], EVENT_STRING_SIZE,
-				record_string(record, storage, field->offset, value));
+				record_string(context, storage, field->offset, value));
 	}
 }
 

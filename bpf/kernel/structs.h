@@ -23,6 +23,14 @@ MODEL_FN u32 u32_at(const void *address)
 	return value;
 }
 
+MODEL_FN u64 u64_at(const void *address)
+{
+	u64 value = 0;
+
+	bpf_probe_read_kernel(&value, sizeof(value), address);
+	return value;
+}
+
 /* The first bytes of a kernel struct, taken in one read, for a struct with several fields there. */
 struct start {
 	u64 words[5];

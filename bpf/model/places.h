@@ -40,10 +40,15 @@ MODEL_FN struct engine *engine_at(struct model *m, u32 engine)
 #define ENGINE_NAME(engine) ((u32)(KEY_IDENTITY((engine)->key) & 0xffff))
 #define ENGINE_GPU(engine) ((u32)(KEY_IDENTITY((engine)->key) >> 16))
 
+MODEL_FN u64 engine_key(u32 gpu, u32 name)
+{
+	return entry_key(TABLE_ENGINES, TWO_NAMES(name, gpu));
+}
+
 /* 0 when the table is full: count an anomaly and leave the event out. */
 MODEL_FN u32 engine_number(struct model *m, u32 gpu, u32 name, u32 flags)
 {
-	u32 engine = table_claim(m, TABLE_ENGINES, entry_key(TABLE_ENGINES, TWO_NAMES(name, gpu)));
+	u32 engine = table_claim(m, TABLE_ENGINES, engine_key(gpu, name));
 
 	engine_at(m, engine)->flags = flags;
 	return engine;

@@ -179,14 +179,22 @@ def test_a_process_that_quits_has_a_job_killed_and_one_cancelled(guest):
 
 @pytest.mark.slow
 @pytest.mark.guest(btf=True, icount=True, only=True)
-def test_without_tracefs_the_slots_are_still_told_apart(guest):
+@pytest.mark.parametrize("typed, engines, code", [
+    (True, ("fragment", "vertex-compute"), None),
+    (False, ("pan_js-a", "pan_js-b"), "slots-unnamed")])
+def test_without_tracefs_the_slots_are_still_told_apart(guest, typed, engines, code):
     load_model(guest)
     guest.run("umount /sys/kernel/tracing; umount -R /sys/kernel/debug")
-    dump, truth = watch(guest, "load name=game job=5ms depth=2 count=40"
-                        " + name=tiler job=3ms slot=1 depth=2 count=30 delay=20ms")
-    check_jobs(dump, truth, "game", "pan_js-a")
-    check_jobs(dump, truth, "tiler", "pan_js-b")
-    assert dump.source("sched.jobs")["code"] == "slots-unnamed"
+    if not typed:
+        guest.run("mount --bind /dev/null /sys/kernel/btf/panfrost")
+    try:
+        dump, truth = watch(guest, "load name=game job=5ms depth=2 count=40"
+                            " + name=tiler job=3ms slot=1 depth=2 count=30 delay=20ms")
+    finally:
+        guest.run("umount /sys/kernel/btf/panfrost", check=False)
+    check_jobs(dump, truth, "game", engines[0])
+    check_jobs(dump, truth, "tiler", engines[1])
+    assert dump.source("sched.jobs").get("code") == code
 
 
 @pytest.mark.slow

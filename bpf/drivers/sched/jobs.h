@@ -103,15 +103,17 @@ MODEL_FN void sched_on_run(struct model *m, struct sched_state *state, struct pe
 	}
 }
 
-/* Gives a job of an ambiguous ring its real one. `name` is the engine's. */
+/* Gives a job of an ambiguous ring its real one. `name` is the engine's, and `guess` may be it. */
 MODEL_FN void sched_resolve(struct model *m, struct sched_state *state, struct sched_job *job,
-			    u32 name, u32 flags)
+			    u32 guess, u32 name, u32 flags)
 {
-	u32 engine;
+	u32 engine = guess, gpu;
 
 	if (job->kind != RING_AMBIGUOUS)
 		return;
-	engine = engine_number(m, ENGINE_GPU(engine_at(m, job->engine)), name, flags);
+	gpu = ENGINE_GPU(engine_at(m, job->engine));
+	if (engine_at(m, guess)->key != engine_key(gpu, name))
+		engine = engine_number(m, gpu, name, flags);
 	if (!engine)
 		return;
 	job->engine = engine;
@@ -120,27 +122,22 @@ MODEL_FN void sched_resolve(struct model *m, struct sched_state *state, struct s
 }
 
 /*
- * Right after `run`, the same worker makes a Panfrost job's hardware fence, on the timeline
- * panfrost-js-SLOT. That tells the slots apart where all are called pan_js.
+ * Right after `run`, the same worker makes a Panfrost job's hardware fence, which knows its slot.
+ * That tells the slots apart where all are called pan_js.
  */
-MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const struct event *event)
+MODEL_FN void sched_on_slot_fence(struct model *m, struct sched_state *state, u32 slot, u32 task)
 {
-	const char *timeline = event->string[0];
-	u32 slot = (u8)timeline[12] - '0';
 	const struct pending_key *handing;
 	struct sched_job *job;
-	u64 words[2];
 
-	__builtin_memcpy(words, __builtin_assume_aligned(timeline, 8), sizeof(words));
-	/* "panfrost" and "-js-", little-endian. */
-	if (words[0] != 0x74736f72666e6170 || (u32)words[1] != 0x2d736a2d || slot >= PANFROST_SLOTS)
+	if (slot >= PANFROST_SLOTS)
 		return;
 	state->saw_timeline = true;
-	handing = pending_find(m, KEY_WORKER, event->tid);
+	handing = pending_find(m, KEY_WORKER, task);
 	job = handing ? pending_find(m, handing->a, handing->b) : NULL;
-	if (!job || job->worker != event->tid || job->fenced) {
+	if (!job || job->worker != task || job->fenced) {
 		/* One within the other would need more than a program's 512 bytes of stack. */
-		ONCE_WITH(m, state, reset_notice, event->tid, side_now(m));
+		ONCE_WITH(m, state, reset_notice, task, side_now(m));
 		ONCE_WITH(m, state, reset_on_resubmit, slot, side_now(m));
 		return;
 	}
@@ -148,11 +145,27 @@ MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const s
 	job->handed_ns = side_now(m);
 	if (job->kind == RING_SLOT)
 		sched_show_if_next(m, state, job);
-	sched_resolve(m, state, job, state->slot_names[bounded(slot, 4)], ENGINE_RING);
+	sched_resolve(m, state, job, panfrost_slot(state, slot)->engine,
+		      state->slot_names[bounded(slot, 4)], ENGINE_RING);
 	if (job->kind > RING_SLOT)
 		return;
 	job->fenced = 1 + slot;
 	panfrost_slot(state, slot)->engine = job->engine;
+}
+
+/* "panfrost" and "-js-", little-endian. */
+#define PANFROST_WORD 0x74736f72666e6170
+#define SLOT_WORD 0x2d736a2d
+
+/* Such a fence is on the timeline panfrost-js-SLOT. */
+MODEL_FN void sched_on_fence(struct model *m, struct sched_state *state, const struct event *event)
+{
+	const char *timeline = event->string[0];
+	u64 words[2];
+
+	__builtin_memcpy(words, __builtin_assume_aligned(timeline, 8), sizeof(words));
+	if (words[0] == PANFROST_WORD && (u32)words[1] == SLOT_WORD)
+		sched_on_slot_fence(m, state, (u8)timeline[12] - '0', event->tid);
 }
 
 /* When the job's turn came, as far as its ring tells. */
@@ -277,7 +290,7 @@ MODEL_FN void sched_on_done(struct model *m, struct sched_state *state, struct p
 	/* No fence has named its slot. Ends come in order too, so it can join its ring now. */
 	if (job && job->kind == RING_AMBIGUOUS && job->neutral_name && !state->saw_timeline) {
 		state->saw_unnamed_slot = true;
-		sched_resolve(m, state, job, job->neutral_name, 0);
+		sched_resolve(m, state, job, 0, job->neutral_name, 0);
 	}
 	if (!job || !job->handed_ns) {
 		if (job)

@@ -77,6 +77,7 @@ struct sched_state {
 	u16 slot_names[4];
 	u16 neutral_names[4];		/* for slots that are told apart, but not named */
 	u64 schedulers[PANFROST_SLOTS]; /* their addresses, in the order of `neutral_names` */
+	u64 fence_device;		/* the address of Panfrost's, once a fence has shown it */
 	u32 saw_timeline;
 	u32 saw_unnamed_slot;
 	u32 key_offset;	   /* see records.bpf.c */

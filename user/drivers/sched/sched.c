@@ -7,6 +7,7 @@
 #include "drivers/common/devices.h"
 #include "drivers/sched/panfrost.h"
 #include "drivers/sched/text.h"
+#include "sched/fences.skel.h"
 #include "sched/panfrost.skel.h"
 #include "sched/records.skel.h"
 #include "sched/typed.skel.h"
@@ -134,6 +135,10 @@ static const struct event_def events[] = {
 /* clang-format on */
 
 /* These come first: a job whose hand-over we saw must not lose the fence that names its slot. */
+static const struct probe fence_probes[] = {
+	{ "fence_made", PROBE_RAW, "dma_fence_init", .optional = true },
+};
+
 static const struct probe panfrost_probes[] = {
 	{ "fence_init", PROBE_RECORD, "dma_fence_init", .optional = true },
 	{ "message", PROBE_RAW, "console", SCHED_FAULTS, true, "fatal faults" },
@@ -164,7 +169,9 @@ static const struct probe record_probes[] = {
 
 static const char *const types[] = { "drm_sched_job", "drm_sched_fence", "drm_gpu_scheduler",
 				     "dma_fence",     "device",		 NULL };
+static const char *const fence_types[] = { "panfrost_fence", "drm_device", "drm_driver", NULL };
 static const struct probe_object objects[] = {
+	{ fences_bpf__elf_bytes, fence_types, LIST(fence_probes), .wanted = panfrost_may_be_here },
 	{ panfrost_bpf__elf_bytes, NULL, LIST(panfrost_probes) },
 	{ typed_bpf__elf_bytes, types, LIST(typed_probes) },
 	{ records_bpf__elf_bytes, NULL, LIST(record_probes) },

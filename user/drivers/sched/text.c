@@ -119,7 +119,7 @@ static void resolve_slotless(struct model *m, struct sched_state *state)
 		struct sched_job *job = pending_find(m, unnamed->key.a, unnamed->key.b);
 
 		if (job)
-			sched_resolve(m, state, job, state->neutral_names[unnamed->slot],
+			sched_resolve(m, state, job, 0, state->neutral_names[unnamed->slot],
 				      ENGINE_RING | ENGINE_ESTIMATE);
 	}
 	guesses->slotless_count = 0;
