@@ -80,8 +80,8 @@ struct probe {
 	bool optional;
 	const char *lacks;
 	bool (*wanted)(const struct kernel *kernel); /* optional, as an event's is */
-	const struct source_def
-		*stands_in_for; /* of an earlier object: no need, where that works */
+	/* Optional: a source of an earlier object. Where that works, this probe is left out. */
+	const struct source_def *stands_in_for;
 };
 
 struct probe_object {

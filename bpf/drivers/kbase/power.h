@@ -92,7 +92,7 @@ MODEL_FN void kbase_power_open(struct model *m, struct kbase_state *kbase, u64 i
 VERIFIED_ONCE_WITH(kbase_state, kbase_power_open, (u64 index, u64 number, u64 on), index, number,
 		   on)
 
-/* `on` is a constant. */
+/* `on` is a constant, so that each way sheds the other's tests. */
 MODEL_FN void kbase_power_change(struct model *m, struct kbase_state *kbase, struct kbase_gpu *gpu,
 				 u64 index, u64 number, u64 cores, bool on)
 {

@@ -195,7 +195,7 @@ static bool read_device(struct driver_run *run, const struct reading *reading, u
 				files->sightings++;
 			}
 	files->listing_hashes[reading->gpu] = hash;
-	return total >= 0 || files->sightings > before;
+	return total >= 0 || files->sightings != before;
 }
 
 static void poll_files(struct driver_run *run, u64 now_ns)
