@@ -14,7 +14,7 @@ from android.programs import become_phone
 from bench import report
 from bench.busy import STAMP, Cost, Meter
 
-# The programs that take the stamps are watched too, which costs about 0.3 million instructions.
+# The programs that take the stamps are watched too, which costs about 0.25 million instructions.
 SECONDS = 30
 IDLE_SECONDS = 200
 SETTLING = 8
